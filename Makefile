@@ -1,0 +1,81 @@
+# make          the programs, in build/bin
+# make test     unit and end-to-end tests, plain and then under ASan and UBSan
+# make check    the same tests on one build; UNIT= and E2E= choose among them
+# make fit      the programs that fit shipped constants, in build/fit
+#
+# Sources are found by pattern. A folder of common/ that needs more, such as a library or an
+# embedded file, says so in its own build.mk.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# Without contraction, floating-point results are the same on every processor.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Icommon -ffp-contract=off -fno-math-errno
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS) $(TUNING) -pthread -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+LIBS = $(EXTRA_LIBS) -lhts -lzstd -lz -lm
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# A *.simd.c file is compiled once for each instruction set; see common/simd/isa.h.
+ISAS := base $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+
+SIMD_SOURCES := $(wildcard common/*/*.simd.c)
+SOURCES := $(filter-out $(SIMD_SOURCES),$(wildcard common/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) \
+	$(foreach isa,$(ISAS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/obj/%.$(isa).o))
+LIBRARY := $(BUILD)/libcoalpipe.a
+PROGRAMS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+FITTERS := $(patsubst tools/fit/%.c,$(BUILD)/fit/%,$(wildcard tools/fit/*.c))
+SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
+UNIT ?= $(basename $(notdir $(wildcard tests/unit/*.c)))
+E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
+
+.PHONY: all fit check test clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+all: $(PROGRAMS)
+fit: $(FITTERS)
+
+include $(wildcard common/*/build.mk)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+define isa_rule
+$$(BUILD)/obj/%.$(1).o: %.simd.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(ISA_FLAGS_$(1)) -DISA=$(1) -c $$< -o $$@
+endef
+$(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+
+$(LIBRARY): $(OBJECTS)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/fit/%: $(BUILD)/obj/tools/fit/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ -lcmocka $(LIBS) -o $@
+
+check: all $(UNIT:%=$(BUILD)/unit/%)
+	@for unit in $(UNIT:%=$(BUILD)/unit/%); do $$unit || exit; done
+	$(if $(E2E),PATH="$(abspath $(BUILD))/bin:$$PATH" bats $(E2E:%=tests/e2e/%.bats))
+
+test: check
+	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,66 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+static void *or_exit(void *memory)
+{
+    if (memory) return memory;
+    report_error("out of memory");
+    exit(EXIT_FAILURE);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return or_exit(calloc(MAX(count, 1), size));
+}
+
+void *xrealloc(void *old, size_t count, size_t size)
+{
+    return or_exit(reallocarray(old, MAX(count, 1), size));
+}
+
+void *xaligned(size_t count, size_t size)
+{
+    if (count > SIZE_MAX / 2 / size) return or_exit(NULL);
+    return or_exit(aligned_alloc(CACHE_LINE, (count * size / CACHE_LINE + 1) * CACHE_LINE));
+}
+
+char *xstrdup(const char *text)
+{
+    return or_exit(strdup(text));
+}
+
+char *xformat(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text);
+}
+
+void *xreserve(void *array, size_t *capacity, size_t count, size_t size)
+{
+    if (array && count <= *capacity) return array;
+    *capacity = MAX(count, 2 * *capacity);
+    return xrealloc(array, *capacity, size);
+}
+
+void strings_add(struct strings *list, const char *text)
+{
+    PUSH(list->items, list->count, list->capacity, xstrdup(text));
+}
+
+void strings_free(struct strings *list)
+{
+    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
+    free(list->items);
+    *list = (struct strings){0};
+}

@@ -1,0 +1,81 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+
+/* The end of the number that starts `text`, or NULL. */
+static const char *leading_real(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    return end > text && isfinite(*value) && !strpbrk(text, "xX") ? end : NULL;
+}
+
+bool parse_real(const char *text, double *value)
+{
+    const char *end = leading_real(text, value);
+    return end && !*end;
+}
+
+bool parse_integer(const char *text, int64_t *value)
+{
+    char *end;
+    double real;
+    *value = strtoll(text, &end, 10);
+    if (end > text && !*end) return *value > INT64_MIN && *value < INT64_MAX;
+    if (!parse_real(text, &real) || real != floor(real) || fabs(real) > 0x1p53) return false;
+    *value = (int64_t)real;
+    return true;
+}
+
+bool parse_quantity(const char *text, double *value)
+{
+    static const struct {
+        const char *suffix;
+        double scale;
+    } units[] = {{"", 1},    {"bp", 1},   {"k", 1e3}, {"kb", 1e3},
+                 {"M", 1e6}, {"Mb", 1e6}, {"G", 1e9}, {"Gb", 1e9}};
+    const char *end = leading_real(text, value);
+    for (size_t i = 0; end && i < COUNT_OF(units); i++) {
+        if (strcasecmp(end, units[i].suffix) != 0) continue;
+        *value *= units[i].scale;
+        return true;
+    }
+    return false;
+}
+
+/* `digits` with a point before its last `decimals` places. */
+static char *format_scaled(char *to, uint64_t digits, int decimals)
+{
+    char text[NUMBER_WIDTH], *end = text + sizeof text, *start = end;
+    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (decimals && place == decimals) *--start = '.';
+        *--start = (char)('0' + digits % 10);
+    }
+    return mempcpy(to, start, (size_t)(end - start));
+}
+
+char *format_integer(char *to, int64_t value)
+{
+    if (value < 0) *to++ = '-';
+    return format_scaled(to, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
+}
+
+char *format_real(char *to, double value)
+{
+    double size = fabs(value);
+    if (!isfinite(value)) return mempcpy(to, "NA", 2);
+    if (size == 0) return format_integer(to, 0);
+    if (size < 1e-4 || size >= 1e15) return to + snprintf(to, NUMBER_WIDTH, "%.5g", value);
+    int decimals = 0;
+    for (; size < 1e4; decimals++) size *= 10;
+    uint64_t digits = (uint64_t)llround(size);
+    for (; decimals && digits % 10 == 0; decimals--) digits /= 10;
+    if (value < 0) *to++ = '-';
+    return format_scaled(to, digits, decimals);
+}

@@ -1,0 +1,20 @@
+/* Numbers from and to text. */
+#ifndef COALPIPE_BASE_NUMBER_H
+#define COALPIPE_BASE_NUMBER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Each is true only if all of `text` is one finite number. */
+bool parse_real(const char *text, double *value);
+bool parse_integer(const char *text, int64_t *value); /* 1e6 and 12.0 are whole numbers too */
+bool parse_quantity(const char *text, double *value); /* may end in k, M, G, kb, Mb, Gb or bp */
+
+enum { NUMBER_WIDTH = 32 };
+
+/* Each writes at most NUMBER_WIDTH characters, with no terminator, and returns their end. */
+char *format_integer(char *to, int64_t value);
+/* Five significant digits, or more where the integer part has more; "NA" unless finite. */
+char *format_real(char *to, double value);
+
+#endif

@@ -1,0 +1,201 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <htslib/bgzf.h>
+#include <zstd.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/staged_file.h"
+
+enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1 };
+
+struct output {
+    int fd;
+    char *name;
+    struct staged_file file;
+    BGZF *bgzf;
+    ZSTD_CCtx *zstd;
+    enum output_kind kind;
+    bool failed, sent, in_row;
+    size_t used;
+    char buffer[BUFFER_SIZE];
+};
+
+static void write_failed(struct output *out, const char *why)
+{
+    if (!out->failed) report_error("cannot write %s: %s", out->name, why);
+    out->failed = true;
+}
+
+static void send_raw(struct output *out, const char *bytes, size_t size)
+{
+    while (size && !out->failed) {
+        ssize_t written = write(out->fd, bytes, size);
+        if (written < 0 && errno != EINTR) write_failed(out, strerror(errno));
+        if (written < 0) continue;
+        bytes += written;
+        size -= (size_t)written;
+    }
+}
+
+static void send_zstd(struct output *out, const void *bytes, size_t size, ZSTD_EndDirective mode)
+{
+    char packed[BUFFER_SIZE];
+    ZSTD_inBuffer from = {bytes, size, 0};
+    for (bool more = true; more && !out->failed;) {
+        ZSTD_outBuffer to = {packed, sizeof packed, 0};
+        size_t left = ZSTD_compressStream2(out->zstd, &to, &from, mode);
+        if (ZSTD_isError(left)) write_failed(out, ZSTD_getErrorName(left));
+        send_raw(out, packed, to.pos);
+        more = mode == ZSTD_e_end ? left > 0 : from.pos < from.size;
+    }
+}
+
+static void send_bytes(struct output *out, const void *bytes, size_t size)
+{
+    if (!size || out->failed) return;
+    out->sent = true;
+    if (out->zstd)
+        send_zstd(out, bytes, size, ZSTD_e_continue);
+    else if (!out->bgzf)
+        send_raw(out, bytes, size);
+    else if (bgzf_write(out->bgzf, bytes, size) < 0)
+        write_failed(out, strerror(errno));
+}
+
+static bool has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strcmp(dot, suffix);
+}
+
+static int open_named(struct output *out, const char *path)
+{
+    if ((out->fd = staged_file_open(&out->file, path)) < 0) return -1;
+    if (has_suffix(path, ".gz") && !(out->bgzf = bgzf_dopen(dup(out->fd), "w")))
+        return fail("cannot write %s: %m", path);
+    if (has_suffix(path, ".zst")) {
+        if (!(out->zstd = ZSTD_createCCtx())) return fail("out of memory");
+        ZSTD_CCtx_setParameter(out->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+        ZSTD_CCtx_setParameter(out->zstd, ZSTD_c_checksumFlag, 1);
+    }
+    return 0;
+}
+
+struct output *output_open(const char *path, enum output_kind kind)
+{
+    bool named = path && strcmp(path, "-") != 0;
+    struct output *out = NEW(struct output, 1);
+    out->fd = STDOUT_FILENO;
+    out->name = xstrdup(named ? path : "standard output");
+    out->kind = kind;
+    int result = named ? open_named(out, path) : 0;
+    if (result == 0 && kind == OUTPUT_BINARY && isatty(out->fd))
+        result = fail("will not write binary data to a terminal: pipe it on, or use -o FILE");
+    if (result < 0) {
+        output_close(out, -1);
+        return NULL;
+    }
+#ifdef F_SETPIPE_SZ
+    fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer context switches; harmless if refused */
+#endif
+    return out;
+}
+
+int output_status(const struct output *out)
+{
+    return out->failed ? -1 : 0;
+}
+
+int output_flush(struct output *out)
+{
+    send_bytes(out, out->buffer, out->used);
+    out->used = 0;
+    return output_status(out);
+}
+
+void output_write(struct output *out, const void *bytes, size_t size)
+{
+    if (size > BUFFER_SIZE - out->used) output_flush(out);
+    if (size >= BUFFER_SIZE) {
+        send_bytes(out, bytes, size);
+    } else if (size) {
+        memcpy(out->buffer + out->used, bytes, size);
+        out->used += size;
+    }
+}
+
+void output_printf(struct output *out, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        write_failed(out, "out of memory");
+        return;
+    }
+    output_write(out, text, (size_t)length);
+    free(text);
+}
+
+/* Where the next cell starts, with room for a number. */
+static char *begin_cell(struct output *out)
+{
+    if (BUFFER_SIZE - out->used <= NUMBER_WIDTH) output_flush(out);
+    if (out->in_row) out->buffer[out->used++] = '\t';
+    out->in_row = true;
+    return out->buffer + out->used;
+}
+
+void output_text(struct output *out, const char *text)
+{
+    begin_cell(out);
+    for (; *text; text++) {
+        if (out->used == BUFFER_SIZE) output_flush(out);
+        out->buffer[out->used++] = (char)((unsigned char)*text < ' ' ? ' ' : *text);
+    }
+}
+
+void output_integer(struct output *out, int64_t value)
+{
+    out->used = (size_t)(format_integer(begin_cell(out), value) - out->buffer);
+}
+
+void output_real(struct output *out, double value)
+{
+    out->used = (size_t)(format_real(begin_cell(out), value) - out->buffer);
+}
+
+void output_end_row(struct output *out)
+{
+    output_write(out, "\n", 1);
+    out->in_row = false;
+}
+
+int output_close(struct output *out, int result)
+{
+    if (!out) return -1;
+    bool mark = result < 0 && out->sent && out->kind == OUTPUT_TEXT && !out->file.temporary;
+    if (mark)
+        output_printf(out, "%sINCOMPLETE: %s failed\n", out->in_row ? "\n" : "", report_program());
+    if (result == 0 || mark) output_flush(out);
+    if (result == 0 && out->zstd) send_zstd(out, NULL, 0, ZSTD_e_end);
+    if (out->bgzf && bgzf_close(out->bgzf) < 0) write_failed(out, strerror(errno));
+    if (out->fd >= 0 && close(out->fd) < 0) write_failed(out, strerror(errno));
+    result = staged_file_finish(&out->file, out->failed ? -1 : result);
+    ZSTD_freeCCtx(out->zstd);
+    free(out->name);
+    free(out);
+    return result;
+}

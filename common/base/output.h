@@ -1,0 +1,41 @@
+/* Where results go: standard output, or a file that appears under its name only once it is whole.
+ * Names that end in .gz are written as BGZF, and those in .zst as checksummed zstd.
+ *
+ * A write error is reported once and sticks: later writes do nothing, and output_flush and
+ * output_close return -1. So writes need no check of their own. */
+#ifndef COALPIPE_BASE_OUTPUT_H
+#define COALPIPE_BASE_OUTPUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/report.h"
+
+enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY /* refused on a terminal */ };
+
+struct output;
+
+/* `path` may be NULL or "-" for standard output. */
+struct output *output_open(const char *path, enum output_kind kind);
+
+void output_write(struct output *out, const void *bytes, size_t size);
+void output_printf(struct output *out, const char *format, ...) PRINTF_LIKE(2);
+
+/* Cells of a tab-separated row. In text, a tab, newline or other control character becomes a
+ * space. Reals are written by format_real. */
+void output_text(struct output *out, const char *text);
+void output_integer(struct output *out, int64_t value);
+void output_real(struct output *out, double value);
+void output_end_row(struct output *out);
+
+/* Hand what is buffered to the reader, unless it is being compressed. */
+int output_flush(struct output *out);
+/* -1 if a write has failed, else 0. */
+int output_status(const struct output *out);
+
+/* Finish and free `out`, which may be NULL; `result` is the job's, 0 or -1. After a failure a named
+ * file is removed, and text already sent to standard output gets a last line that says it is
+ * incomplete. Returns 0 if both the job and every write succeeded, else -1. */
+int output_close(struct output *out, int result);
+
+#endif

@@ -1,0 +1,143 @@
+#include "base/table.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+int table_open(struct table *table, const char *path)
+{
+    *table = (struct table){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
+    table->file = bgzf_open(path, "r");
+    return table->file ? 0 : fail("cannot read %s: %m", table->name);
+}
+
+void table_close(struct table *table)
+{
+    if (table->file) bgzf_close(table->file);
+    ks_free(&table->text);
+    free(table->fields);
+    free(table->name);
+    *table = (struct table){0};
+}
+
+void table_report(const struct table *table, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    report_error("%s, line %lld: %s", table->name, (long long)table->line, text);
+}
+
+static int next_line(struct table *table, char **line)
+{
+    if (!table->unread) {
+        int length = bgzf_getline(table->file, '\n', &table->text);
+        BGZF *file = table->file;
+        bool lacks_end = file->is_compressed && !file->is_gzip && !file->last_block_eof;
+        if (length < -1 || file->errcode || (length == -1 && lacks_end))
+            return fail("%s is truncated or damaged", table->name);
+        if (length == -1) return 0;
+        if (memchr(table->text.s, 0, table->text.l))
+            return fail("%s is not UTF-8 text (UTF-16, or binary): save it as UTF-8", table->name);
+        table->unread = table->text.s;
+    }
+    *line = strsep(&table->unread, "\r");
+    if (!strncmp(*line, BYTE_ORDER_MARK, 3)) *line += 3;
+    table->line++;
+    return 1;
+}
+
+/* The separator of `line`, or a space for any run of blanks. Commas and semicolons separate only
+ * where blanks do not, so that "0,5" in a tab-separated file stays one field. */
+static char separator_of(const struct table *table, const char *line)
+{
+    if (strchr(line, '\t')) return table->strict_tabs ? '\t' : ' ';
+    if (strchr(line, ';')) return ';';
+    line += strspn(line, " ");
+    line += *line == '"' ? 1 + strcspn(line + 1, "\"") : 0;
+    line += strcspn(line, ", ");
+    return line[strspn(line, " ")] == ',' ? ',' : ' ';
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* Cut the field at *cursor, without its quotes and padding, and move on to the next or to NULL. */
+static char *cut_field(char **cursor, char separator)
+{
+    char *start = *cursor;
+    while (*start == ' ' || (separator == ' ' && *start == '\t')) start++;
+    char *closing = *start == '"' ? strchr(start + 1, '"') : NULL;
+    char *end = closing ? closing : start;
+    while (*end && *end != separator && !(separator == ' ' && *end == '\t')) end++;
+    *cursor = *end ? end + 1 : NULL;
+    while (end > start && is_blank(end[-1])) end--;
+    bool quoted = closing && end == closing + 1;
+    end[-quoted] = 0;
+    return start + quoted;
+}
+
+static void split(struct table *table, char *line)
+{
+    char separator = separator_of(table, line);
+    size_t filled = 0;
+    table->count = 0;
+    while (line) {
+        char *field = cut_field(&line, separator);
+        if (!*field && separator == ' ') continue;
+        if (table->count == table->capacity)
+            RESERVE(table->fields, table->capacity, table->count + 1);
+        table->fields[table->count++] = field;
+        if (*field) filled = table->count;
+    }
+    if (separator != '\t' || !filled) table->count = filled;
+}
+
+int table_next(struct table *table)
+{
+    char *line;
+    int got;
+    while ((got = next_line(table, &line)) > 0) {
+        split(table, line);
+        if (table->count && (table->keep_comments || table->fields[0][0] != '#')) break;
+    }
+    return got;
+}
+
+int table_find(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (!strcasecmp(table->fields[i], name)) return (int)i;
+    return -1;
+}
+
+static int bad_number(const struct table *table, size_t field, const char *what, const char *kind)
+{
+    if (field >= table->count) return table_fail(table, "no %s in column %zu", what, field + 1);
+    const char *text = table->fields[field];
+    return table_fail(table, "%s \"%.40s\" is not a %s%s", what, text, kind,
+                      strchr(text, ',') ? ": write decimal points, and no thousands separators" : "");
+}
+
+int table_real(const struct table *table, size_t field, const char *what, double *value)
+{
+    if (field < table->count && parse_real(table->fields[field], value)) return 0;
+    return bad_number(table, field, what, "number");
+}
+
+int table_integer(const struct table *table, size_t field, const char *what, int64_t *value)
+{
+    if (field < table->count && parse_integer(table->fields[field], value)) return 0;
+    return bad_number(table, field, what, "whole number");
+}

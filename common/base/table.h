@@ -1,0 +1,50 @@
+/* Text tables as people save them, read line by line: UTF-8, plain or gzip, with any line ending.
+ * Blank lines, rows of empty fields and lines that start with # are skipped. Fields are separated
+ * by blanks, or else by semicolons or commas, and may be quoted. */
+#ifndef COALPIPE_BASE_TABLE_H
+#define COALPIPE_BASE_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <htslib/bgzf.h>
+#include <htslib/kstring.h>
+
+#include "base/report.h"
+
+struct table {
+    /* Set these after opening, where the format needs them. */
+    bool strict_tabs;   /* a line with tabs is split at tabs alone, and keeps its empty fields */
+    bool keep_comments; /* for a header line that starts with # */
+
+    char *name;
+    int64_t line;  /* of the current row, from 1 */
+    char **fields; /* valid until the next row */
+    size_t count;
+
+    BGZF *file;
+    kstring_t text;
+    char *unread;
+    size_t capacity;
+};
+
+/* `path` may be "-". Close the table even if opening fails. */
+int table_open(struct table *table, const char *path);
+void table_close(struct table *table);
+
+/* 1 for a row, 0 at the end, -1 on error. */
+int table_next(struct table *table);
+
+/* The index of the current row's field called `name`, in any case, or -1. For header rows. */
+int table_find(const struct table *table, const char *name);
+
+/* Read a field of the current row; `what` names it in the error. */
+int table_real(const struct table *table, size_t field, const char *what, double *value);
+int table_integer(const struct table *table, size_t field, const char *what, int64_t *value);
+
+/* Report "FILE, line N: message" and yield -1. */
+#define table_fail(...) (table_report(__VA_ARGS__), -1)
+void table_report(const struct table *table, const char *format, ...) PRINTF_LIKE(2);
+
+#endif
