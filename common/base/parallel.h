@@ -1,4 +1,5 @@
-/* Threads. The caller is worker 0, so one thread starts none. `worker` indexes per-thread scratch. */
+/* Threads. The caller is worker 0, so one thread starts none. `worker` indexes per-thread scratch.
+ */
 #ifndef COALPIPE_BASE_PARALLEL_H
 #define COALPIPE_BASE_PARALLEL_H
 

@@ -127,7 +127,8 @@ static int bad_number(const struct table *table, size_t field, const char *what,
     if (field >= table->count) return table_fail(table, "no %s in column %zu", what, field + 1);
     const char *text = table->fields[field];
     return table_fail(table, "%s \"%.40s\" is not a %s%s", what, text, kind,
-                      strchr(text, ',') ? ": write decimal points, and no thousands separators" : "");
+                      strchr(text, ',') ? ": write decimal points, and no thousands separators"
+                                        : "");
 }
 
 int table_real(const struct table *table, size_t field, const char *what, double *value)

@@ -1,0 +1,63 @@
+#include "stream/chunk.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void chunk_free(struct chunk *chunk)
+{
+    void *owned[] = {chunk->contig,  chunk->knots,      chunk->callable,    chunk->sample_gaps,
+                     chunk->sites,   chunk->points,     chunk->variants,    chunk->text,
+                     chunk->present, chunk->missing,    chunk->carriers,    chunk->dosages,
+                     chunk->rows,    chunk->extra.data, chunk->summary.data};
+    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    *chunk = (struct chunk){0};
+}
+
+void chunk_row_per_point(struct chunk *chunk)
+{
+    chunk->rows = xrealloc(chunk->rows, chunk->point_count, sizeof *chunk->rows);
+    chunk->row_count = chunk->point_count;
+    for (uint32_t p = 0; p < chunk->point_count; p++) chunk->rows[p] = p;
+}
+
+void report_chunk_progress(const struct chunk *chunk, uint64_t pairs_done)
+{
+    if (pairs_done >= chunk->pair_count) return;
+    char label[64];
+    snprintf(label, sizeof label, "%.20s:%lld", chunk->contig, (long long)chunk->core.start + 1);
+    report_progress(label, (double)pairs_done / (double)chunk->pair_count);
+}
+
+uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position)
+{
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (*(const int64_t *)((const char *)array + middle * size) < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double chunk_morgans(const struct chunk *chunk, int64_t position)
+{
+    uint32_t next = FIRST_FROM(chunk->knots, chunk->knot_count, position + 1);
+    if (next == 0) return chunk->knots[0].morgans;
+    const struct knot *left = &chunk->knots[next - 1], *right = left + 1;
+    if (next == chunk->knot_count) return left->morgans;
+    double share = (double)(position - left->position) / (double)(right->position - left->position);
+    return left->morgans + share * (right->morgans - left->morgans);
+}
+
+int64_t chunk_callable_bp(const struct chunk *chunk, struct interval where)
+{
+    int64_t total = 0;
+    uint32_t i = FIRST_FROM(chunk->callable, chunk->callable_count, where.start);
+    for (i -= i > 0; i < chunk->callable_count && chunk->callable[i].start < where.end; i++) {
+        const struct interval *part = &chunk->callable[i];
+        total += MAX(0, MIN(part->end, where.end) - MAX(part->start, where.start));
+    }
+    return total;
+}

@@ -1,0 +1,50 @@
+/* The payloads of records. Each layout is written once, as a function that either appends the
+ * fields to a buffer or reads them back from it. */
+#ifndef COALPIPE_STREAM_CODEC_H
+#define COALPIPE_STREAM_CODEC_H
+
+#include <stdbool.h>
+
+#include "stream/batch.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "arrays are stored as they lie in memory");
+
+enum { STREAM_VERSION = 1, MAGIC_SIZE = 8, MOST_RECORD_SIZE = INT32_MAX };
+#define STREAM_MAGIC "\211COAL\r\n\032"
+
+/* Precedes every payload. A type that starts with a lower-case letter is optional. */
+struct frame {
+    char type[4];
+    uint32_t size;
+};
+
+/* Starts the payload of a batch, before its pairs, checkpoints and planes. */
+struct batch_lead {
+    uint32_t count, role, checkpoint_size;
+};
+
+struct codec {
+    struct bytes *bytes;
+    bool reading;
+    size_t at;
+    bool broken; /* a field ran past the payload's end */
+};
+
+/* Reading allocates the struct's arrays. Writing leaves the struct as it is. */
+void codec_head(struct codec *codec, struct header *header);
+void codec_part(struct codec *codec, struct header *header);
+void codec_chunk(struct codec *codec, struct chunk *chunk);
+void codec_data(struct codec *codec, struct chunk *chunk, uint32_t haplotypes);
+void codec_result(struct codec *codec, struct chunk *chunk);
+
+/* The planes that a batch stores, in order. Returns how many. */
+struct stored_plane {
+    void *data;
+    size_t size;
+};
+enum { MOST_PLANES = 3 };
+size_t stored_planes(const struct header *header, const struct batch *batch, uint32_t rows,
+                     struct stored_plane planes[MOST_PLANES]);
+
+#endif

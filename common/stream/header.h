@@ -1,0 +1,81 @@
+/* What a stream says once, at its start. The format is in coalpipe-stream(5). */
+#ifndef COALPIPE_STREAM_HEADER_H
+#define COALPIPE_STREAM_HEADER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+enum { MOST_SAMPLES = 1 << 20, MOST_EPOCHS = 1 << 16, MOST_SHARDS = 1 << 20 };
+
+enum content { CONTENT_PAIRS, CONTENT_CHECKPOINTS, CONTENT_TMRCAS, CONTENT_SUMMARY, CONTENTS };
+
+enum pair_choice {
+    PAIRS_ALL,
+    PAIRS_WITHIN,  /* the two haplotypes of each sample */
+    PAIRS_AGAINST, /* one group of samples against the others */
+    PAIRS_LISTED,
+    PAIRS_RANDOM,
+    PAIRS_NEAR, /* local near neighbours and random pairs; see batch.role */
+    PAIR_CHOICES
+};
+
+/* What batches of TMRCAs hold beside the mean. */
+enum plane { PLANE_SHAPE = 1, PLANE_BREAKPOINT = 2 };
+
+struct bytes {
+    uint8_t *data;
+    size_t size, capacity;
+};
+void bytes_append(struct bytes *bytes, const void *data, size_t size);
+
+/* The diploid size from `generation` back to the next epoch. */
+struct epoch {
+    double generation, size;
+};
+
+/* Owns all that it points to. */
+struct header {
+    uint32_t content;
+    uint32_t planes;
+    char *method;       /* what made the checkpoints, TMRCAs or summary; NULL reads back as "" */
+    struct bytes model; /* the method's constants, where a later stage needs them */
+
+    double mu; /* per bp per generation */
+    double ne; /* half the mean pairwise TMRCA under `history`: scaled times are in 2·ne */
+    struct epoch *history; /* at least one, the first at generation 0 */
+    uint32_t epochs;
+
+    struct strings samples; /* haplotype h is copy h % 2 of sample h / 2 */
+    uint32_t pair_choice;
+    uint64_t pair_digest; /* differs between runs that chose other pairs in the same way */
+    uint32_t stride;      /* of the grid of points, in bp; 0 for none */
+    uint32_t at_sites;    /* 1 if every site in a core is a point */
+
+    /* The rest may differ between the streams that make up one job. */
+    uint32_t shards; /* how many the pairs are split into */
+    uint32_t *held;  /* those in this stream, from 0, ascending; only summaries hold several */
+    uint32_t held_count;
+    char *region; /* as the user gave it, or "" */
+    struct strings commands;
+    struct bytes extra; /* optional records that came with it, framed, to be passed on */
+};
+
+void header_free(struct header *header);
+
+/* Returns 0, or -1 after naming the stage that makes what is wanted. */
+int header_expect(const struct header *header, enum content wanted, const char *stream_name);
+
+static inline uint32_t header_haplotypes(const struct header *header)
+{
+    return 2 * (uint32_t)header->samples.count;
+}
+
+/* "SAMPLE.0", "SAMPLE.1", ... for every haplotype. The caller frees the list. */
+struct strings header_haplotype_names(const struct header *header);
+
+const char *content_name(enum content content);
+const char *pair_choice_name(enum pair_choice choice);
+
+#endif

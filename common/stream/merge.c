@@ -1,0 +1,209 @@
+#include "stream/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include <htslib/khash.h>
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+KHASH_MAP_INIT_STR(ends, int64_t) // NOLINT: htslib's code
+#pragma GCC diagnostic pop
+
+struct merge_input {
+    struct reader reader;
+    struct chunk next; /* its start alone; no contig unless one is waiting */
+    bool ended;
+};
+
+static bool same_bytes(const struct bytes *a, const struct bytes *b)
+{
+    return a->size == b->size && !memcmp(a->data, b->data, a->size);
+}
+
+static int expect_same_job(const struct reader *first, const struct reader *other)
+{
+    if (same_bytes(&first->head, &other->head)) return 0;
+    bool rates = first->header.mu != other->header.mu || first->header.ne != other->header.ne;
+    return fail("%s and %s are not parts of one job: their %s", first->name, other->name,
+                rates ? "rates differ; give every job the options from vcf2pairs --estimate"
+                      : "samples, pairs, history, grid or method differ");
+}
+
+int merge_open(struct merge *merge, const char *const *paths, size_t count, enum shard_rule rule)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) { /* there may be thousands of shards */
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    *merge = (struct merge){.inputs = NEW(struct merge_input, count),
+                            .sharing = NEW(struct merge_input *, count),
+                            .count = count,
+                            .rule = rule,
+                            .contig_ends = kh_init(ends)};
+    struct reader *first = &merge->inputs[0].reader;
+    for (size_t i = 0; i < count; i++) {
+        struct reader *reader = &merge->inputs[i].reader;
+        if (reader_open(reader, paths[i]) < 0 || expect_same_job(first, reader) < 0) return -1;
+    }
+    merge->header = &first->header;
+    merge->name = first->name;
+    return 0;
+}
+
+void merge_close(struct merge *merge)
+{
+    for (size_t i = 0; i < merge->count; i++) {
+        reader_close(&merge->inputs[i].reader);
+        chunk_free(&merge->inputs[i].next);
+    }
+    khash_t(ends) *ends = merge->contig_ends;
+    for (khint_t k = 0; ends && k != kh_end(ends); k++)
+        if (kh_exist(ends, k)) free((char *)kh_key(ends, k));
+    kh_destroy(ends, ends);
+    chunk_free(&merge->chunk);
+    free(merge->inputs);
+    free(merge->sharing);
+    *merge = (struct merge){0};
+}
+
+int merge_batch(struct merge *merge, struct batch *batch)
+{
+    for (; merge->next_sharing < merge->sharing_count; merge->next_sharing++) {
+        struct reader *reader = &merge->sharing[merge->next_sharing]->reader;
+        int got = reader_batch(reader, &merge->chunk, batch);
+        if (got > 0) report_chunk_progress(&merge->chunk, merge->pairs_read += batch->count);
+        if (got) return got;
+    }
+    return 0;
+}
+
+/* Skip what is left of the current chunk, and have every stream show the start of its next. */
+static int advance_inputs(struct merge *merge)
+{
+    struct batch skipped = {0};
+    int got;
+    while ((got = merge_batch(merge, &skipped)) > 0) continue;
+    batch_free(&skipped);
+    for (struct merge_input *in = merge->inputs; got >= 0 && in < merge->inputs + merge->count;
+         in++)
+        if (!in->ended && !in->next.contig)
+            in->ended = (got = reader_chunk_start(&in->reader, &in->next)) == 0;
+    return got < 0 ? -1 : 0;
+}
+
+static bool on_contig(const struct chunk *chunk, const char *contig)
+{
+    return chunk->contig && contig && !strcmp(chunk->contig, contig);
+}
+
+/* The leftmost waiting chunk on `contig`, or NULL. */
+static const struct chunk *leftmost(const struct merge *merge, const char *contig)
+{
+    const struct chunk *best = NULL;
+    for (size_t i = 0; i < merge->count; i++) {
+        const struct chunk *next = &merge->inputs[i].next;
+        if (on_contig(next, contig) && (!best || next->core.start < best->core.start)) best = next;
+    }
+    return best;
+}
+
+static int by_shard(const void *a, const void *b)
+{
+    uint32_t x = (*(struct merge_input *const *)a)->reader.header.held[0];
+    uint32_t y = (*(struct merge_input *const *)b)->reader.header.held[0];
+    return (x > y) - (x < y);
+}
+
+/* Choose the next chunk, staying on the current contig while it has any. */
+static void choose_sharing(struct merge *merge)
+{
+    const struct chunk *chosen = leftmost(merge, merge->chunk.contig);
+    for (size_t i = 0; !chosen && i < merge->count; i++)
+        chosen = leftmost(merge, merge->inputs[i].next.contig);
+    merge->sharing_count = merge->next_sharing = merge->pairs_read = 0;
+    for (struct merge_input *in = merge->inputs; chosen && in < merge->inputs + merge->count; in++)
+        if (on_contig(&in->next, chosen->contig) && in->next.core.start == chosen->core.start)
+            merge->sharing[merge->sharing_count++] = in;
+    qsort(merge->sharing, merge->sharing_count, sizeof(struct merge_input *), by_shard);
+}
+
+static int check_shards(const struct merge *merge)
+{
+    const struct reader *first = &merge->sharing[0]->reader;
+    uint32_t shards = first->header.shards;
+    const char **holders = NEW(const char *, shards);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < merge->sharing_count; i++) {
+        const struct reader *reader = &merge->sharing[i]->reader;
+        if (reader->header.shards != shards)
+            result = fail("%s and %s split the pairs into different numbers of shards", first->name,
+                          reader->name);
+        for (uint32_t k = 0; result == 0 && k < reader->header.held_count; k++) {
+            uint32_t shard = reader->header.held[k];
+            if (holders[shard])
+                result =
+                    fail("%s repeats the pairs and region of %s", reader->name, holders[shard]);
+            holders[shard] = reader->name;
+        }
+    }
+    for (uint32_t shard = 0; result == 0 && merge->rule == EVERY_SHARD && shard < shards; shard++)
+        if (!holders[shard])
+            result = fail("shard %u/%u of %s is missing: name the stream of every shard", shard + 1,
+                          shards, merge->sharing[0]->next.contig);
+    free(holders);
+    return result;
+}
+
+static int check_order(struct merge *merge)
+{
+    const struct chunk *chunk = &merge->chunk;
+    khash_t(ends) *ends = merge->contig_ends;
+    int absent;
+    khint_t k = kh_put(ends, ends, chunk->contig, &absent);
+    if (absent < 0) return fail("out of memory");
+    if (absent) kh_key(ends, k) = xstrdup(chunk->contig);
+    if (!absent && chunk->core.start < kh_val(ends, k))
+        return fail("%s covers %s:%lld, which another stream has covered or passed",
+                    merge->sharing[0]->reader.name, chunk->contig,
+                    (long long)chunk->core.start + 1);
+    kh_val(ends, k) = chunk->core.end;
+    return 0;
+}
+
+/* Read another shard's copy of the current chunk, compare it and let it go. */
+static int join_shard(struct merge *merge, struct merge_input *in)
+{
+    const struct reader *first = &merge->sharing[0]->reader;
+    struct reader *reader = &in->reader;
+    if (reader_chunk_rest(reader, &in->next) < 0) return -1;
+    bool same = in->next.core.end == merge->chunk.core.end &&
+                same_bytes(&first->data, &reader->data) &&
+                same_bytes(&first->result, &reader->result);
+    merge->chunk.pair_count += in->next.pair_count;
+    chunk_free(&in->next);
+    free(reader->data.data);
+    reader->data = (struct bytes){0};
+    if (same) return 0;
+    return fail("%s and %s are shards of different data, maps, masks or regions", first->name,
+                reader->name);
+}
+
+int merge_chunk(struct merge *merge)
+{
+    if (advance_inputs(merge) < 0) return -1;
+    choose_sharing(merge);
+    if (!merge->sharing_count) return 0;
+    if (check_shards(merge) < 0) return -1;
+    struct merge_input *first = merge->sharing[0];
+    chunk_free(&merge->chunk);
+    merge->chunk = first->next;
+    first->next = (struct chunk){0};
+    if (reader_chunk_rest(&first->reader, &merge->chunk) < 0 || check_order(merge) < 0) return -1;
+    for (size_t i = 1; i < merge->sharing_count; i++)
+        if (join_shard(merge, merge->sharing[i]) < 0) return -1;
+    return 1;
+}

@@ -1,0 +1,31 @@
+/* Several streams of one job, read as one: shards of the pairs side by side, and regions one after
+ * another. Streams from other data or parameters, and repeated shards or regions, are refused. */
+#ifndef COALPIPE_STREAM_MERGE_H
+#define COALPIPE_STREAM_MERGE_H
+
+#include "stream/reader.h"
+
+enum shard_rule { ANY_SHARDS, EVERY_SHARD /* for results that sum over pairs */ };
+
+struct merge {
+    const struct header *header; /* the first stream's */
+    const char *name;            /* likewise */
+    struct chunk chunk;          /* the current one; pair_count is the sum over shards */
+
+    struct merge_input *inputs, **sharing; /* all, and those that hold the current chunk */
+    size_t count, sharing_count, next_sharing;
+    enum shard_rule rule;
+    uint64_t pairs_read;
+    void *contig_ends;
+};
+
+/* Close the merge even if opening fails. */
+int merge_open(struct merge *merge, const char *const *paths, size_t count, enum shard_rule rule);
+void merge_close(struct merge *merge);
+
+/* Each returns 1, or 0 at the end of the streams or of the chunk, or -1 after reporting. Batches
+ * that were not read are skipped. A contig's chunks ascend; batches come in order of shard. */
+int merge_chunk(struct merge *merge);
+int merge_batch(struct merge *merge, struct batch *batch);
+
+#endif

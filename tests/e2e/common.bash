@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# Loaded by every end-to-end test. The programs under test are first on PATH.
+
+bats_require_minimum_version 1.5.0
+set -o pipefail
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+export EXAMPLES=$ROOT/examples
+export REAL_DATA=${COALPIPE_DATA:-$ROOT/../shared/data}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+need_real_data() {
+    [ -d "$REAL_DATA" ] || skip "no public data in COALPIPE_DATA"
+}
+
+# refused STATUS WORDS COMMAND...: the command exits with STATUS and says WORDS on stderr.
+refused() {
+    local wanted=$1 words=$2 got=0
+    shift 2
+    "$@" >refused.out 2>refused.err || got=$?
+    cat refused.err
+    [ "$got" -eq "$wanted" ] && grep -qF -- "$words" refused.err
+}
+
+# column NAME [FILE]: the values of one column of a table.
+column() {
+    awk -F'\t' -v name="$1" '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; if (!at) exit 1; next }
+        { print $at }' "${2:--}"
+}
+
+# holds EXPRESSION: an awk condition on numbers, such as "$age > 100".
+holds() {
+    echo "checking: $1"
+    awk "BEGIN { exit !($1) }"
+}
