@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/truth/tmrca.o: TUNING := -O3
