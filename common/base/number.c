@@ -16,8 +16,30 @@ static const char *leading_real(const char *text, double *value)
     return end > text && isfinite(*value) && !strpbrk(text, "xX") ? end : NULL;
 }
 
+/* Most numbers in tables are plain decimals of at most 15 digits. Both the digits and their power
+ * of ten are then exact, so one division gives what strtod would, several times sooner. */
+static bool parse_short_decimal(const char *text, double *value)
+{
+    static const double powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    bool negative = *text == '-';
+    int64_t digits = 0;
+    int count = 0, point = -1;
+    for (text += negative; *text; text++) {
+        if (*text == '.' && point < 0) {
+            point = count;
+            continue;
+        }
+        if (*text < '0' || *text > '9' || ++count == COUNT_OF(powers)) return false;
+        digits = 10 * digits + (*text - '0');
+    }
+    *value = (negative ? -(double)digits : (double)digits) / powers[point < 0 ? 0 : count - point];
+    return count > 0;
+}
+
 bool parse_real(const char *text, double *value)
 {
+    if (parse_short_decimal(text, value)) return true;
     const char *end = leading_real(text, value);
     return end && !*end;
 }

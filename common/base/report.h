@@ -3,7 +3,7 @@
 #ifndef COALPIPE_BASE_REPORT_H
 #define COALPIPE_BASE_REPORT_H
 
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, format_at + 1)))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 void report_set_program(const char *name);
 const char *report_program(void);

@@ -1,0 +1,123 @@
+/* Vectors of the width that the file is compiled for; see isa.h. Every operation here, like the
+ * operators on these types, gives the same bits on every instruction set. */
+#ifndef COALPIPE_SIMD_LANES_H
+#define COALPIPE_SIMD_LANES_H
+
+#include <stdint.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#else
+#error "coalpipe needs x86-64 or 64-bit Arm"
+#endif
+
+#if defined(__AVX512F__)
+#define X86(operation) _mm512_##operation
+enum { LANES = 16 };
+#elif defined(__AVX2__)
+#define X86(operation) _mm256_##operation
+enum { LANES = 8 };
+#else
+#define X86(operation) _mm_##operation
+enum { LANES = 4 };
+#endif
+
+/* Any suitably long array of the element type may be accessed as these, aligned or not. */
+#define VECTOR_OF(type) __attribute__((vector_size(LANES * sizeof(type)), aligned(1), may_alias))
+typedef float floats VECTOR_OF(float);
+typedef int32_t ints VECTOR_OF(int32_t);
+typedef uint32_t words VECTOR_OF(uint32_t);
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE floats splat(float value)
+{
+    return value - (floats){0};
+}
+
+/* These two give `b` if either is NaN. */
+INLINE floats lanes_max(floats a, floats b)
+{
+#ifdef __x86_64__
+    return X86(max_ps)(a, b);
+#else
+    return vbslq_f32(vcgtq_f32(a, b), a, b);
+#endif
+}
+
+INLINE floats lanes_min(floats a, floats b)
+{
+#ifdef __x86_64__
+    return X86(min_ps)(a, b);
+#else
+    return vbslq_f32(vcltq_f32(a, b), a, b);
+#endif
+}
+
+#if defined(__x86_64__) && !defined(__FMA__)
+/* The product of two floats is exact in a double. Rounding the sum to odd there makes the second
+ * rounding, to float, give what a single one would (Boldo and Melquiond 2008). */
+INLINE __m128 fused_low_half(__m128 a, __m128 b, __m128 c)
+{
+    __m128d product = _mm_cvtps_pd(a) * _mm_cvtps_pd(b), addend = _mm_cvtps_pd(c);
+    __m128d sum = product + addend, part = sum - product;
+    __m128d error = (product - (sum - part)) + (addend - part);
+    __m128i inexact = _mm_srli_epi64((__m128i)_mm_cmplt_pd((__m128d){0}, error * error), 63);
+    __m128i too_large = _mm_srli_epi64((__m128i)sum ^ (__m128i)error, 63) & inexact;
+    return _mm_cvtpd_ps((__m128d)(((__m128i)sum - too_large) | inexact));
+}
+#endif
+
+/* a·b + c, rounded once. */
+INLINE floats lanes_fma(floats a, floats b, floats c)
+{
+#if defined(__FMA__)
+    return X86(fmadd_ps)(a, b, c);
+#elif defined(__x86_64__)
+    __m128 high = fused_low_half(_mm_movehl_ps(a, a), _mm_movehl_ps(b, b), _mm_movehl_ps(c, c));
+    return _mm_movelh_ps(fused_low_half(a, b, c), high);
+#else
+    return vfmaq_f32(c, a, b);
+#endif
+}
+
+/* sum + value in the lanes of `bits` that share a bit with `bit`, which has one; else sum. */
+INLINE floats lanes_add_where(floats sum, words bits, uint32_t bit, float value)
+{
+#ifdef __AVX512F__
+    __mmask16 where = _mm512_test_epi32_mask((__m512i)bits, _mm512_set1_epi32((int)bit));
+    return _mm512_mask_add_ps(sum, where, sum, splat(value));
+#else
+    return sum + (floats)(((bits & bit) == bit) & (ints)splat(value));
+#endif
+}
+
+/* Store values that fit as 16 or as 8 bits each. */
+INLINE void lanes_store_16(uint16_t *to, ints values)
+{
+    typedef uint16_t narrow VECTOR_OF(uint16_t);
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    __m128i high = _mm256_extracti128_si256((__m256i)values, 1);
+    *(narrow *)to = (narrow)_mm_packus_epi32(_mm256_castsi256_si128((__m256i)values), high);
+#else
+    *(narrow *)to = __builtin_convertvector(values, narrow);
+#endif
+}
+
+INLINE void lanes_store_8(uint8_t *to, ints values)
+{
+#if defined(__AVX512F__)
+    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8((__m512i)values));
+#elif defined(__AVX2__)
+    __m128i halves;
+    lanes_store_16((uint16_t *)&halves, values);
+    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
+#else
+    typedef uint8_t narrow VECTOR_OF(uint8_t);
+    *(narrow *)to = __builtin_convertvector(values, narrow);
+#endif
+}
+
+#endif
