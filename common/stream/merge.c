@@ -70,6 +70,16 @@ void merge_close(struct merge *merge)
     *merge = (struct merge){0};
 }
 
+const struct reader *merge_input_reader(const struct merge *merge, size_t i)
+{
+    return &merge->inputs[i].reader;
+}
+
+const struct reader *merge_sharing_reader(const struct merge *merge, size_t i)
+{
+    return &merge->sharing[i]->reader;
+}
+
 int merge_batch(struct merge *merge, struct batch *batch)
 {
     for (; merge->next_sharing < merge->sharing_count; merge->next_sharing++) {
@@ -180,9 +190,9 @@ static int join_shard(struct merge *merge, struct merge_input *in)
     const struct reader *first = &merge->sharing[0]->reader;
     struct reader *reader = &in->reader;
     if (reader_chunk_rest(reader, &in->next) < 0) return -1;
-    bool same = in->next.core.end == merge->chunk.core.end &&
-                same_bytes(&first->data, &reader->data) &&
-                same_bytes(&first->result, &reader->result);
+    bool same =
+        in->next.core.end == merge->chunk.core.end && same_bytes(&first->data, &reader->data) &&
+        (first->header.content == CONTENT_SUMMARY || same_bytes(&first->result, &reader->result));
     merge->chunk.pair_count += in->next.pair_count;
     chunk_free(&in->next);
     free(reader->data.data);

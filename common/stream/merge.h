@@ -28,4 +28,9 @@ void merge_close(struct merge *merge);
 int merge_chunk(struct merge *merge);
 int merge_batch(struct merge *merge, struct batch *batch);
 
+/* The readers of all the streams, for i < count, and of those that hold the current chunk, for
+ * i < sharing_count. Shards differ in their summaries, which are in each reader's `result`. */
+const struct reader *merge_input_reader(const struct merge *merge, size_t i);
+const struct reader *merge_sharing_reader(const struct merge *merge, size_t i);
+
 #endif

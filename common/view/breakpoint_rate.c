@@ -1,0 +1,102 @@
+/* The step from one point to the next counts, with its length, in the later one's window. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "view/views.h"
+
+/* At constant size, a pair's TMRCA changes at this share of ρ under SMC′. */
+static const double VISIBLE_SHARE = 2.0 / 3;
+
+struct rate_run {
+    struct view *view;
+    int64_t window;
+
+    /* The current stretch: per point, the step's length and the sum of its chances over pairs. */
+    int64_t *steps, *windows;
+    uint64_t *chances, pairs;
+    uint32_t count;
+    bool any_pairs;
+
+    /* The window being gathered; both sums are per pair. */
+    char *contig;
+    int64_t index;
+    double breakpoints, bp;
+};
+
+static void close_window(struct rate_run *run)
+{
+    struct output *out = run->view->out;
+    if (run->bp > 0) {
+        double rate = run->breakpoints / run->bp;
+        output_text(out, run->contig);
+        output_integer(out, run->index * run->window + 1);
+        output_integer(out, (run->index + 1) * run->window);
+        output_real(out, run->breakpoints);
+        output_real(out, rate);
+        output_real(out, 1e8 * rate / (VISIBLE_SHARE * 4 * run->view->merge.header->ne));
+        output_end_row(out);
+    }
+    run->breakpoints = run->bp = 0;
+}
+
+static void close_stretch(struct rate_run *run)
+{
+    for (uint32_t p = 0; run->pairs && p < run->count; p++) {
+        if (run->windows[p] != run->index) close_window(run);
+        run->index = run->windows[p];
+        if (!run->steps[p]) continue;
+        run->breakpoints += (double)run->chances[p] / UINT8_MAX / (double)run->pairs;
+        run->bp += (double)run->steps[p];
+    }
+    run->pairs = 0;
+}
+
+static int begin(void *context)
+{
+    struct rate_run *run = context;
+    const struct stretch *stretch = &run->view->stretch;
+    close_stretch(run);
+    if (!run->contig || strcmp(run->contig, stretch->chunk->contig) != 0) {
+        close_window(run);
+        free(run->contig);
+        run->contig = xstrdup(stretch->chunk->contig);
+    }
+    run->count = stretch->count;
+    run->steps = xrealloc(run->steps, run->count, sizeof *run->steps);
+    run->windows = xrealloc(run->windows, run->count, sizeof *run->windows);
+    run->chances = xrealloc(run->chances, run->count, sizeof *run->chances);
+    for (uint32_t p = 0; p < run->count; p++) {
+        int64_t before = p ? stretch->positions[p - 1] : stretch->before;
+        run->steps[p] = before < 0 ? 0 : stretch->positions[p] - before;
+        run->windows[p] = stretch->positions[p] / run->window;
+        run->chances[p] = 0;
+    }
+    return 0;
+}
+
+static int accept(void *context, int worker, const struct track *track)
+{
+    (void)worker;
+    struct rate_run *run = context;
+    if (track->role == ROLE_NEAR) return 0;
+    for (uint32_t p = 0; p < run->count; p++) run->chances[p] += track->breakpoint[p];
+    run->pairs++;
+    run->any_pairs = true;
+    return 0;
+}
+
+int view_breakpoint_rate(struct view *view, int64_t window)
+{
+    struct rate_run run = {.view = view, .window = window};
+    output_printf(view->out, "chrom\tstart\tend\tbreakpoints\trate\tcm_per_mb\n");
+    int result = view_tracks(view, &(struct track_handler){begin, NULL, accept}, &run);
+    if (result == 0 && !run.any_pairs)
+        result = fail("every pair was chosen for being alike, so none tells the rate");
+    if (result == 0) {
+        close_stretch(&run);
+        close_window(&run);
+    }
+    void *owned[] = {run.steps, run.windows, run.chances, run.contig};
+    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    return result;
+}

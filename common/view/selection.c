@@ -1,0 +1,94 @@
+#include "view/selection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/table.h"
+
+static int add_pair(struct selection *selection, const char *a, const char *b)
+{
+    const struct roster *roster = &selection->roster;
+    struct pair pair = {roster_haplotype(roster, a), roster_haplotype(roster, b ? b : "")};
+    uint32_t sample = b ? NO_INDEX : roster_sample(roster, a);
+    if (!b && sample == NO_INDEX) return fail("the stream has no sample \"%s\"", a);
+    if (!b) pair = (struct pair){2 * sample, 2 * sample + 1};
+    if (pair.a == NO_INDEX || pair.b == NO_INDEX)
+        return fail("the stream has no haplotype \"%s\"; its first is %s",
+                    pair.a == NO_INDEX ? a : b, roster->names.items[0]);
+    pair_index_add(&selection->pairs, pair);
+    return 0;
+}
+
+static int add_typed_pair(struct selection *selection, const char *text)
+{
+    char *first = xstrdup(text), *second = first;
+    strsep(&second, ",");
+    int result = add_pair(selection, first, second);
+    free(first);
+    return result;
+}
+
+static int add_listed_pairs(struct selection *selection, const char *path)
+{
+    struct table table;
+    int got = table_open(&table, path);
+    table.strict_tabs = true;
+    while (got == 0 && (got = table_next(&table)) > 0)
+        got = table_find(&table, "hap_a") == 0
+                  ? 0
+                  : add_pair(selection, table.fields[0], table.count > 1 ? table.fields[1] : NULL);
+    if (got == 0 && !selection->pairs.count) got = fail("%s lists no pairs", table.name);
+    table_close(&table);
+    return got;
+}
+
+int selection_init(struct selection *selection, const struct selection_options *options,
+                   const struct header *header)
+{
+    *selection = (struct selection){0};
+    roster_init(&selection->roster, header);
+    selection->wanted = roster_choose(&selection->roster, options->samples, options->samples_file);
+    if (!selection->wanted) return -1;
+    if (options->pairs_file && add_listed_pairs(selection, options->pairs_file) < 0) return -1;
+    for (size_t i = 0; i < options->pairs.count; i++)
+        if (add_typed_pair(selection, options->pairs.items[i]) < 0) return -1;
+    selection->seen = NEW(bool, selection->pairs.count);
+    return options->region ? place_parse(&selection->region, options->region) : 0;
+}
+
+void selection_free(struct selection *selection)
+{
+    roster_free(&selection->roster);
+    pair_index_free(&selection->pairs);
+    free(selection->wanted);
+    free(selection->seen);
+    free(selection->region.contig);
+    *selection = (struct selection){0};
+}
+
+bool selection_takes(struct selection *selection, struct pair pair)
+{
+    if (selection->pairs.count) {
+        uint32_t index = pair_index_find(&selection->pairs, pair);
+        if (index == NO_INDEX) return false;
+        selection->seen[index] = true;
+    }
+    return selection->wanted[pair.a] && selection->wanted[pair.b];
+}
+
+struct interval selection_span(const struct selection *selection, const struct chunk *chunk)
+{
+    const struct place *region = &selection->region;
+    if (!region->contig) return chunk->core;
+    return same_contig(region->contig, chunk->contig) ? region->span : (struct interval){0, 0};
+}
+
+int selection_expect_seen(const struct selection *selection)
+{
+    char **names = selection->roster.names.items;
+    for (size_t i = 0; i < selection->pairs.count; i++)
+        if (!selection->seen[i])
+            return fail("the stream has no TMRCAs for the pair %s,%s: vcf2pairs chooses the pairs",
+                        names[selection->pairs.pairs[i].a], names[selection->pairs.pairs[i].b]);
+    return 0;
+}

@@ -1,0 +1,158 @@
+#include "view/tracks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "view/points.h"
+
+struct track_run {
+    struct view *view;
+    const struct track_handler *handler;
+    void *context;
+    struct track *tracks; /* one a worker */
+    struct batch batch;
+    uint32_t next_lane;
+    uint32_t *rows, first_new_row; /* of the stretch's points; the first after `before`'s */
+    struct place last_listed;      /* over all chunks so far, selected or not */
+    bool any_points, any_pairs;
+};
+
+/* Rows that no listed point uses pass their chance of a change on to the next that does. */
+static void gather_breakpoints(const struct track_run *run, uint32_t lane, uint8_t *to)
+{
+    const struct batch *batch = &run->batch;
+    size_t row = run->first_new_row;
+    for (uint32_t p = 0; p < run->view->stretch.count; p++) {
+        unsigned unchanged = UINT8_MAX;
+        for (; row <= run->rows[p]; row++) {
+            unsigned stays = UINT8_MAX - batch->breakpoint[row * batch->count + lane];
+            unchanged = (unchanged * stays + UINT8_MAX / 2) / UINT8_MAX;
+        }
+        to[p] = (uint8_t)(UINT8_MAX - unchanged);
+    }
+}
+
+static void gather(const struct track_run *run, uint32_t lane, struct track *track)
+{
+    const struct batch *batch = &run->batch;
+    const uint32_t *rows = run->rows, count = run->view->stretch.count;
+    const size_t width = batch->count;
+    uint32_t planes = run->view->merge.header->planes;
+    track->pair = batch->pairs[lane];
+    track->role = batch->role;
+    for (uint32_t p = 0; p < count; p++) track->mean[p] = batch->mean[rows[p] * width + lane];
+    if (planes & PLANE_SHAPE) {
+        const uint8_t *from = batch->shape + lane;
+        uint8_t *to = track->shape;
+        for (uint32_t p = 0; p < count; p++) to[p] = from[rows[p] * width];
+    }
+    if (planes & PLANE_BREAKPOINT) gather_breakpoints(run, lane, track->breakpoint);
+}
+
+static int take(void *shared, int worker)
+{
+    struct track_run *run = shared;
+    for (;;) {
+        while (run->next_lane < run->batch.count) {
+            uint32_t lane = run->next_lane++;
+            if (!selection_takes(&run->view->selection, run->batch.pairs[lane])) continue;
+            gather(run, lane, &run->tracks[worker]);
+            run->any_pairs = true;
+            return 1;
+        }
+        int got = merge_batch(&run->view->merge, &run->batch);
+        if (got <= 0) return got;
+        run->next_lane = 0;
+    }
+}
+
+static int work(void *shared, int worker)
+{
+    struct track_run *run = shared;
+    if (run->handler->prepare) run->handler->prepare(run->context, worker, &run->tracks[worker]);
+    return 0;
+}
+
+static int hand_in(void *shared, int worker)
+{
+    struct track_run *run = shared;
+    if (run->handler->accept(run->context, worker, &run->tracks[worker]) < 0) return -1;
+    return output_status(run->view->out);
+}
+
+static void find_stretch(struct track_run *run, const struct chunk *chunk)
+{
+    struct stretch *stretch = &run->view->stretch;
+    struct place *last = &run->last_listed;
+    struct interval span = selection_span(&run->view->selection, chunk);
+    if (!last->contig || strcmp(last->contig, chunk->contig) != 0 ||
+        last->span.end != chunk->core.start) {
+        free(last->contig);
+        *last = (struct place){xstrdup(chunk->contig), {-1, 0}};
+    }
+    last->span.end = chunk->core.end;
+    *stretch = (struct stretch){chunk, 0, stretch->positions, last->span.start};
+    stretch->positions = xrealloc(stretch->positions, chunk->point_count, sizeof(int64_t));
+    run->rows = xrealloc(run->rows, chunk->point_count, sizeof *run->rows);
+    run->first_new_row = 0;
+    for (uint32_t p = 0; p < chunk->point_count; p++) {
+        if (!point_is_listed(&chunk->points[p])) continue;
+        int64_t position = last->span.start = chunk->points[p].position;
+        if (position < span.start) {
+            stretch->before = position;
+            run->first_new_row = chunk->rows[p] + 1;
+        } else if (position < span.end) {
+            stretch->positions[stretch->count] = position;
+            run->rows[stretch->count++] = chunk->rows[p];
+        }
+    }
+}
+
+static int run_stretch(struct track_run *run)
+{
+    static const struct pipeline steps = {take, work, hand_in};
+    struct view *view = run->view;
+    size_t count = view->stretch.count;
+    for (struct track *track = run->tracks; track < run->tracks + view->threads; track++) {
+        track->mean = xrealloc(track->mean, count, sizeof *track->mean + 2);
+        track->shape = (uint8_t *)(track->mean + count);
+        track->breakpoint = track->shape + count;
+    }
+    run->any_points = true;
+    if (run->handler->begin(run->context) < 0) return -1;
+    if (parallel_pipeline(view->threads, &steps, run) < 0) return -1;
+    return output_flush(view->out);
+}
+
+static int expect_something(const struct track_run *run)
+{
+    const struct view *view = run->view;
+    const struct place *region = &view->selection.region, *last = &run->last_listed;
+    if (!run->any_points && region->contig && last->contig)
+        return fail("no TMRCAs lie in the region asked for on %s; the stream ends at %s:%lld",
+                    region->contig, last->contig, (long long)last->span.end);
+    if (!run->any_points) return fail("%s holds no TMRCAs", view->merge.name);
+    if (selection_expect_seen(&view->selection) < 0) return -1;
+    return run->any_pairs ? 0 : fail("%s holds none of the pairs asked for", view->merge.name);
+}
+
+int view_tracks(struct view *view, const struct track_handler *handler, void *context)
+{
+    struct track_run run = {.view = view, .handler = handler, .context = context};
+    run.tracks = NEW(struct track, (size_t)view->threads);
+    int result = 0;
+    while (result == 0 && (result = merge_chunk(&view->merge)) > 0) {
+        find_stretch(&run, &view->merge.chunk);
+        result = view->stretch.count ? run_stretch(&run) : 0;
+    }
+    if (result == 0) result = expect_something(&run);
+    for (int i = 0; i < view->threads; i++) free(run.tracks[i].mean);
+    free(run.tracks);
+    free(run.rows);
+    free(run.last_listed.contig);
+    free(view->stretch.positions);
+    view->stretch = (struct stretch){0};
+    batch_free(&run.batch);
+    return result;
+}
