@@ -1,6 +1,3 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,8 +5,7 @@
 #include "stream/codes.h"
 #include "truth/tmrca.h"
 
-#undef fail
-#include <cmocka.h>
+#include "support/unit.h"
 
 enum { LEAVES = 12, NODES = 40, TREES = 300, SPAN = 10, POINTS = TREES * SPAN / 7 };
 
