@@ -1,0 +1,40 @@
+/* Transposing matrices of bits. */
+#ifndef COALPIPE_GENOTYPES_BITS_H
+#define COALPIPE_GENOTYPES_BITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { STRIP_WORDS = 8, STRIP_BITS = 64 * STRIP_WORDS };
+
+/* Eight blocks of 64 by 64 bits, side by side. */
+struct strip {
+    _Alignas(64) uint64_t rows[64][STRIP_WORDS];
+};
+
+static inline size_t words_for(size_t bits)
+{
+    return (bits + 63) / 64;
+}
+
+/* Transpose each block in place, by swapping the off-diagonal quarters of ever smaller squares. */
+static inline void strip_transpose(struct strip *strip)
+{
+    uint64_t mask = UINT32_MAX;
+#pragma GCC unroll 6
+    for (int half = 32; half; half /= 2, mask ^= mask << half)
+        for (int top = 0; top < 64; top = (top + half + 1) & ~half) {
+            uint64_t *restrict upper = strip->rows[top], *restrict lower = strip->rows[top + half];
+            for (int w = 0; w < STRIP_WORDS; w++) {
+                uint64_t change = (upper[w] >> half ^ lower[w]) & mask;
+                upper[w] ^= change << half;
+                lower[w] ^= change;
+            }
+        }
+}
+
+/* `from` has `rows` rows of words_for(columns) words. Returns `columns` rows of `stride` words,
+ * padded with zeros, which the caller frees. */
+uint64_t *bits_transposed(const uint64_t *from, size_t rows, size_t columns, size_t stride);
+
+#endif
