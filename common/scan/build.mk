@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/scan/lanes.%.o: TUNING := -O3

@@ -1,0 +1,148 @@
+/* Who belongs to which population, and so which pairs make each group of a scan. */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <zlib.h>
+
+#include "base/table.h"
+#include "scan/plan.h"
+#include "view/roster.h"
+
+struct census {
+    struct scan_plan *plan;
+    struct roster roster;
+    size_t strangers; /* listed, but not in the stream */
+};
+
+static uint32_t find_name(const struct strings *names, size_t count, const char *name)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!strcmp(names->items[i], name)) return i;
+    return NO_INDEX;
+}
+
+static int enrol(struct census *census, const struct table *table, const char *name,
+                 const char *population)
+{
+    struct scan_plan *plan = census->plan;
+    uint32_t sample = roster_sample(&census->roster, name);
+    census->strangers += sample == NO_INDEX;
+    if (sample == NO_INDEX) return 0;
+    uint32_t index = find_name(&plan->group_names, plan->population_count, population);
+    if (index == NO_INDEX) {
+        if (plan->population_count == MOST_POPULATIONS)
+            return table_fail(table, "over %d populations", MOST_POPULATIONS);
+        index = plan->population_count++;
+        strings_add(&plan->group_names, population);
+    }
+    uint32_t *known = &plan->populations[sample];
+    if (*known != NO_INDEX && *known != index)
+        return table_fail(table, "%s is in both %s and %s", name, plan->group_names.items[*known],
+                          population);
+    *known = index;
+    return 0;
+}
+
+/* A first row that names no sample of the stream may be a header that says where the column is. */
+static size_t population_column(const struct census *census, const struct table *table)
+{
+    if (roster_sample(&census->roster, table->fields[0]) != NO_INDEX) return 0;
+    int named = MAX(table_find(table, "population"), table_find(table, "pop"));
+    return (size_t)MAX(named, 0);
+}
+
+/* A list of the samples of `population` or, if that is NULL, a table that names theirs. */
+static int read_members(struct census *census, const char *path, const char *population)
+{
+    struct table table;
+    size_t rows = 0, column = 1, strangers = census->strangers;
+    int got = table_open(&table, path);
+    table.strict_tabs = true;
+    for (bool first = true; got == 0 && (got = table_next(&table)) > 0; first = false) {
+        size_t named = first && !population ? population_column(census, &table) : 0;
+        got = 0;
+        if (named) {
+            column = named;
+            continue;
+        }
+        rows++;
+        if (!population && (column >= table.count || !*table.fields[column]))
+            got = table_fail(&table, "no population: the columns are a sample and its population");
+        if (got == 0)
+            got = enrol(census, &table, table.fields[0],
+                        population ? population : table.fields[column]);
+    }
+    if (got == 0 && census->strangers - strangers == rows)
+        got = fail("%s names no sample of the stream", table.name);
+    table_close(&table);
+    return got;
+}
+
+/* NAME=FILE, or FILE, which is then named after itself. */
+static int read_population(struct census *census, const char *text)
+{
+    const char *slash = strrchr(text, '/'), *base = slash ? slash + 1 : text;
+    size_t lead = strcspn(text, "=/");
+    bool named = lead && text[lead] == '=';
+    char *name = named ? xformat("%.*s", (int)lead, text)
+                       : xformat("%.*s", (int)MAX(strcspn(base, "."), 1), base);
+    int result =
+        find_name(&census->plan->group_names, census->plan->population_count, name) == NO_INDEX
+            ? read_members(census, named ? text + lead + 1 : text, name)
+            : fail("two populations are called %s: write --population NAME=FILE", name);
+    free(name);
+    return result;
+}
+
+static int add_between(struct scan_plan *plan, const char *text)
+{
+    char *first = xstrdup(text), *second = first;
+    strsep(&second, ",");
+    uint32_t count = plan->population_count, a = find_name(&plan->group_names, count, first);
+    uint32_t b = second ? find_name(&plan->group_names, count, second) : NO_INDEX;
+    int result = 0;
+    if (a == NO_INDEX || b == NO_INDEX || a == b) {
+        result = fail("--between takes two populations of the stream's samples, not \"%s\"", text);
+    } else if (plan->groups[a * count + b] == NO_INDEX) {
+        struct strings *names = &plan->group_names;
+        plan->groups[a * count + b] = plan->groups[b * count + a] = (uint32_t)names->count;
+        PUSH(names->items, names->count, names->capacity, xformat("%s:%s", first, second));
+    }
+    free(first);
+    return result;
+}
+
+static uint32_t *no_indices(size_t count)
+{
+    return memset(NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
+}
+
+int plan_groups(struct scan_plan *plan, const struct population_options *options,
+                const struct header *header)
+{
+    plan->rules.group_count = 1;
+    if (!options->panel && !options->files.count) return 0;
+    struct census census = {.plan = plan};
+    roster_init(&census.roster, header);
+    plan->populations = no_indices(header->samples.count);
+    int result = options->panel ? read_members(&census, options->panel, NULL) : 0;
+    for (size_t i = 0; result == 0 && i < options->files.count; i++)
+        result = read_population(&census, options->files.items[i]);
+    roster_free(&census.roster);
+    if (result < 0) return -1;
+
+    size_t count = plan->population_count, unplaced = 0;
+    plan->groups = no_indices(count * count);
+    for (uint32_t p = 0; p < count; p++) plan->groups[p * count + p] = p;
+    for (size_t i = 0; i < options->between.count; i++)
+        if (add_between(plan, options->between.items[i]) < 0) return -1;
+    plan->rules.group_count = (uint32_t)plan->group_names.count;
+    plan->rules.membership_digest = (uint32_t)crc32_z(0, (const uint8_t *)plan->populations,
+                                                      header->samples.count * sizeof(uint32_t));
+
+    for (size_t s = 0; s < header->samples.count; s++) unplaced += plan->populations[s] == NO_INDEX;
+    if (census.strangers) report_note("listed samples not in the stream: %zu", census.strangers);
+    if (unplaced) report_note("samples in no population, left out: %zu", unplaced);
+    return 0;
+}

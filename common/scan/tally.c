@@ -1,0 +1,225 @@
+/* The rows under each bin make a span, which is summed once for all the bins that have just those
+ * rows: close points often share one. */
+#include "scan/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "scan/lanes.h"
+#include "stats/gamma.h"
+#include "view/points.h"
+
+enum { GRAINS = MEAN_CODES / MEAN_GRAIN + 1 };
+
+struct span_run {
+    uint32_t span, first_step, steps, weight;
+};
+
+struct tally_worker {
+    struct batch batch;
+    counter *sums; /* per span, as in a bin */
+    /* Per threshold, shape and grain of the mean: the chance of being under, plus 1; 0 if unknown.
+     */
+    uint32_t *chances;
+    uint32_t group_count, groups[BATCH_PAIRS];
+    struct lane_mask masks[BATCH_PAIRS];
+    uint32_t members[BATCH_PAIRS];
+};
+
+struct tally {
+    const struct scan_plan *plan;
+    struct merge *merge;
+    const struct lane_kernels *kernels;
+    uint16_t limits[MOST_THRESHOLDS]; /* the last code under each threshold */
+    int threads;
+    struct tally_worker *workers;
+
+    struct step *steps;
+    struct span_run *runs;
+    uint32_t *spans; /* per bin, or NO_INDEX */
+    size_t step_count, step_capacity, run_count, run_capacity, span_count, span_width;
+};
+
+static uint16_t last_code_under(double generations)
+{
+    double code = ceil((log2(generations) + MEAN_OFFSET) * MEAN_PER_OCTAVE) - 1;
+    return (uint16_t)fmin(fmax(code, MEAN_NONE), MEAN_CODES - 1);
+}
+
+struct tally *tally_new(const struct scan_plan *plan, struct merge *merge, int threads)
+{
+    const struct scan_rules *rules = &plan->rules;
+    struct tally *tally = NEW(struct tally, 1);
+    *tally = (struct tally){.plan = plan,
+                            .merge = merge,
+                            .kernels = ISA_SELECT(scan_lanes, isa_chosen()),
+                            .threads = threads,
+                            .workers = NEW(struct tally_worker, (size_t)threads),
+                            .span_width = bin_width(rules) - BIN_SUMS};
+    for (uint32_t k = 0; k < rules->threshold_count; k++)
+        tally->limits[k] = last_code_under(rules->thresholds[k]);
+    for (int i = 0; rules->probabilities && i < threads; i++)
+        tally->workers[i].chances =
+            NEW(uint32_t, (size_t)rules->threshold_count * SHAPE_CODES * GRAINS);
+    return tally;
+}
+
+void tally_free(struct tally *tally)
+{
+    if (!tally) return;
+    for (int i = 0; i < tally->threads; i++) {
+        batch_free(&tally->workers[i].batch);
+        free(tally->workers[i].chances);
+    }
+    void *owned[] = {tally->workers, tally->steps, tally->runs, tally->spans, tally};
+    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+}
+
+/* Add a point in `row` to the latest span. */
+static void add_point(struct tally *tally, uint32_t row)
+{
+    uint32_t span = (uint32_t)tally->span_count - 1;
+    const struct span_run *last = tally->run_count ? &tally->runs[tally->run_count - 1] : NULL;
+    if (!last || last->span != span || last->steps == MOST_RUN_STEPS)
+        PUSH(tally->runs, tally->run_count, tally->run_capacity,
+             (struct span_run){span, (uint32_t)tally->step_count, 0, 0});
+    struct span_run *run = &tally->runs[tally->run_count - 1];
+    const struct step *step = run->steps ? &tally->steps[tally->step_count - 1] : NULL;
+    if (!step || step->row != row || step->weight == MOST_STEP_WEIGHT) {
+        PUSH(tally->steps, tally->step_count, tally->step_capacity, (struct step){row, 0});
+        run->steps++;
+    }
+    tally->steps[tally->step_count - 1].weight++;
+    run->weight++;
+}
+
+static void find_spans(struct tally *tally, const struct bins *bins)
+{
+    const struct chunk *chunk = &tally->merge->chunk;
+    tally->spans = xrealloc(tally->spans, bins->count, sizeof *tally->spans);
+    tally->step_count = tally->run_count = tally->span_count = 0;
+    uint32_t p = 0, lone_row = NO_INDEX; /* of the latest span, if it has one point */
+    for (size_t b = 0; b < bins->count; b++) {
+        uint32_t points = (uint32_t)bin_at(bins, b)[BIN_POINTS];
+        for (uint32_t i = 0; i < points; i++, p++) {
+            while (!point_is_listed(&chunk->points[p])) p++;
+            if (points == 1 && chunk->rows[p] == lone_row) continue;
+            lone_row = points == 1 ? chunk->rows[p] : NO_INDEX;
+            tally->span_count += i == 0;
+            add_point(tally, chunk->rows[p]);
+        }
+        tally->spans[b] = points ? (uint32_t)tally->span_count - 1 : NO_INDEX;
+    }
+}
+
+static void find_groups(const struct scan_plan *plan, struct tally_worker *worker)
+{
+    worker->group_count = 0;
+    for (uint32_t lane = 0; lane < worker->batch.count; lane++) {
+        uint32_t group = plan_group_of(plan, worker->batch.pairs[lane]), g = 0;
+        if (group == NO_INDEX) continue;
+        while (g < worker->group_count && worker->groups[g] != group) g++;
+        if (g == worker->group_count) {
+            worker->groups[worker->group_count++] = group;
+            worker->masks[g] = (struct lane_mask){0};
+            worker->members[g] = 0;
+        }
+        worker->masks[g].wide[lane] = UINT64_MAX;
+        worker->masks[g].narrow[lane] = UINT16_MAX;
+        worker->members[g]++;
+    }
+}
+
+static uint32_t chance_under(double threshold, uint32_t grain, uint8_t shape_code)
+{
+    if (grain == 0) return 0;
+    double shape = shape_decode(shape_code), mean = mean_decode(grain * MEAN_GRAIN);
+    return (uint32_t)lround(RECENT_UNITS * gamma_cdf(shape, shape * threshold / mean));
+}
+
+static void sum_chances(const struct batch *batch, const struct run *run, double threshold,
+                        uint32_t *chances, uint64_t *restrict sums)
+{
+    const size_t width = batch->count;
+    memset(sums, 0, BATCH_PAIRS * sizeof *sums);
+    for (const struct step *step = run->steps; step < run->steps + run->count; step++) {
+        const uint16_t *means = batch->mean + step->row * width;
+        const uint8_t *shapes = batch->shape + step->row * width;
+        const uint64_t weight = step->weight;
+        for (size_t i = 0; i < width; i++) {
+            uint32_t grain =
+                means[i] == MEAN_NONE ? 0 : MAX(1, (means[i] + MEAN_GRAIN / 2U) / MEAN_GRAIN);
+            uint32_t *known = &chances[shapes[i] * (size_t)GRAINS + grain];
+            if (!*known) *known = 1 + chance_under(threshold, grain, shapes[i]);
+            sums[i] += weight * (*known - 1);
+        }
+    }
+}
+
+static void add_run(const struct tally *tally, struct tally_worker *worker, const struct run *run,
+                    counter *span)
+{
+    const struct scan_rules *rules = &tally->plan->rules;
+    const struct lane_kernels *kernels = tally->kernels;
+    const struct batch *batch = &worker->batch;
+    uint64_t wide[BATCH_PAIRS], absent[BATCH_PAIRS];
+    uint16_t narrow[BATCH_PAIRS];
+    kernels->times(batch, run, wide);
+    kernels->count(batch, run, MEAN_NONE, narrow);
+    for (uint32_t g = 0; g < worker->group_count; g++) {
+        counter *sums = span + worker->groups[g] * group_width(rules);
+        absent[g] = kernels->total_narrow(narrow, &worker->masks[g]);
+        sums[SUM_CELLS] += (uint64_t)worker->members[g] * run->weight - absent[g];
+        sums[SUM_TIME] += kernels->total_wide(wide, &worker->masks[g]);
+        sums[SUM_TIME] -= (counter)absent[g] * NONE_TIME;
+    }
+    for (uint32_t k = 0; k < rules->threshold_count; k++) {
+        if (rules->probabilities)
+            sum_chances(batch, run, rules->thresholds[k],
+                        worker->chances + (size_t)k * SHAPE_CODES * GRAINS, wide);
+        else
+            kernels->count(batch, run, tally->limits[k], narrow);
+        for (uint32_t g = 0; g < worker->group_count; g++)
+            span[worker->groups[g] * group_width(rules) + SUM_RECENT + k] +=
+                rules->probabilities
+                    ? kernels->total_wide(wide, &worker->masks[g])
+                    : (kernels->total_narrow(narrow, &worker->masks[g]) - absent[g]) * RECENT_UNITS;
+    }
+}
+
+static int take(void *context, int worker)
+{
+    struct tally *tally = context;
+    return merge_batch(tally->merge, &tally->workers[worker].batch);
+}
+
+static int work(void *context, int index)
+{
+    const struct tally *tally = context;
+    struct tally_worker *worker = &tally->workers[index];
+    if (worker->batch.role == ROLE_NEAR) return 0;
+    find_groups(tally->plan, worker);
+    if (!worker->sums) worker->sums = NEW(counter, tally->span_count * tally->span_width);
+    for (size_t r = 0; worker->group_count && r < tally->run_count; r++) {
+        const struct span_run *run = &tally->runs[r];
+        add_run(tally, worker,
+                &(struct run){tally->steps + run->first_step, run->steps, run->weight},
+                worker->sums + run->span * tally->span_width);
+    }
+    return 0;
+}
+
+int tally_chunk(struct tally *tally, struct bins *bins)
+{
+    find_spans(tally, bins);
+    int result = parallel_pipeline(tally->threads, &(struct pipeline){take, work, NULL}, tally);
+    for (struct tally_worker *w = tally->workers; w < tally->workers + tally->threads; w++) {
+        for (size_t b = 0; w->sums && b < bins->count; b++)
+            for (size_t i = 0; tally->spans[b] != NO_INDEX && i < tally->span_width; i++)
+                bin_at(bins, b)[BIN_SUMS + i] += w->sums[tally->spans[b] * tally->span_width + i];
+        free(w->sums);
+        w->sums = NULL;
+    }
+    return result;
+}
