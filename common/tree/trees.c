@@ -1,0 +1,131 @@
+#include "tree/trees.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tree/matrices.h"
+#include "tree/newick.h"
+#include "view/decode.h"
+
+struct tree_run {
+    const struct tree_options *options;
+    const struct chunk *chunk;
+    struct roster roster;
+    bool *wanted;
+    double *means;
+    const char **columns; /* of the table of matrices, once it has begun */
+    uint32_t column_count;
+};
+
+/* One of a chunk's matrices. */
+struct locus {
+    const struct matrices *matrices;
+    const uint16_t *codes;
+    int64_t asked, position;
+    struct tree tree; /* no joins if a pair has no TMRCA */
+};
+
+static void build_tree(const struct tree_run *run, struct locus *locus)
+{
+    size_t cells = triangle_size(locus->matrices->leaves), known = 0;
+    double *times = NEW(double, cells);
+    for (; known < cells && locus->codes[known] != MEAN_NONE; known++)
+        times[known] = run->means[locus->codes[known]];
+    if (known == cells)
+        locus->tree = upgma(times, locus->matrices->leaves);
+    else
+        report_warning("no tree at %s:%lld: some pairs have no TMRCA there", run->chunk->contig,
+                       (long long)locus->position + 1);
+    free(times);
+}
+
+static void write_tree(const struct tree_run *run, const struct locus *locus, struct output *out)
+{
+    char *text = locus->tree.joins ? newick_text(&locus->tree, locus->matrices->names) : NULL;
+    if (!run->options->bare) {
+        output_text(out, run->chunk->contig);
+        output_integer(out, locus->position + 1);
+        output_integer(out, locus->asked + 1);
+    }
+    output_text(out, text ? text : run->options->bare ? ";" : "NA");
+    output_end_row(out);
+    free(text);
+}
+
+static int begin_matrices(struct tree_run *run, const struct matrices *matrices, struct output *out)
+{
+    size_t size = matrices->leaves * sizeof *matrices->names;
+    if (run->columns) {
+        if (matrices->leaves == run->column_count && !memcmp(run->columns, matrices->names, size))
+            return 0;
+        return fail("ploidy changes between the positions, so their matrices cannot share a table: "
+                    "ask for them separately");
+    }
+    run->columns = memcpy(NEW(const char *, matrices->leaves), matrices->names, size);
+    run->column_count = matrices->leaves;
+    static const char *const lead[] = {"chrom", "pos", "haplotype", "order"};
+    for (size_t i = 0; i < COUNT_OF(lead); i++) output_text(out, lead[i]);
+    for (uint32_t i = 0; i < matrices->leaves; i++) output_text(out, matrices->names[i]);
+    output_end_row(out);
+    return 0;
+}
+
+static void write_matrix(const struct tree_run *run, const struct locus *locus, struct output *out)
+{
+    uint32_t *places = locus->tree.joins ? tree_leaf_places(&locus->tree) : NULL;
+    for (uint32_t a = 0; a < locus->matrices->leaves; a++) {
+        output_text(out, run->chunk->contig);
+        output_integer(out, locus->position + 1);
+        output_text(out, locus->matrices->names[a]);
+        output_real(out, places ? (double)places[a] + 1 : NAN);
+        for (uint32_t b = 0; b < locus->matrices->leaves; b++)
+            output_real(out, a == b ? 0 : run->means[locus->codes[triangle_index(a, b)]]);
+        output_end_row(out);
+    }
+    free(places);
+}
+
+static int write_chunk(struct tree_run *run, struct merge *merge, const struct request *requests,
+                       size_t count)
+{
+    struct output *trees = run->options->trees, *tables = run->options->matrices;
+    struct matrices matrices;
+    int result = matrices_read(&matrices, merge, &run->roster, run->wanted, requests, count);
+    if (result == 0 && tables) result = begin_matrices(run, &matrices, tables);
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        struct locus locus = {.matrices = &matrices,
+                              .codes = matrices.codes + i * triangle_size(matrices.leaves),
+                              .asked = requests[i].place.span.start,
+                              .position = run->chunk->points[matrices.points[i]].position};
+        bool repeats = i && matrices.points[i] == matrices.points[i - 1];
+        build_tree(run, &locus);
+        if (trees) write_tree(run, &locus, trees);
+        if (tables && !repeats) write_matrix(run, &locus, tables);
+        free(locus.tree.joins);
+        if ((trees && output_status(trees) < 0) || (tables && output_status(tables) < 0))
+            result = -1;
+    }
+    matrices_free(&matrices);
+    return result;
+}
+
+int write_trees(struct merge *merge, struct requests *requests, const struct tree_options *options)
+{
+    struct tree_run run = {
+        .options = options, .chunk = &merge->chunk, .means = decoded_means(options->time_unit)};
+    roster_init(&run.roster, merge->header);
+    run.wanted = roster_choose(&run.roster, options->samples, options->samples_file);
+    if (options->trees && !options->bare)
+        output_printf(options->trees, "chrom\tpos\tasked\ttree\n");
+    int got = run.wanted ? 0 : -1;
+    while (got == 0 && (got = merge_chunk(merge)) > 0) {
+        size_t count;
+        const struct request *first = requests_meet(requests, run.chunk, &count);
+        got = count ? write_chunk(&run, merge, first, count) : 0;
+    }
+    roster_free(&run.roster);
+    free(run.wanted);
+    free(run.means);
+    free(run.columns);
+    return got < 0 ? -1 : requests_expect_met(requests);
+}

@@ -1,0 +1,59 @@
+#include <string.h>
+
+#include "base/cli.h"
+#include "tree/trees.h"
+
+struct options {
+    struct tree_options trees;
+    struct strings positions;
+    const char *positions_file, *output, *matrix;
+};
+
+static int open_outputs(struct options *o)
+{
+    const char *output = o->output ? o->output : "-";
+    bool matrix_instead = o->matrix && !strcmp(o->matrix, output);
+    if (!matrix_instead && !(o->trees.trees = output_open(output, OUTPUT_TEXT))) return -1;
+    return o->matrix && !(o->trees.matrices = output_open(o->matrix, OUTPUT_TEXT)) ? -1 : 0;
+}
+
+static int run(struct options *o, const struct cli_args *args)
+{
+    struct requests requests = {0};
+    struct merge merge = {0};
+    int result = requests_read(&requests, &o->positions, o->positions_file);
+    if (result == 0) result = merge_open(&merge, args->operands, args->count, EVERY_SHARD);
+    if (result == 0) result = header_expect(merge.header, CONTENT_TMRCAS, merge.name);
+    if (result == 0) result = open_outputs(o);
+    if (result == 0) result = write_trees(&merge, &requests, &o->trees);
+    if (o->trees.matrices) result = output_close(o->trees.matrices, result);
+    if (o->trees.trees) result = output_close(o->trees.trees, result);
+    merge_close(&merge);
+    requests_free(&requests);
+    return result;
+}
+
+int main(int argc, char **argv)
+{
+    struct options o = {.trees.time_unit = 1};
+    const struct cli_option options[] = {
+        CLI_LIST('p', "position", "CHROM:POS", &o.positions, "where to build a tree; may repeat"),
+        CLI_TEXT('P', "positions-file", "FILE", &o.positions_file, "the same, from a table"),
+        CLI_TEXT('s', "samples", "LIST", &o.trees.samples, "only these samples"),
+        CLI_TEXT('S', "samples-file", "FILE", &o.trees.samples_file, "the same, from a file"),
+        CLI_FLAG(0, "newick", &o.trees.bare, "print the trees alone, one a line"),
+        CLI_TEXT(0, "matrix", "FILE", &o.matrix, "write the matrices too; - for instead"),
+        CLI_GENERATION_TIME(&o.trees.time_unit),
+        CLI_OUTPUT(&o.output),
+        CLI_END,
+    };
+    const struct cli_tool tool = {
+        "tmrca-tree", "[STREAM...]",
+        "Print the local tree, and the matrix of TMRCAs, at chosen positions.", CLI_ANY_NUMBER,
+        options};
+    struct cli_args args = cli_parse(&tool, argc, argv);
+    if (!o.positions.count && !o.positions_file) cli_misuse("say where, with --position CHROM:POS");
+    int result = run(&o, &args);
+    strings_free(&o.positions);
+    return cli_status(result);
+}
