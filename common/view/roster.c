@@ -3,13 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-#include <htslib/khash_str2int.h>
-#pragma GCC diagnostic pop
-
 #include "base/table.h"
+#include "view/names.h"
 
 static void *index_of(const struct strings *names)
 {
