@@ -1,8 +1,9 @@
-/* Plain loops of a fixed length, which the compiler turns into vectors. */
+/* Mostly plain loops of a fixed length, which the compiler turns into vectors. */
 #include "scan/lanes.h"
 
 #include <string.h>
 
+#include "simd/lanes.h"
 #include "stream/codes.h"
 
 _Static_assert(MEAN_PER_OCTAVE == 1 << 11 && MEAN_OFFSET == 4, "decode() knows the coding");
@@ -50,14 +51,16 @@ static void times(const struct batch *batch, const struct run *run, uint64_t *su
 
 static void count(const struct batch *batch, const struct run *run, uint16_t limit, uint16_t *sums)
 {
-    uint16_t lanes[BATCH_PAIRS] = {0};
+    typedef uint16_t codes VECTOR_OF(uint32_t); /* a whole register */
+    enum { VECTORS = BATCH_PAIRS * sizeof(uint16_t) / sizeof(codes) };
+    codes lanes[VECTORS];
+    for (int i = 0; i < VECTORS; i++) lanes[i] = (codes){0};
     for (const struct step *step = run->steps; step < run->steps + run->count; step++) {
-        const uint16_t *codes = batch->mean + (size_t)step->row * batch->count;
-        uint16_t weight = (uint16_t)step->weight;
-        for (int i = 0; i < BATCH_PAIRS; i++)
-            lanes[i] = (uint16_t)(lanes[i] + (codes[i] <= limit ? weight : 0));
+        const codes *row = (const codes *)(batch->mean + (size_t)step->row * batch->count);
+        for (int i = 0; i < VECTORS; i++)
+            lanes[i] += (codes)(row[i] <= limit) & (uint16_t)step->weight;
     }
-    memcpy(sums, lanes, sizeof lanes);
+    for (int i = 0; i < VECTORS; i++) ((codes *)sums)[i] = lanes[i];
 }
 
 static uint64_t total_wide(const uint64_t *sums, const struct lane_mask *mask)

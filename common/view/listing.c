@@ -18,7 +18,7 @@ enum { CODES_BELOW = 41 * MEAN_PER_OCTAVE, CODES_ABOVE = 5 * MEAN_PER_OCTAVE };
 enum { MOST_CELLS = 7 }; /* in a row, beside the names */
 
 struct scribe {
-    struct cell *times; /* by mean code + CODES_BELOW, filled on first use */
+    struct cell *times, *rates; /* by code + CODES_BELOW, filled on first use */
     struct bytes text, lead, names;
 };
 
@@ -61,29 +61,29 @@ static inline char *put_bytes(char *to, const struct bytes *bytes)
     return to + size;
 }
 
-static inline char *put_time(char *to, struct cell *times, int code, double unit)
+static inline char *put_coded(char *to, struct cell *table, int code, double unit)
 {
-    struct cell *cell = &times[code + CODES_BELOW];
+    struct cell *cell = &table[code + CODES_BELOW];
     if (!cell->size) *cell = real_cell(unit * exp2((double)code / MEAN_PER_OCTAVE - MEAN_OFFSET));
     return put(to, cell);
 }
 
-static char *put_posterior(char *to, const struct listing *listing, struct cell *times, int mean,
-                           const uint8_t *shape)
+static char *put_posterior(char *to, const struct listing *listing, const struct scribe *scribe,
+                           int mean, const uint8_t *shape)
 {
     static const struct cell none = {"\tNA", 3};
     double unit = listing->view->time_unit;
-    to = mean == MEAN_NONE ? put(to, &none) : put_time(to, times, mean, unit);
+    to = mean == MEAN_NONE ? put(to, &none) : put_coded(to, scribe->times, mean, unit);
     if (mean == MEAN_NONE || !shape) {
         for (int i = listing->shape_and_rate ? 4 : 2; i; i--) to = put(to, &none);
         return to;
     }
-    to = put_time(to, times, mean + listing->lower_step[*shape], unit);
-    to = put_time(to, times, mean + listing->upper_step[*shape], unit);
+    to = put_coded(to, scribe->times, mean + listing->lower_step[*shape], unit);
+    to = put_coded(to, scribe->times, mean + listing->upper_step[*shape], unit);
     if (!listing->shape_and_rate) return to;
     to = put(to, &listing->shapes[*shape]);
-    *to++ = '\t';
-    return format_real(to, shape_decode(*shape) / (unit * mean_decode(mean)));
+    int rate = *shape * (MEAN_PER_OCTAVE / SHAPE_PER_OCTAVE) - mean;
+    return put_coded(to, scribe->rates, rate, (1 << (2 * MEAN_OFFSET - SHAPE_OFFSET)) / unit);
 }
 
 /* Append a cell of text, as output_text writes it. */
@@ -110,7 +110,7 @@ static void prepare(void *context, int worker, const struct track *track)
     char *start = (char *)scribe->text.data, *to = start;
     for (uint32_t p = 0; p < count; p++) {
         to = put_bytes(put(put_bytes(to, &scribe->lead), &listing->positions[p]), &scribe->names);
-        to = put_posterior(to, listing, scribe->times, track->mean[p],
+        to = put_posterior(to, listing, scribe, track->mean[p],
                            planes & PLANE_SHAPE ? &track->shape[p] : NULL);
         if (planes & PLANE_BREAKPOINT) to = put(to, &listing->chances[track->breakpoint[p]]);
         *to++ = '\n';
@@ -156,8 +156,10 @@ int view_listing(struct view *view, bool shape_and_rate)
     struct listing listing = {.view = view, .shape_and_rate = shape_and_rate};
     fill_tables(&listing);
     listing.scribes = NEW(struct scribe, (size_t)view->threads);
-    for (int i = 0; i < view->threads; i++)
+    for (int i = 0; i < view->threads; i++) {
         listing.scribes[i].times = NEW(struct cell, CODES_BELOW + MEAN_CODES + CODES_ABOVE);
+        listing.scribes[i].rates = NEW(struct cell, CODES_BELOW + MEAN_CODES);
+    }
 
     output_printf(view->out, "chrom\tpos\thap_a\thap_b\ttmrca\tlower\tupper%s%s\n",
                   shape_and_rate ? "\tshape\trate" : "",
@@ -165,7 +167,7 @@ int view_listing(struct view *view, bool shape_and_rate)
     int result = view_tracks(view, &(struct track_handler){begin, prepare, accept}, &listing);
 
     for (struct scribe *s = listing.scribes; s < listing.scribes + view->threads; s++) {
-        void *owned[] = {s->times, s->text.data, s->lead.data, s->names.data};
+        void *owned[] = {s->times, s->rates, s->text.data, s->lead.data, s->names.data};
         for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
     }
     free(listing.scribes);
