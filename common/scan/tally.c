@@ -163,11 +163,12 @@ static void add_run(const struct tally *tally, struct tally_worker *worker, cons
     const struct scan_rules *rules = &tally->plan->rules;
     const struct lane_kernels *kernels = tally->kernels;
     const struct batch *batch = &worker->batch;
+    const uint32_t groups = worker->group_count;
     uint64_t wide[BATCH_PAIRS], absent[BATCH_PAIRS];
     uint16_t narrow[BATCH_PAIRS];
     kernels->times(batch, run, wide);
     kernels->count(batch, run, MEAN_NONE, narrow);
-    for (uint32_t g = 0; g < worker->group_count; g++) {
+    for (uint32_t g = 0; g < groups; g++) {
         counter *sums = span + worker->groups[g] * group_width(rules);
         absent[g] = kernels->total_narrow(narrow, &worker->masks[g]);
         sums[SUM_CELLS] += (uint64_t)worker->members[g] * run->weight - absent[g];
@@ -180,7 +181,7 @@ static void add_run(const struct tally *tally, struct tally_worker *worker, cons
                         worker->chances + (size_t)k * SHAPE_CODES * GRAINS, wide);
         else
             kernels->count(batch, run, tally->limits[k], narrow);
-        for (uint32_t g = 0; g < worker->group_count; g++)
+        for (uint32_t g = 0; g < groups; g++)
             span[worker->groups[g] * group_width(rules) + SUM_RECENT + k] +=
                 rules->probabilities
                     ? kernels->total_wide(wide, &worker->masks[g])

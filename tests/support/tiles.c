@@ -46,8 +46,8 @@ static void list_cells(struct tiles *tiles, const struct chunk *chunk, const str
             unchanged *= 1 - batch->breakpoint[at] / 255.0;
         if (!point_is_listed(&chunk->points[p])) continue;
         PUSH(tiles->cells, tiles->count, tiles->capacity,
-             (struct tile_cell){chunk->contig[3] - '0', chunk->points[p].position,
-                                batch->pairs[lane], batch->role, mean_decode(batch->mean[at]),
+             (struct tile_cell){chunk->contig[3] - '0', batch->role, chunk->points[p].position,
+                                batch->pairs[lane], mean_decode(batch->mean[at]),
                                 shape_decode(batch->shape[at]), 1 - unchanged});
         unchanged = 1;
     }

@@ -11,9 +11,9 @@ enum { TILE_SAMPLES = 8, TILE_PAIRS = TILE_SAMPLES * (2 * TILE_SAMPLES - 1) };
 /* One pair at one listed point. */
 struct tile_cell {
     int contig; /* 1 or 2, after "chr" */
+    uint32_t role;
     int64_t position;
     struct pair pair;
-    uint32_t role;
     double mean, shape; /* NaN for no mean */
     double breakpoint;  /* since the listed point before */
 };

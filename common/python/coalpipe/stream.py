@@ -1,0 +1,307 @@
+"""Read a coalpipe stream into NumPy arrays, tile by tile. The format is in coalpipe-stream(5).
+
+    from coalpipe.stream import Stream
+
+    with Stream("posteriors.zst") as stream:  # "-" is standard input
+        for tile in stream.tiles():
+            print(tile.chunk.contig, tile.chunk.positions[0], tile.mean.mean())
+
+A damaged or unfinished stream raises StreamError. Compressed ones need the zstandard package.
+"""
+
+import io
+import os
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+MAGIC = b"\x89COAL\r\n\x1a"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+VERSION = 1
+READ_STEP = 1 << 24
+CONTENTS = ("pairs", "checkpoints", "TMRCAs", "summaries")
+PAIR_CHOICES = ("all", "within", "against", "listed", "random", "near")
+PLANE_SHAPE, PLANE_BREAKPOINT = 1, 2
+LISTED_KINDS = 3  # sites and grid points
+SITE = np.dtype([("position", "<i8"), ("rest", "<u4", 4)])
+POINT = np.dtype([("position", "<i8"), ("kinds", "<u4"), ("site", "<u4")])
+KNOT_SIZE, GAP_SIZE, VARIANT_SIZE = 16, 24, 48
+
+MEANS = np.exp2(np.arange(1 << 16) / 2048 - 4).astype(np.float32)
+MEANS[0] = np.nan
+SHAPES = np.exp2(np.arange(1 << 8) / 16 - 3).astype(np.float32)
+
+Floats = NDArray[np.float32]
+
+
+class StreamError(Exception):
+    """The stream cannot be read; the message says why."""
+
+
+@dataclass(frozen=True)
+class Header:
+    content: str
+    planes: int
+    method: str
+    mu: float
+    ne: float
+    history: NDArray[np.float64]  # rows of generation and diploid size
+    samples: list[str]
+    pair_choice: str
+    stride: int
+    shards: int
+    held: list[int]  # the shards in this stream, from 1
+    region: str
+    commands: list[str]
+
+    @property
+    def haplotypes(self) -> list[str]:
+        return [f"{sample}.{copy}" for sample in self.samples for copy in (0, 1)]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Positions count from 1, as in a VCF, and intervals include both ends."""
+
+    contig: str
+    start: int
+    end: int
+    positions: NDArray[np.int64]  # where TMRCAs are given: those that pairs-view lists
+    callable: NDArray[np.int64]  # rows of start and end; this and the sites include the flanks
+    site_positions: NDArray[np.int64]
+    packed_carriers: NDArray[np.uint8]
+    packed_missing: NDArray[np.uint8] | None
+
+    def genotypes(self) -> NDArray[np.int8]:
+        """Haplotypes by sites: 1 for the derived (or minor) allele, 0 for others, -1 if missing."""
+        calls = self._unpack(self.packed_carriers)
+        return calls if self.packed_missing is None else calls - self._unpack(self.packed_missing)
+
+    def _unpack(self, bits: NDArray[np.uint8]) -> NDArray[np.int8]:
+        return np.unpackbits(bits, 1, len(self.site_positions), "little").view(np.int8)
+
+
+@dataclass(frozen=True)
+class Tile:
+    """Up to 64 pairs. The planes are pairs by chunk.positions, or None if the stream lacks them."""
+
+    chunk: Chunk
+    pairs: NDArray[np.uint32]  # rows of two indices into header.haplotypes
+    near: bool  # chosen for being alike, so no fair sample of the pairs
+    mean: Floats | None  # in generations; NaN for none
+    shape: Floats | None  # of the gamma posterior, whose rate is shape / mean
+    breakpoint: Floats | None  # the chance that the TMRCA changed since the position before
+
+
+class _Fields:
+    """A record's payload, read from left to right."""
+
+    def __init__(self, payload: bytes) -> None:
+        self.rest = memoryview(payload)
+
+    def take(self, size: int) -> memoryview:
+        if size > len(self.rest):
+            raise StreamError("the stream is damaged: a record is too short for its contents")
+        taken, self.rest = self.rest[:size], self.rest[size:]
+        return taken
+
+    def numbers(self, layout: str) -> tuple[Any, ...]:
+        return struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
+
+    def count(self) -> int:
+        return int(self.numbers("I")[0])
+
+    def array(self, dtype: DTypeLike, count: int | None = None) -> NDArray[Any]:
+        size = np.dtype(dtype).itemsize * (self.count() if count is None else count)
+        return np.frombuffer(self.take(size), dtype)
+
+    def skip(self, item_size: int) -> None:
+        self.take(item_size * self.count())
+
+    def text(self) -> str:
+        return str(self.take(self.count()), "utf-8", "surrogateescape")
+
+    def texts(self) -> list[str]:
+        return [self.text() for _ in range(self.count())]
+
+
+def _expect(sound: object, what: str) -> None:
+    if not sound:
+        raise StreamError(f"the stream is damaged: bad {what}")
+
+
+def _breakpoints(codes: NDArray[np.uint8], rows: NDArray[np.int64]) -> Floats:
+    """Each row's chance goes to the first position at or after it."""
+    unchanged = np.ones((len(rows), codes.shape[1]), np.float32)
+    used, first = np.unique(rows, return_index=True)
+    if len(used):
+        stays = 1 - codes[: used[-1] + 1].astype(np.float32) / 255
+        unchanged[first] = np.multiply.reduceat(stays, np.append(0, used[:-1] + 1))
+    return (1 - unchanged).T
+
+
+class Stream:
+    def __init__(self, source: str | os.PathLike[str] | BinaryIO = "-") -> None:
+        """From a path, or from a binary file, which is left open."""
+        self._errors: tuple[type[Exception], ...] = ()
+        with ExitStack() as stack:
+            if isinstance(source, str | os.PathLike):
+                source = (
+                    sys.stdin.buffer if source == "-" else stack.enter_context(open(source, "rb"))
+                )
+            self._file = source
+            self._open()
+            self.header = self._read_header()
+            self._owned = stack.pop_all()
+
+    def __enter__(self) -> "Stream":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._owned.close()
+
+    def tiles(self) -> Iterator[Tile]:
+        """Every tile, chunk by chunk. The stream was whole only if this runs to its end."""
+        chunks = 0
+        while (record := self._record("CHNK", "DONE"))[0] == "CHNK":
+            contig = record[1].text()
+            start, end, pairs = record[1].numbers("qqQ")
+            chunk, listed = self._read_data(contig, start + 1, end)
+            row_count, rows = self._read_rows(listed)
+            while pairs:
+                tile = self._read_tile(chunk, row_count, rows)
+                pairs -= len(tile.pairs)
+                _expect(pairs >= 0, "batch")
+                yield tile
+            chunks += 1
+        _expect(record[1].numbers("Q") == (chunks,) and not self._read(1), "end")
+
+    def _open(self) -> None:
+        start = self._read(len(ZSTD_MAGIC))
+        if start == ZSTD_MAGIC:
+            import zstandard
+
+            whole: Any = _Rejoined(start, self._file)
+            self._file = zstandard.ZstdDecompressor().stream_reader(whole, read_across_frames=True)
+            self._errors, start = (zstandard.ZstdError,), b""
+        if start + self._read(len(MAGIC) - len(start)) != MAGIC:
+            raise StreamError("this is not a coalpipe stream")
+        if (version := _Fields(self._read_exactly(4)).count()) != VERSION:
+            raise StreamError(f"the stream has version {version}, and this reads {VERSION}")
+
+    def _read(self, size: int) -> bytes:
+        """Memory grows only as bytes arrive, so a false length costs nothing."""
+        parts = []
+        try:
+            while size and (part := self._file.read(min(size, READ_STEP))):
+                parts.append(part)
+                size -= len(part)
+        except self._errors as error:
+            raise StreamError(f"the stream is damaged: {error}") from error
+        return b"".join(parts)
+
+    def _read_exactly(self, size: int) -> bytes:
+        if len(data := self._read(size)) < size:
+            raise StreamError("the stream is truncated: the stage that wrote it did not finish")
+        return data
+
+    def _record(self, *kinds: str) -> tuple[str, _Fields]:
+        """The next required record, which must be of one of these kinds."""
+        while True:
+            kind, size = struct.unpack("<4sI", self._read_exactly(8))
+            optional = kind[:1].islower()
+            _expect(optional or kind.decode("latin-1") in kinds, f"record in place of {kinds[0]}")
+            payload = self._read_exactly(size)
+            if not optional:
+                return kind.decode(), _Fields(payload)
+
+    def _read_header(self) -> Header:
+        head, part = self._record("HEAD")[1], self._record("PART")[1]
+        content, planes = head.numbers("II")
+        method = head.text()
+        head.skip(1)
+        mu, ne = head.numbers("dd")
+        history = head.array("(2,)<f8")
+        samples = head.texts()
+        choice, _, stride = head.numbers("IQI")
+        _expect(content < len(CONTENTS) and choice < len(PAIR_CHOICES) and samples, "header")
+        return Header(
+            content=CONTENTS[content],
+            planes=planes,
+            method=method,
+            mu=mu,
+            ne=ne,
+            history=history,
+            samples=samples,
+            pair_choice=PAIR_CHOICES[choice],
+            stride=stride,
+            shards=part.count(),
+            held=(part.array("<u4") + 1).tolist(),
+            region=part.text(),
+            commands=part.texts(),
+        )
+
+    def _read_data(self, contig: str, start: int, end: int) -> tuple[Chunk, NDArray[np.bool_]]:
+        """The chunk, and which of its points are listed."""
+        data, haplotypes = self._record("DATA")[1], 2 * len(self.header.samples)
+        data.skip(KNOT_SIZE)
+        observed = data.array("(2,)<i8") + [1, 0]
+        data.skip(GAP_SIZE)
+        sites, points = data.array(SITE)["position"] + 1, data.array(POINT)
+        data.skip(VARIANT_SIZE)
+        data.skip(1)
+        data.take(haplotypes)
+        shape = haplotypes, (len(sites) + 63) // 64 * 8
+        carriers = data.array("u1", shape[0] * shape[1]).reshape(shape)
+        missing = data.array("u1", carriers.size).reshape(shape) if data.take(1)[0] else None
+        listed = points["kinds"] & LISTED_KINDS > 0
+        positions = points["position"][listed] + 1
+        return Chunk(contig, start, end, positions, observed, sites, carriers, missing), listed
+
+    def _read_rows(self, listed: NDArray[np.bool_]) -> tuple[int, NDArray[np.int64]]:
+        """How many rows a stored tile has, and the row of each listed point."""
+        result = self._record("RSLT")[1]
+        if self.header.content != "TMRCAs":
+            return 0, np.empty(0, np.int64)
+        count = result.count()
+        rows = result.array("<u4", len(listed)).astype(np.int64)
+        _expect(np.all(rows < count) and np.all(np.diff(rows) >= 0), "rows")
+        return count, rows[listed]
+
+    def _read_tile(self, chunk: Chunk, row_count: int, rows: NDArray[np.int64]) -> Tile:
+        batch = self._record("BTCH")[1]
+        count, role, checkpoint_size = batch.numbers("III")
+        pairs = batch.array("(2,)<u4", count)
+        _expect(count and pairs.max() < 2 * len(self.header.samples), "pair")
+        batch.take(checkpoint_size)
+        if self.header.content != "TMRCAs":
+            return Tile(chunk, pairs, bool(role), None, None, None)
+
+        def plane(dtype: str) -> NDArray[Any]:
+            return batch.array(dtype, row_count * count).reshape(row_count, count)
+
+        planes = self.header.planes
+        mean = MEANS.take(plane("<u2")[rows]).T
+        shape = SHAPES.take(plane("u1")[rows]).T if planes & PLANE_SHAPE else None
+        changes = _breakpoints(plane("u1"), rows) if planes & PLANE_BREAKPOINT else None
+        return Tile(chunk, pairs, bool(role), mean, shape, changes)
+
+
+class _Rejoined(io.RawIOBase):
+    """A file with the bytes that were read from it put back."""
+
+    def __init__(self, start: bytes, rest: BinaryIO) -> None:
+        self.start, self.rest = start, rest
+
+    def read(self, size: int = -1) -> bytes:
+        start, self.start = self.start, b""
+        return start or self.rest.read(size)
