@@ -81,7 +81,7 @@ static bool has_suffix(const char *path, const char *suffix)
 static int open_named(struct output *out, const char *path)
 {
     if ((out->fd = staged_file_open(&out->file, path)) < 0) return -1;
-    if (has_suffix(path, ".gz") && !(out->bgzf = bgzf_dopen(dup(out->fd), "w")))
+    if (has_suffix(path, ".gz") && !(out->bgzf = bgzf_dopen(dup(out->fd), "w2")))
         return fail("cannot write %s: %m", path);
     if (has_suffix(path, ".zst")) {
         if (!(out->zstd = ZSTD_createCCtx())) return fail("out of memory");

@@ -32,9 +32,9 @@ typedef uint32_t words VECTOR_OF(uint32_t);
 
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE floats splat(float value)
+INLINE floats splat(float number)
 {
-    return value - (floats){0};
+    return number - (floats){0};
 }
 
 /* These two give `b` if either is NaN. */
@@ -83,14 +83,14 @@ INLINE floats lanes_fma(floats a, floats b, floats c)
 #endif
 }
 
-/* sum + value in the lanes of `bits` that share a bit with `bit`, which has one; else sum. */
-INLINE floats lanes_add_where(floats sum, words bits, uint32_t bit, float value)
+/* sum + number in the lanes of `bits` that share a bit with `bit`, which has one; else sum. */
+INLINE floats lanes_add_where(floats sum, words bits, uint32_t bit, float number)
 {
 #ifdef __AVX512F__
     __mmask16 where = _mm512_test_epi32_mask((__m512i)bits, _mm512_set1_epi32((int)bit));
-    return _mm512_mask_add_ps(sum, where, sum, splat(value));
+    return _mm512_mask_add_ps(sum, where, sum, splat(number));
 #else
-    return sum + (floats)(((bits & bit) == bit) & (ints)splat(value));
+    return sum + (floats)(((bits & bit) == bit) & (ints)splat(number));
 #endif
 }
 

@@ -1,0 +1,5 @@
+#include "filter/model.h"
+
+#include "gamma/plan.h"
+
+const struct filter_model *const filter_models[] = {&gamma_model, NULL};

@@ -1,0 +1,61 @@
+/* The numbers that drive the filter at each step and site, and the fitted constants that make them
+ * from a survey: one small network for steps and one for sites. cell.h shows what each is for. */
+#ifndef COALPIPE_GAMMA_COEFFICIENTS_H
+#define COALPIPE_GAMMA_COEFFICIENTS_H
+
+#include "gamma/survey.h"
+#include "learn/mlp.h"
+
+#ifndef COMPONENTS
+#define COMPONENTS 1
+#endif
+#ifndef HEAD_UNITS
+#define HEAD_UNITS 4
+#endif
+#ifndef WIDTH
+#define WIDTH 32
+#endif
+#ifndef HEAD_EACH
+#define HEAD_EACH 4
+#endif
+
+/* A step's jump, for each pass and component. */
+enum { JUMP_FLAT, JUMP_BY_MEAN, JUMP_BY_SHOCK, REST_SHAPE, REST_RATE, JUMP_TERMS };
+
+/* What a site adds to the evidence of a pair that differs at it, or that shares its allele. */
+enum { DIFFER_SHAPE, DIFFER_SHOCK, SHARE_RATE, DIFFER_RATE, SHARE_SHAPE, SITE_TERMS };
+
+/* The head has hidden units, and yields the logarithms of the mean and of the shape. */
+enum { HEAD_INPUTS = HEAD_EACH * COMPONENTS, HEAD_MEAN = HEAD_UNITS, HEAD_SHAPE, HEAD_BIASES };
+enum { HEAD_WEIGHTS = HEAD_UNITS * HEAD_INPUTS + 2 * (HEAD_UNITS + COMPONENTS) };
+
+/* The step network's outputs. The last two kinds are summed over the passes. */
+enum { STEP_EXPOSURE = COMPONENTS * JUMP_TERMS, STEP_BIAS, STEP_OUTPUTS = STEP_BIAS + HEAD_BIASES };
+
+struct step_coefficients {
+    float jump[DIRECTIONS][COMPONENTS * JUMP_TERMS];
+    float exposure; /* added to the rate of a pair that is observed throughout the step */
+    float bias[HEAD_BIASES];
+};
+
+struct site_coefficients {
+    float adds[SITE_TERMS];
+};
+
+/* The constants are the head's weights, then the step network's, then the site network's. */
+extern const struct mlp step_network, site_network;
+size_t gamma_constant_count(void);
+
+static inline size_t site_network_offset(void)
+{
+    return HEAD_WEIGHTS + mlp_parameters(&step_network);
+}
+
+/* For up to MLP_BLOCK steps or sites from `first`. `values` is room for the network's, for each
+ * pass in turn in the case of steps; the fitter keeps it. */
+void step_coefficients(const float *constants, const struct survey *survey, size_t first,
+                       size_t count, mlp_row *values, struct step_coefficients *out);
+void site_coefficients(const float *constants, const struct survey *survey, size_t first,
+                       size_t count, mlp_row *values, struct site_coefficients *out);
+
+#endif

@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/gammafit/%.o: TUNING := -O3

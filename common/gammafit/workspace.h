@@ -1,0 +1,30 @@
+/* What backpropagation through a window keeps. Steps and sites count from the window's first. */
+#ifndef COALPIPE_GAMMAFIT_WORKSPACE_H
+#define COALPIPE_GAMMAFIT_WORKSPACE_H
+
+#include "gammafit/formulas.h"
+#include "gammafit/gradient.h"
+
+enum { BELIEF_ROWS = 2 * COMPONENTS, EVIDENCE_ROWS = 3 };
+enum { SHAPE_ROW, RATE_ROW, SHOCK_ROW };
+
+struct step_rows {
+    mlp_row evidence[EVIDENCE_ROWS];
+    mlp_row entering[DIRECTIONS][BELIEF_ROWS];
+};
+
+struct workspace {
+    struct pass_formula pass;
+    struct loss_formula loss;
+    struct step_rows values[WINDOW_STEPS], slopes[WINDOW_STEPS];
+    struct step_coefficients steps[WINDOW_STEPS], step_slopes[WINDOW_STEPS];
+
+    const struct graph_kernels *kernels;
+    struct site_coefficients *sites, *site_slopes;
+    mlp_row *step_units, *site_units, *unit_slopes;
+    size_t site_room;
+};
+
+void workspace_reserve(struct workspace *work, size_t sites);
+
+#endif

@@ -1,0 +1,41 @@
+/* filter-fit: fit the default filter's constants. filter.sh makes its input and runs it. */
+#include <stdlib.h>
+
+#include "base/cli.h"
+#include "gamma/coefficients.h"
+#include "gammafit/fit.h"
+#include "learn/adam.h"
+
+static int run(const struct cli_args *args, const struct fit_settings *settings, const char *output)
+{
+    struct example *examples = NEW(struct example, args->count);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < args->count; i++)
+        result = example_read(&examples[i], args->operands[i]);
+    if (result == 0) {
+        float *constants = gamma_fit(examples, args->count, settings);
+        result = write_parameters(output, "Made by tools/fit/filter.sh.", constants,
+                                  gamma_constant_count());
+        free(constants);
+    }
+    for (size_t i = 0; i < args->count; i++) example_free(&examples[i]);
+    free(examples);
+    return result;
+}
+
+int main(int argc, char **argv)
+{
+    struct fit_settings settings = {.seed = 101, .updates = 2000, .rate = 0.005};
+    const char *output = NULL;
+    const struct cli_option options[] = {
+        CLI_INT(0, "seed", "N", &settings.seed, 0, 1e15, "of the start and the order (default 101)"),
+        CLI_INT(0, "updates", "N", &settings.updates, 1, 1e9, "Adam's steps (default 2000)"),
+        CLI_REAL(0, "rate", "X", &settings.rate, 0, 1, "Adam's peak rate (default 0.005)"),
+        CLI_OUTPUT(&output), CLI_END};
+    const struct cli_tool tool = {"filter-fit", "STREAM...",
+                                  "Fit the default filter to streams from true-tmrca.",
+                                  CLI_ANY_NUMBER, options};
+    struct cli_args args = cli_parse(&tool, argc, argv);
+    settings.threads = args.threads;
+    return cli_status(run(&args, &settings, output));
+}
