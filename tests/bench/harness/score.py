@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .datasets import Dataset
-from .measure import Stage, read_table
+from .measure import Stage, measure, output_of
+from .places import scratch
 
 Values = NDArray[np.floating]
 
@@ -46,14 +47,18 @@ def figures(
 
 def read_tmrcas(*stages: Stage) -> Tmrcas:
     """What a pipe that ends in a stream of TMRCAs, on one contig, holds."""
-    table = read_table(*stages, "pairs-view")
-    pair = table.groupby(["hap_a", "hap_b"], sort=False).ngroup()
-    table = table.iloc[np.lexsort([pair, table["pos"]])]
-    shape = -1, pair.max() + 1
-    planes = (
-        table[name].to_numpy(np.float32).reshape(shape) for name in ("tmrca", "lower", "upper")
-    )
-    return Tmrcas(table["pos"].unique(), *planes)
+    with scratch() as work:
+        measure(*stages, output=work / "stream")
+
+        def plane(*options: object) -> Values:
+            measure(["pairs-view", "-o", work / "plane.npy", *options, work / "stream"])
+            return np.load(work / "plane.npy").T
+
+        mean = plane("--position-labels", work / "positions")
+        positions = pd.read_csv(work / "positions", sep="\t")["pos"].to_numpy()
+        if b"mean,shape" not in output_of(["pairs-view", "--header", work / "stream"]):
+            return Tmrcas(positions, mean)
+        return Tmrcas(positions, mean, plane("--value", "lower"), plane("--value", "upper"))
 
 
 def true_tmrcas(data: Dataset, *options: object) -> Tmrcas:
