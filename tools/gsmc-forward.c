@@ -1,11 +1,16 @@
 /* gsmc-forward: the forward pass of the gamma filter. */
+#include <stdlib.h>
+
 #include "filter/filter.h"
+#include "flow/model.h"
 #include "stream/stage.h"
 
 struct job {
     struct reader reader;
     struct filter filter;
     bool densities;
+    const char *field_path;
+    struct bytes field;
 };
 
 static int begin_chunk(void *context, struct chunk *chunk)
@@ -29,9 +34,10 @@ static int run(struct job *job, const struct filter_model *model, const char *ou
 {
     static const struct stage stage = {begin_chunk, work};
     struct reader *reader = &job->reader;
-    if (reader_open(reader, args->operands[0]) < 0 ||
+    if ((job->field_path && flow_constants(&job->field, job->field_path) < 0) ||
+        reader_open(reader, args->operands[0]) < 0 ||
         header_expect(&reader->header, CONTENT_PAIRS, reader->name) < 0 ||
-        filter_open(&job->filter, model, &reader->header, NULL) < 0)
+        filter_open(&job->filter, model, &reader->header, job->field_path ? &job->field : NULL) < 0)
         return -1;
     struct stage_product checkpoints = {output, CONTENT_CHECKPOINTS, model->name, 0,
                                         job->filter.constants};
@@ -47,15 +53,18 @@ int main(int argc, char **argv)
     int model = 0;
     const struct cli_option options[] = {
         CLI_CHOICE(0, "model", FILTER_MODEL_NAMES, &model, "the filter (default gamma)"),
+        CLI_TEXT(0, "flow-field", "FILE", &job.field_path, "from gsmc-flow, for --model flow"),
         CLI_FLAG(0, "densities", &job.densities, "write the forward densities, as TMRCAs"),
-        CLI_OUTPUT(&output),
-        CLI_END};
+        CLI_OUTPUT(&output), CLI_END};
     const struct cli_tool tool = {
         "gsmc-forward", "[STREAM]",
         "Run the forward pass on pairs from vcf2pairs, and write checkpoints for gsmc-backward.", 1,
         options};
     struct cli_args args = cli_parse(&tool, argc, argv);
+    if (job.field_path && filter_models[model] != &flow_model)
+        cli_misuse("--flow-field goes with --model flow");
     int result = run(&job, filter_models[model], output, &args);
+    free(job.field.data);
     filter_close(&job.filter);
     reader_close(&job.reader);
     return cli_status(result);

@@ -26,7 +26,7 @@ struct filter_model {
 };
 
 /* The names as --model takes them, in the order of filter_models, which ends in NULL. */
-#define FILTER_MODEL_NAMES "gamma"
+#define FILTER_MODEL_NAMES "gamma|flow"
 extern const struct filter_model *const filter_models[];
 
 #endif

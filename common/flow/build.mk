@@ -4,3 +4,4 @@ ARB_LIBS ?= $(if $(filter 2,$(FLINT_MAJOR)),-lflint-arb) -lflint
 $(BUILD)/bin/gsmc-flow $(BUILD)/unit/flow_field: EXTRA_LIBS += $(ARB_LIBS)
 
 $(BUILD)/obj/common/flow/field.o: common/flow/default_field.txt
+$(BUILD)/obj/common/flow/kernel.%.o: TUNING := -O3

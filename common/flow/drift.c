@@ -94,17 +94,17 @@ static void set_epoch(struct drift *drift, const struct flow_epoch *epoch, const
     arb_zero(drift->carried);
 }
 
-#define BALLS_OF(drift)                                                                            \
-    {                                                                                              \
-        (drift)->alpha, (drift)->beta, (drift)->log_scale, (drift)->start, (drift)->hazard,        \
-            (drift)->level, (drift)->excess, (drift)->carried, NULL                                \
-    }
+static void for_each_ball(struct drift *drift, void (*call)(arb_t ball))
+{
+    arb_ptr balls[] = {drift->alpha,  drift->beta,  drift->log_scale, drift->start,
+                       drift->hazard, drift->level, drift->excess,    drift->carried};
+    for (size_t i = 0; i < sizeof balls / sizeof(arb_ptr); i++) call(balls[i]);
+}
 
 void drift_init(struct drift *drift, double alpha, double beta, const struct flow_epoch *first,
                 slong precision)
 {
-    arb_ptr balls[] = BALLS_OF(drift);
-    for (arb_ptr *ball = balls; *ball; ball++) arb_init(*ball);
+    for_each_ball(drift, arb_init);
     drift->precision = precision;
     arb_set_d(drift->alpha, alpha);
     arb_set_d(drift->beta, beta);
@@ -120,8 +120,7 @@ void drift_init(struct drift *drift, double alpha, double beta, const struct flo
 
 void drift_clear(struct drift *drift)
 {
-    arb_ptr balls[] = BALLS_OF(drift);
-    for (arb_ptr *ball = balls; *ball; ball++) arb_clear(*ball);
+    for_each_ball(drift, arb_clear);
 }
 
 void drift_enter(struct drift *drift, const struct flow_epoch *next)

@@ -14,6 +14,9 @@ enum { LEVELS = OCTAVES * PER_OCTAVE };
 /* Over a longer stretch than this, change is far from proportional to length. */
 static const double LONGEST_SCALED = 0.25;
 
+/* In log2 shape, for each unit of rho and of the mean's excess over 1; see do_twice. */
+static const double CLOSING_RATE = 0.5;
+
 /* A density, or a change in one, as log2 mean and log2 shape. */
 struct place {
     double mean, shape;
@@ -31,15 +34,19 @@ static double on_axis(const struct skip_axis *axis, double value)
     return fmin(fmax(axis->origin + axis->scale * value, 0), axis->last);
 }
 
-/* To the grid, and then to the prior's entropy at the same mean. */
-static struct place clip(const struct skip_tables *tables, struct place place)
+/* The log2 shape under which a density of this log2 mean has more entropy than the prior. */
+static double least_shape(double mean)
+{
+    if (mean <= 0) return 0;
+    double w = sqrt(1 - exp2(-2 * mean));
+    return 2 * mean + log2(1 + w * (ENTROPY_P1 + w * (ENTROPY_P2 + w * ENTROPY_P3)));
+}
+
+/* To the grid, and then at the same mean to the least shape, less `slack`. */
+static struct place clip(const struct skip_tables *tables, struct place place, double slack)
 {
     place.mean = (on_axis(&tables->mean, place.mean) - tables->mean.origin) / tables->mean.scale;
-    double least = 0;
-    if (place.mean > 0) {
-        double w = sqrt(1 - exp2(-2 * place.mean));
-        least = 2 * place.mean + log2(1 + w * (ENTROPY_P1 + w * (ENTROPY_P2 + w * ENTROPY_P3)));
-    }
+    double least = fmax(least_shape(place.mean) - slack, 0);
     place.shape = fmin(fmax(place.shape, least), -tables->shape.origin / tables->shape.scale);
     return place;
 }
@@ -58,19 +65,23 @@ static struct place moved(const struct skip_tables *tables, const struct place *
     const struct place *high = low + tables->columns;
     struct place change = between(between(low[0], low[1], y - floor(y)),
                                   between(high[0], high[1], y - floor(y)), x - floor(x));
-    return clip(tables,
-                (struct place){from.mean + scale * change.mean, from.shape + scale * change.shape});
+    return (struct place){from.mean + scale * change.mean, from.shape + scale * change.shape};
 }
 
-/* The changes that come of making `changes`, times `scale`, twice. A node past the limit on entropy
- * gets those of the density that it is clipped to: with the clipping itself in the table, densities
- * near the limit would be pushed from it at every step, however short. */
-static void do_twice(const struct skip_tables *tables, const struct place *starts,
-                     const struct place *changes, double scale, struct place *twice)
+/* The changes over 2 `rho` that come of making `changes`, times `scale`, twice.
+ *
+ * Nodes past the limit on entropy serve only for interpolation at the limit. Clipped at once, they
+ * would push densities from it at every step, however short. Never clipped, they would stay too
+ * wide over long steps. So they close on it gradually, as nodes on the other side do. */
+static void do_twice(const struct skip_tables *tables, const struct place *changes, double scale,
+                     double rho, struct place *twice)
 {
     for (size_t node = 0; node < tables->nodes; node++) {
-        struct place from = starts[node];
-        struct place to = moved(tables, changes, moved(tables, changes, from, scale), scale);
+        struct place from = node_place(tables, node), to = from;
+        double slack = least_shape(from.mean) - from.shape;
+        double closing = slack > 0 ? CLOSING_RATE * (exp2(from.mean) - 1) * rho : 0;
+        for (int half = 1; half <= 2; half++)
+            to = clip(tables, moved(tables, changes, to, scale), fmax(slack - half * closing, 0));
         twice[node] = (struct place){to.mean - from.mean, to.shape - from.shape};
     }
 }
@@ -103,22 +114,22 @@ static double rho_of(int level)
 static void fill_levels(struct skip_tables *tables, const struct flow_field *field)
 {
     size_t nodes = tables->nodes;
-    struct place *starts = NEW(struct place, 4 * nodes), *rates = starts + nodes;
+    struct place *rates = NEW(struct place, 3 * nodes);
     struct place *turns[2] = {rates + nodes, rates + 2 * nodes};
     for (size_t node = 0; node < nodes; node++) {
-        starts[node] = clip(tables, node_place(tables, node));
         rates[node] = (struct place){field->vectors[node].mean * M_LN10 / M_LN2,
                                      field->vectors[node].cv * -2 * M_LN10 / M_LN2};
     }
     for (int first = 0; first < PER_OCTAVE; first++) {
-        do_twice(tables, starts, rates, ldexp(rho_of(first), -WARM_UP - 1), turns[0]);
+        double rho = ldexp(rho_of(first), -WARM_UP - 1);
+        do_twice(tables, rates, rho, rho, turns[0]);
         for (int turn = 1; turn < WARM_UP + OCTAVES; turn++) {
-            do_twice(tables, starts, turns[(turn - 1) % 2], 1, turns[turn % 2]);
+            do_twice(tables, turns[(turn - 1) % 2], 1, ldexp(rho, turn), turns[turn % 2]);
             int level = (turn - WARM_UP) * PER_OCTAVE + first;
             if (turn >= WARM_UP) store_level(tables, turns[turn % 2], (size_t)level);
         }
     }
-    free(starts);
+    free(rates);
 }
 
 /* The last place is just short of the last node, so that it is in the last cell. */
