@@ -2,6 +2,8 @@
 
 #include "gamma/rough.h"
 
+enum { WIDTH = 32 };
+
 const struct mlp step_network = {3,
                                  {CONTEXT_FEATURES + ENTRY_FEATURES, WIDTH, WIDTH, STEP_OUTPUTS}};
 const struct mlp site_network = {3, {CONTEXT_FEATURES + SITE_FEATURES, WIDTH, WIDTH, SITE_TERMS}};
@@ -39,8 +41,8 @@ void step_coefficients(const float *constants, const struct survey *survey, size
         for (int d = 0; d < DIRECTIONS; d++) {
             float rho = steps[i].rho[d] + 0x1p-10F;
             const float plain[JUMP_TERMS] = {rho / 8, rho / 2, 0.125F, 1, 1};
-            for (int j = 0; j < STEP_EXPOSURE; j++)
-                out[i].jump[d][j] = plain[j % JUMP_TERMS] * rough_exp2(passes[d][j][i]);
+            for (int j = 0; j < JUMP_TERMS; j++)
+                out[i].jump[d][j] = plain[j] * rough_exp2(passes[d][j][i]);
         }
         float octaves = passes[FORWARD][STEP_EXPOSURE][i] + passes[BACKWARD][STEP_EXPOSURE][i];
         out[i].exposure = steps[i].theta * rough_exp2(octaves);
@@ -52,7 +54,7 @@ void step_coefficients(const float *constants, const struct survey *survey, size
 void site_coefficients(const float *constants, const struct survey *survey, size_t first,
                        size_t count, mlp_row *values, struct site_coefficients *out)
 {
-    static const float plain[] = {1, 0.25F, 0.25F, 0.125F, 0.125F};
+    static const float plain[SITE_TERMS] = {1, 0.25F, 0.25F};
     const struct site_survey *sites = survey->sites + first;
     for (size_t i = 0; i < count; i++)
         put_inputs(values, i, survey->steps[sites[i].step].context, sites[i].features,

@@ -6,34 +6,22 @@
 #include "gamma/survey.h"
 #include "learn/mlp.h"
 
-#ifndef COMPONENTS
-#define COMPONENTS 1
-#endif
-#ifndef HEAD_UNITS
-#define HEAD_UNITS 4
-#endif
-#ifndef WIDTH
-#define WIDTH 32
-#endif
-#ifndef HEAD_EACH
-#define HEAD_EACH 4
-#endif
-
-/* A step's jump, for each pass and component. */
+/* A step's jump, in each pass. */
 enum { JUMP_FLAT, JUMP_BY_MEAN, JUMP_BY_SHOCK, REST_SHAPE, REST_RATE, JUMP_TERMS };
 
-/* What a site adds to the evidence of a pair that differs at it, or that shares its allele. */
-enum { DIFFER_SHAPE, DIFFER_SHOCK, SHARE_RATE, DIFFER_RATE, SHARE_SHAPE, SITE_TERMS };
+/* A site adds to the shape and the shock of a pair that differs at it, and to the rate of a pair
+ * that shares its allele. Evidence has these parts too. */
+enum { ADD_SHAPE, ADD_RATE, ADD_SHOCK, SITE_TERMS };
 
 /* The head has hidden units, and yields the logarithms of the mean and of the shape. */
-enum { HEAD_INPUTS = HEAD_EACH * COMPONENTS, HEAD_MEAN = HEAD_UNITS, HEAD_SHAPE, HEAD_BIASES };
-enum { HEAD_WEIGHTS = HEAD_UNITS * HEAD_INPUTS + 2 * (HEAD_UNITS + COMPONENTS) };
+enum { HEAD_INPUTS = 4, HEAD_UNITS = 4, HEAD_MEAN = HEAD_UNITS, HEAD_SHAPE, HEAD_BIASES };
+enum { HEAD_WEIGHTS = 2 + HEAD_UNITS * (HEAD_INPUTS + 2) };
 
-/* The step network's outputs. The last two kinds are summed over the passes. */
-enum { STEP_EXPOSURE = COMPONENTS * JUMP_TERMS, STEP_BIAS, STEP_OUTPUTS = STEP_BIAS + HEAD_BIASES };
+/* The step network's outputs: the jump, then two kinds that are summed over the passes. */
+enum { STEP_EXPOSURE = JUMP_TERMS, STEP_BIAS, STEP_OUTPUTS = STEP_BIAS + HEAD_BIASES };
 
 struct step_coefficients {
-    float jump[DIRECTIONS][COMPONENTS * JUMP_TERMS];
+    float jump[DIRECTIONS][JUMP_TERMS];
     float exposure; /* added to the rate of a pair that is observed throughout the step */
     float bias[HEAD_BIASES];
 };

@@ -20,10 +20,11 @@ typedef floats value;
 #include "gamma/cell.h"
 
 /* A step's arithmetic is one long chain, so several vectors are kept in flight. */
-enum { VECTORS = 4, GROUP = VECTORS * LANES, WORD_BITS = 32, WORD_STEPS = WORD_BITS / PROBES };
+enum { VECTORS = 4, GROUP = VECTORS * LANES, WORD_STEPS = WORD_BITS / PROBES };
 #define EACH_VECTOR UNROLLED for (int v = 0; v < VECTORS; v++)
 
-typedef uint32_t word __attribute__((may_alias));
+/* LANES consecutive words of bits, for each pair of a group. */
+typedef words slab[VECTORS][LANES];
 
 /* Up to GROUP pairs of a batch, from `first`; spare lanes repeat the last pair. */
 struct group {
@@ -32,85 +33,129 @@ struct group {
     uint32_t first, count;
     struct pair pairs[GROUP];
 
+    uint32_t site_slab, probe_slab; /* which are held */
+    _Alignas(64) slab differ, share, hidden;
+
     /* For the steps from `start`, of which there are at most BLOCK_STEPS. */
     uint32_t start, end;
     _Alignas(64) struct evidence evidence[BLOCK_STEPS][VECTORS];
     struct belief entering[BLOCK_STEPS][VECTORS];
 };
 
-/* Word `index` of each pair's two haplotypes, in a plane with `stride` 64-bit words a haplotype. */
-INLINE void gather(const struct group *group, const uint64_t *plane, size_t stride, size_t index,
-                   words a[VECTORS], words b[VECTORS])
+/* One haplotype's part of slab `index`, in a plane with `stride` 64-bit words a haplotype. */
+INLINE words slab_row(const uint64_t *plane, size_t stride, uint32_t haplotype, size_t index)
 {
-    const word *column = (const word *)plane + index;
-    for (int i = 0; i < GROUP; i++) {
-        ((word *)a)[i] = column[2 * stride * group->pairs[i].a];
-        ((word *)b)[i] = column[2 * stride * group->pairs[i].b];
-    }
+    size_t at = index * LANES / 2;
+    const uint64_t *bits = plane + haplotype * stride;
+    if (at + LANES / 2 <= stride) return *(const words *)(bits + at);
+    words last = {0};
+    if (at < stride) memcpy(&last, bits + at, (stride - at) * sizeof *bits);
+    return last;
 }
 
-static void compare_sites(const struct group *group, size_t index, words differ[VECTORS],
-                          words share[VECTORS])
+INLINE words either(const uint64_t *plane, size_t stride, struct pair pair, size_t index)
+{
+    return slab_row(plane, stride, pair.a, index) | slab_row(plane, stride, pair.b, index);
+}
+
+static void transpose_slab(slab rows)
+{
+    for (int v = 0; v < VECTORS; v++) lanes_transpose(rows[v]);
+}
+
+static void load_sites(struct group *group, uint32_t index)
 {
     const struct chunk *chunk = group->plan->chunk;
-    words a[VECTORS], b[VECTORS];
-    gather(group, chunk->carriers, chunk_words(chunk), index, a, b);
-    EACH_VECTOR differ[v] = a[v] ^ b[v], share[v] = a[v] & b[v];
-    if (!chunk->missing) return;
-    gather(group, chunk->missing, chunk_words(chunk), index, a, b);
-    EACH_VECTOR differ[v] &= ~(a[v] | b[v]);
+    size_t stride = chunk_words(chunk);
+    for (int i = 0; i < GROUP; i++) {
+        struct pair pair = group->pairs[i];
+        words a = slab_row(chunk->carriers, stride, pair.a, index);
+        words b = slab_row(chunk->carriers, stride, pair.b, index), differ = a ^ b;
+        if (chunk->missing) differ &= ~either(chunk->missing, stride, pair, index);
+        group->differ[i / LANES][i % LANES] = differ;
+        group->share[i / LANES][i % LANES] = a & b;
+    }
+    transpose_slab(group->differ);
+    transpose_slab(group->share);
+    group->site_slab = index;
+}
+
+static void load_probes(struct group *group, uint32_t index)
+{
+    const struct probes *probes = &group->plan->probes;
+    for (int i = 0; i < GROUP; i++)
+        group->hidden[i / LANES][i % LANES] =
+            either(probes->hidden, probes->words, group->pairs[i], index);
+    transpose_slab(group->hidden);
+    group->probe_slab = index;
 }
 
 /* Add the exposure of the probes at which neither haplotype is hidden. */
 static void expose_probes(struct group *group)
 {
-    const struct probes *probes = &group->plan->probes;
-    words a[VECTORS], b[VECTORS], seen[VECTORS] = {0};
     for (uint32_t k = group->start; k < group->end; k++) {
-        if (k == group->start || k % WORD_STEPS == 0) {
-            gather(group, probes->hidden, probes->words, k / WORD_STEPS, a, b);
-            EACH_VECTOR seen[v] = ~(a[v] | b[v]);
-        }
+        uint32_t word = k / WORD_STEPS, shift = k % WORD_STEPS * PROBES;
+        if (word / LANES != group->probe_slab) load_probes(group, word / LANES);
+        float tables[PROBES / 2][4];
+        memcpy(tables, group->plan->lookups.exposures[k], sizeof tables);
         struct evidence *sum = group->evidence[k - group->start];
-        UNROLLED for (uint32_t i = 0; i < PROBES; i++)
+        EACH_VECTOR
         {
-            uint32_t bit = 1U << (k % WORD_STEPS * PROBES + i);
-            float part = group->plan->at_steps[k].exposure * probes->shares[k][i];
-            EACH_VECTOR sum[v].rate = lanes_add_where(sum[v].rate, seen[v], bit, part);
+            words hidden = group->hidden[v][word % LANES] >> shift;
+            sum[v].rate += lanes_lookup(tables[0], hidden) + lanes_lookup(tables[1], hidden >> 2);
         }
     }
+}
+
+/* `keep` is 0 or 1, so the product is exact and fusing changes nothing. */
+INLINE floats keep_add(floats sum, floats keep, floats more)
+{
+#ifdef __FMA__
+    return lanes_fma(sum, keep, more);
+#else
+    return sum * keep + more;
+#endif
+}
+
+/* Add the look-ups from `next` that lie in one slab, and return the first that does not. Each
+ * stores its step's sum so far, so that no branch depends on where steps end. */
+static const struct lookup *look_up(struct group *group, const struct lookup *next,
+                                    const struct lookup *end, struct evidence carried[VECTORS])
+{
+    const uint32_t start = group->start, first_word = group->site_slab * LANES;
+    struct evidence sum[VECTORS];
+    EACH_VECTOR sum[v] = carried[v];
+    for (; next < end && next->word - first_word < LANES; next++) {
+        const struct lookup at = *next;
+        struct evidence *out = group->evidence[at.step - start];
+        floats keep = splat(at.keep);
+        EACH_VECTOR
+        {
+            words differ = group->differ[v][at.word - first_word] >> at.shift;
+            words share = group->share[v][at.word - first_word] >> at.shift;
+            sum[v].shape = keep_add(sum[v].shape, keep, lanes_lookup(at.tables[ADD_SHAPE], differ));
+            sum[v].rate = keep_add(sum[v].rate, keep, lanes_lookup(at.tables[ADD_RATE], share));
+            sum[v].shock = keep_add(sum[v].shock, keep, lanes_lookup(at.tables[ADD_SHOCK], differ));
+            out[v] = sum[v];
+        }
+    }
+    EACH_VECTOR carried[v] = sum[v];
+    return next;
 }
 
 /* Move to the steps from `start` to `end`, and sum each one's evidence. */
 static void sum_evidence(struct group *group, uint32_t start, uint32_t end)
 {
-    const struct gamma_plan *plan = group->plan;
+    const struct lookups *lookups = &group->plan->lookups;
+    const struct lookup *next = lookups->at + lookups->first[start];
+    const struct lookup *last = lookups->at + lookups->first[end];
+    struct evidence sum[VECTORS] = {0};
     group->start = start, group->end = end;
-    words differ[VECTORS] = {0}, share[VECTORS] = {0};
-    uint32_t s = plan->steps.at[start].first_site, loaded = s;
-    for (uint32_t k = start; k < end; k++) {
-        struct evidence sum[VECTORS];
-        floats exposure = splat(plan->probes.hidden ? 0 : plan->at_steps[k].exposure);
-        EACH_VECTOR sum[v] = (struct evidence){splat(0), exposure, splat(0)};
-        for (; s < plan->steps.at[k + 1].first_site; s++) {
-            if (s == loaded) {
-                compare_sites(group, s / WORD_BITS, differ, share);
-                loaded = (s / WORD_BITS + 1) * WORD_BITS;
-            }
-            const float *adds = plan->at_sites[s].adds;
-            uint32_t bit = 1U << s % WORD_BITS;
-            EACH_VECTOR
-            {
-                sum[v].shape = lanes_add_where(sum[v].shape, differ[v], bit, adds[DIFFER_SHAPE]);
-                sum[v].shock = lanes_add_where(sum[v].shock, differ[v], bit, adds[DIFFER_SHOCK]);
-                sum[v].rate = lanes_add_where(sum[v].rate, share[v], bit, adds[SHARE_RATE]);
-                sum[v].rate = lanes_add_where(sum[v].rate, differ[v], bit, adds[DIFFER_RATE]);
-                sum[v].shape = lanes_add_where(sum[v].shape, share[v], bit, adds[SHARE_SHAPE]);
-            }
-        }
-        EACH_VECTOR group->evidence[k - start][v] = sum[v];
+    while (next < last) {
+        if (next->word / LANES != group->site_slab) load_sites(group, next->word / LANES);
+        next = look_up(group, next, last, sum);
     }
-    if (plan->probes.hidden) expose_probes(group);
+    if (lookups->exposures) expose_probes(group);
 }
 
 INLINE void splat_all(floats *to, const float *from, int count, float scale)
@@ -121,8 +166,8 @@ INLINE void splat_all(floats *to, const float *from, int count, float scale)
 INLINE void rest_at(const struct group *group, uint32_t k, enum direction direction,
                     struct belief beliefs[VECTORS])
 {
-    floats jump[COMPONENTS * JUMP_TERMS];
-    splat_all(jump, group->plan->at_steps[k].jump[direction], COMPONENTS * JUMP_TERMS, 1);
+    floats jump[JUMP_TERMS];
+    splat_all(jump, group->plan->at_steps[k].jump[direction], JUMP_TERMS, 1);
     EACH_VECTOR beliefs[v] = cell_rest(jump);
 }
 
@@ -130,8 +175,8 @@ INLINE void rest_at(const struct group *group, uint32_t k, enum direction direct
 INLINE void advance(const struct group *group, uint32_t k, enum direction direction,
                     struct belief beliefs[VECTORS], struct belief entering[VECTORS])
 {
-    floats jump[COMPONENTS * JUMP_TERMS];
-    splat_all(jump, group->plan->at_steps[k].jump[direction], COMPONENTS * JUMP_TERMS, 1);
+    floats jump[JUMP_TERMS];
+    splat_all(jump, group->plan->at_steps[k].jump[direction], JUMP_TERMS, 1);
     EACH_VECTOR
     {
         struct evidence evidence = group->evidence[k - group->start][v];
@@ -276,6 +321,7 @@ static void each_group(const struct gamma_plan *plan, struct batch *batch,
         group.count = MIN(GROUP, batch->count - group.first);
         for (uint32_t i = 0; i < GROUP; i++)
             group.pairs[i] = batch->pairs[group.first + MIN(i, group.count - 1)];
+        group.site_slab = group.probe_slab = NO_INDEX;
         pass(&group);
     }
 }

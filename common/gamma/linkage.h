@@ -1,5 +1,6 @@
 /* What the whole sample says about the genealogy near each site, from comparing its carriers with
- * those of its neighbours. Two sites that show all four gametes have a recombination between them. */
+ * those of its neighbours. Two sites that show all four gametes have a recombination between them.
+ */
 #ifndef COALPIPE_GAMMA_LINKAGE_H
 #define COALPIPE_GAMMA_LINKAGE_H
 

@@ -25,6 +25,7 @@ struct gamma_plan gamma_plan_new(const float *constants, const struct header *he
                           plan.at_sites + s);
     free(values);
     survey_free(&survey);
+    plan.lookups = lookups_new(&plan.steps, &plan.probes, plan.at_steps, plan.at_sites);
     return plan;
 }
 
@@ -34,5 +35,6 @@ void gamma_plan_free(struct gamma_plan *plan)
     probes_free(&plan->probes);
     free(plan->at_steps);
     free(plan->at_sites);
+    lookups_free(&plan->lookups);
     *plan = (struct gamma_plan){0};
 }

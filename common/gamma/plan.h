@@ -3,11 +3,10 @@
 #define COALPIPE_GAMMA_PLAN_H
 
 #include "filter/model.h"
-#include "gamma/coefficients.h"
-#include "gamma/probes.h"
+#include "gamma/lookups.h"
 
 /* Reported steps are cut into blocks, each with a checkpoint: the forward belief before it. */
-enum { BLOCK_STEPS = 128, BELIEF_FLOATS = 2 * COMPONENTS };
+enum { BLOCK_STEPS = 128, BELIEF_FLOATS = 2 };
 
 struct gamma_plan {
     const struct chunk *chunk;
@@ -16,6 +15,7 @@ struct gamma_plan {
     const float *constants;
     struct step_coefficients *at_steps;
     struct site_coefficients *at_sites;
+    struct lookups lookups;
     float log_unit; /* log2 of 2·Ne */
 };
 

@@ -3,11 +3,7 @@
 #include <math.h>
 
 /* A step spans about this much θ or this much ρ; one without sites, EMPTY_THETA. */
-#ifndef STEP_THETA
-#define STEP_THETA 1.5
-#define STEP_RHO 0.6
-#endif
-static const double EMPTY_THETA = 3;
+static const double STEP_THETA = 1.5, STEP_RHO = 0.6, EMPTY_THETA = 3;
 enum { MOST_EMPTY = 32 }; /* steps in one gap */
 
 struct layout {

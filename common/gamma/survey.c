@@ -9,7 +9,8 @@
 
 static const double MOST_RHO = 1e4; /* a longer jump forgets no more */
 
-/* Sums over the steps before one. The last three each estimate θ, in a neutral constant population. */
+/* Sums over the steps before one. The last three each estimate θ, in a neutral constant population.
+ */
 struct totals {
     double length, theta, diversity, watterson, singletons;
 };

@@ -24,7 +24,8 @@ struct update {
 static float *initial_constants(struct random *random)
 {
     float *constants = NEW(float, gamma_constant_count()), *weight = constants;
-    for (int c = 0; c < 2 * COMPONENTS; c++) *weight++ = (c % 2 ? 0.5F : 1.0F) / COMPONENTS;
+    *weight++ = 1;
+    *weight++ = 0.5F;
     for (int u = 0; u < HEAD_UNITS; u++)
         for (int i = 0; i < HEAD_INPUTS + 2; i++)
             *weight++ = (float)random_normal(random) * (i < HEAD_INPUTS ? 0.4F : 0.02F);

@@ -1,7 +1,8 @@
 #include "gammafit/formulas.h"
 
 #include <assert.h>
-#include <stdlib.h>
+
+static const float SQUARED_WEIGHT = 0.75F;
 
 static struct graph *recording;
 
@@ -56,23 +57,17 @@ static value gamma_loss(const struct loss_formula *f, struct posterior posterior
     return v_fma(shape, deviance, minus(remainder, times(ln2 / 2, posterior.log_shape)));
 }
 
-static float knob(const char *name, float usual)
-{
-    return getenv(name) ? (float)atof(getenv(name)) : usual;
-}
-
+/* Both terms are least at the true posterior mean. The likelihood weighs young times most, and the
+ * squared error old ones. */
 void record_loss(struct loss_formula *f)
 {
     recording = &f->graph;
     INPUTS(f->entering), INPUTS(f->evidence), INPUTS(f->bias), INPUTS(f->weights);
     INPUTS(f->true_mean), INPUTS(f->true_mean_log2), INPUTS(f->inverse_scale);
-    struct posterior posterior = cell_combine(f->entering[FORWARD], f->entering[BACKWARD],
-                                              f->evidence, f->bias, f->weights);
+    struct posterior posterior =
+        cell_combine(f->entering[FORWARD], f->entering[BACKWARD], f->evidence, f->bias, f->weights);
     value mean = v_node(OP_EXP2, posterior.log_mean, 0, 0);
     value error = v_mul(minus(mean, f->true_mean), f->inverse_scale);
-    value size = v_max(error, times(-1, error));
-    value log_error = minus(posterior.log_mean, f->true_mean_log2);
-    value extra = v_add(times(knob("SQ", 0.5F), v_mul(error, error)), times(knob("AB", 0), size));
-    extra = v_add(extra, times(knob("LG", 0), v_mul(log_error, log_error)));
-    f->loss = v_add(gamma_loss(f, posterior, mean), extra);
+    f->loss =
+        v_fma(v_constant(SQUARED_WEIGHT), v_mul(error, error), gamma_loss(f, posterior, mean));
 }

@@ -22,7 +22,7 @@ struct pass_formula {
     struct graph graph;
     struct belief before, entering, after;
     struct evidence evidence;
-    value jump[COMPONENTS * JUMP_TERMS];
+    value jump[JUMP_TERMS];
 };
 
 /* The loss of one step's posterior. */

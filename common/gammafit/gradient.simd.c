@@ -9,16 +9,6 @@
 #define EACH_ROW(count) for (size_t r = 0; r < (count); r++)
 #define NODES(nodes) ((const value *)&(nodes))
 
-/* Which row of evidence each of a site's terms adds to, and whether for pairs that share it. */
-static const struct {
-    int row;
-    bool sharing;
-} SITE_TERM[] = {[DIFFER_SHAPE] = {SHAPE_ROW, false},
-                 [DIFFER_SHOCK] = {SHOCK_ROW, false},
-                 [SHARE_RATE] = {RATE_ROW, true},
-                 [DIFFER_RATE] = {RATE_ROW, false},
-                 [SHARE_SHAPE] = {SHAPE_ROW, true}};
-
 struct fit {
     struct workspace *work;
     struct window window;
@@ -32,8 +22,8 @@ INLINE float row_sum(const float *row)
 {
     float sums[16];
     for (size_t i = 0; i < 16; i++) sums[i] = (row[i] + row[i + 32]) + (row[i + 16] + row[i + 48]);
-    UNROLLED for (size_t half = 8; half; half /= 2)
-        for (size_t i = 0; i < half; i++) sums[i] += sums[i + half];
+    UNROLLED for (size_t half = 8; half; half /= 2) for (size_t i = 0; i < half; i++) sums[i] +=
+        sums[i + half];
     return sums[0];
 }
 
@@ -84,33 +74,27 @@ INLINE void take_numbers(struct graph *graph, const value *nodes, float *sums, s
 INLINE void link_evidence(const struct fit *fit, uint32_t k, bool back)
 {
     struct workspace *work = fit->work;
-    mlp_row *rows = (back ? work->slopes : work->values)[k].evidence, observed, pairs[2];
+    mlp_row *rows = (back ? work->slopes : work->values)[k].evidence, observed, differ, share;
     EACH_PAIR observed[i] = 1;
     if (fit->example->observed)
         memcpy(observed, fit->example->observed[fit->window.first + k], sizeof observed);
-    if (back) work->step_slopes[k].exposure = row_dot(rows[RATE_ROW], observed);
-    if (!back) EACH_PAIR
-        {
-            rows[SHAPE_ROW][i] = rows[SHOCK_ROW][i] = 0;
-            rows[RATE_ROW][i] = work->steps[k].exposure * observed[i];
-        }
+    if (back) {
+        work->step_slopes[k].exposure = row_dot(rows[ADD_RATE], observed);
+    } else {
+        memset(rows, 0, SITE_TERMS * sizeof *rows);
+        EACH_PAIR rows[ADD_RATE][i] = work->steps[k].exposure * observed[i];
+    }
     for (uint32_t s = fit->steps[k].first_site; s < fit->steps[k + 1].first_site; s++) {
-        expand_bits(fit->example->differ[s], pairs[false]);
-        expand_bits(fit->example->share[s], pairs[true]);
+        expand_bits(fit->example->differ[s], differ);
+        expand_bits(fit->example->share[s], share);
         UNROLLED for (int j = 0; j < SITE_TERMS; j++)
         {
-            float *restrict row = rows[SITE_TERM[j].row], *where = pairs[SITE_TERM[j].sharing];
+            float *restrict row = rows[j], *where = j == ADD_RATE ? share : differ;
             float add = work->sites[s - fit->first_site].adds[j];
             if (back) work->site_slopes[s - fit->first_site].adds[j] = row_dot(row, where);
             if (!back) EACH_PAIR row[i] += add * where[i];
         }
     }
-}
-
-/* The coefficient that row `r` of a belief at rest equals. */
-static size_t rest_term(size_t r)
-{
-    return r % COMPONENTS * JUMP_TERMS + (r < COMPONENTS ? REST_SHAPE : REST_RATE);
 }
 
 /* Whether step k's belief is at rest before the step, which is the pass's nth. */
@@ -135,13 +119,13 @@ static void evaluate_step(const struct fit *fit, enum direction direction, uint3
     {
         float *restrict before = pass->graph.values[NODES(pass->before)[r]];
         if (starts_afresh(fit, direction, n)) {
-            EACH_PAIR before[i] = jump[rest_term(r)];
+            EACH_PAIR before[i] = jump[REST_SHAPE + r];
             continue;
         }
         const struct step_rows *last = &work->values[nth_step(fit, direction, n - 1)];
-        EACH_PAIR before[i] = last->entering[direction][r][i] + last->evidence[r / COMPONENTS][i];
+        EACH_PAIR before[i] = last->entering[direction][r][i] + last->evidence[r][i];
     }
-    set_rows(&pass->graph, NODES(pass->evidence), work->values[k].evidence, EVIDENCE_ROWS);
+    set_rows(&pass->graph, NODES(pass->evidence), work->values[k].evidence, SITE_TERMS);
     set_numbers(&pass->graph, pass->jump, jump, COUNT_OF(pass->jump));
     work->kernels->forward(&pass->graph);
 }
@@ -175,10 +159,10 @@ static void unwind_pass(const struct fit *fit, enum direction direction)
         work->kernels->backward(&pass->graph);
         memset(carried, 0, sizeof carried);
         take_rows(&pass->graph, NODES(pass->before), carried, BELIEF_ROWS);
-        take_rows(&pass->graph, NODES(pass->evidence), work->slopes[k].evidence, EVIDENCE_ROWS);
+        take_rows(&pass->graph, NODES(pass->evidence), work->slopes[k].evidence, SITE_TERMS);
         take_numbers(&pass->graph, pass->jump, jump_slopes, COUNT_OF(pass->jump));
         if (!starts_afresh(fit, direction, n)) continue;
-        EACH_ROW(BELIEF_ROWS) jump_slopes[rest_term(r)] += row_sum(carried[r]);
+        EACH_ROW(BELIEF_ROWS) jump_slopes[REST_SHAPE + r] += row_sum(carried[r]);
         memset(carried, 0, sizeof carried);
     }
 }
@@ -200,7 +184,7 @@ static double score_steps(const struct fit *fit, const float *constants, float *
         if (truth[k].points == 0) continue;
         for (int d = 0; d < DIRECTIONS; d++)
             set_rows(&f->graph, NODES(f->entering[d]), values->entering[d], BELIEF_ROWS);
-        set_rows(&f->graph, NODES(f->evidence), values->evidence, EVIDENCE_ROWS);
+        set_rows(&f->graph, NODES(f->evidence), values->evidence, SITE_TERMS);
         set_numbers(&f->graph, f->bias, work->steps[k].bias, HEAD_BIASES);
         set_rows(&f->graph, &f->true_mean, &truth[k].mean, 1);
         set_rows(&f->graph, &f->true_mean_log2, &truth[k].mean_log2, 1);
@@ -212,7 +196,7 @@ static double score_steps(const struct fit *fit, const float *constants, float *
         work->kernels->backward(&f->graph);
         for (int d = 0; d < DIRECTIONS; d++)
             take_rows(&f->graph, NODES(f->entering[d]), slopes->entering[d], BELIEF_ROWS);
-        take_rows(&f->graph, NODES(f->evidence), slopes->evidence, EVIDENCE_ROWS);
+        take_rows(&f->graph, NODES(f->evidence), slopes->evidence, SITE_TERMS);
         take_numbers(&f->graph, f->bias, work->step_slopes[k].bias, HEAD_BIASES);
     }
     take_numbers(&f->graph, f->weights, gradient, HEAD_WEIGHTS);
@@ -259,7 +243,7 @@ static void unwind_step_network(const struct fit *fit, const float *constants, f
             for (uint32_t i = 0; i < MIN(MLP_BLOCK, fit->window.count - first); i++) {
                 const struct step_coefficients *at = &work->steps[first + i];
                 const struct step_coefficients *slope = &work->step_slopes[first + i];
-                EACH_ROW(STEP_EXPOSURE) out[r][i] = octave_slope(at->jump[d][r], slope->jump[d][r]);
+                EACH_ROW(JUMP_TERMS) out[r][i] = octave_slope(at->jump[d][r], slope->jump[d][r]);
                 out[STEP_EXPOSURE][i] = octave_slope(at->exposure, slope->exposure);
                 EACH_ROW(HEAD_BIASES) out[STEP_BIAS + r][i] = slope->bias[r];
             }
@@ -274,9 +258,9 @@ static void unwind_site_network(const struct fit *fit, const float *constants, f
     mlp_row *out = work->unit_slopes + mlp_first_output(&site_network);
     for (uint32_t first = 0; first < fit->site_count; first += MLP_BLOCK) {
         memset(out, 0, SITE_TERMS * sizeof *out);
-        for (uint32_t i = 0; i < MIN(MLP_BLOCK, fit->site_count - first); i++)
-            EACH_ROW(SITE_TERMS)
-        out[r][i] = octave_slope(work->sites[first + i].adds[r], work->site_slopes[first + i].adds[r]);
+        for (uint32_t i = 0; i < MIN(MLP_BLOCK, fit->site_count - first); i++) EACH_ROW(SITE_TERMS)
+        out[r][i] =
+            octave_slope(work->sites[first + i].adds[r], work->site_slopes[first + i].adds[r]);
         mlp_backward(&site_network, constants + site_network_offset(), site_units(fit, first),
                      work->unit_slopes, gradient + site_network_offset());
     }
@@ -286,8 +270,12 @@ double ISA_NAME(window_gradient)(struct workspace *work, const float *constants,
                                  struct window window, float *gradient)
 {
     const struct step *steps = window.example->steps.at + window.first;
-    struct fit fit = {work,  window,           window.example,
-                      steps, steps->first_site, steps[window.count].first_site - steps->first_site};
+    struct fit fit = {work,
+                      window,
+                      window.example,
+                      steps,
+                      steps->first_site,
+                      steps[window.count].first_site - steps->first_site};
     workspace_reserve(work, fit.site_count);
     memset(work->step_slopes, 0, sizeof work->step_slopes);
 

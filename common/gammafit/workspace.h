@@ -5,11 +5,10 @@
 #include "gammafit/formulas.h"
 #include "gammafit/gradient.h"
 
-enum { BELIEF_ROWS = 2 * COMPONENTS, EVIDENCE_ROWS = 3 };
-enum { SHAPE_ROW, RATE_ROW, SHOCK_ROW };
+enum { BELIEF_ROWS = 2 }; /* α and β, in the order of their rest and of their evidence */
 
 struct step_rows {
-    mlp_row evidence[EVIDENCE_ROWS];
+    mlp_row evidence[SITE_TERMS];
     mlp_row entering[DIRECTIONS][BELIEF_ROWS];
 };
 

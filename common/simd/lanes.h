@@ -94,6 +94,48 @@ INLINE floats lanes_add_where(floats sum, words bits, uint32_t bit, float number
 #endif
 }
 
+/* In each lane, the entry of `table` that the two lowest bits of `index` choose. */
+INLINE floats lanes_lookup(const float table[4], words index)
+{
+#if defined(__AVX512F__)
+    return _mm512_permutevar_ps(_mm512_broadcast_f32x4(_mm_loadu_ps(table)), (__m512i)index);
+#elif defined(__AVX2__)
+    return _mm256_permutevar_ps(_mm256_loadu2_m128(table, table), (__m256i)index);
+#elif defined(__aarch64__)
+    words bytes = (index & 3) * 0x04040404 + 0x03020100;
+    return (floats)vqtbl1q_u8(vld1q_u8((const uint8_t *)table), (uint8x16_t)bytes);
+#else
+    return (floats){table[index[0] & 3], table[index[1] & 3], table[index[2] & 3],
+                    table[index[3] & 3]};
+#endif
+}
+
+/* Transpose a square of words: interleaving the two halves of its rows, once for each bit of a
+ * row's number, swaps that number with the lane's. */
+INLINE void lanes_transpose(words rows[LANES])
+{
+#define ZIP_2(i) (i), (i) + LANES, (i) + 1, (i) + 1 + LANES
+#if defined(__AVX512F__)
+#define ZIP(i) ZIP_2(i), ZIP_2((i) + 2), ZIP_2((i) + 4), ZIP_2((i) + 6)
+#elif defined(__AVX2__)
+#define ZIP(i) ZIP_2(i), ZIP_2((i) + 2)
+#else
+#define ZIP(i) ZIP_2(i)
+#endif
+#pragma GCC unroll 4
+    for (int bit = 1; bit < LANES; bit *= 2) {
+        words zipped[LANES];
+#pragma GCC unroll 8
+        for (int i = 0; i < LANES; i += 2) {
+            words upper = rows[i / 2], lower = rows[(i + LANES) / 2];
+            zipped[i] = __builtin_shufflevector(upper, lower, ZIP(0));
+            zipped[i + 1] = __builtin_shufflevector(upper, lower, ZIP(LANES / 2));
+        }
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++) rows[i] = zipped[i];
+    }
+}
+
 /* Store values that fit as 16 or as 8 bits each. */
 INLINE void lanes_store_16(uint16_t *to, ints values)
 {

@@ -25,12 +25,12 @@ static int run(const struct cli_args *args, const struct fit_settings *settings,
 
 int main(int argc, char **argv)
 {
-    struct fit_settings settings = {.seed = 101, .updates = 2000, .rate = 0.005};
+    struct fit_settings settings = {.seed = 101, .updates = 2000, .rate = 0.01};
     const char *output = NULL;
     const struct cli_option options[] = {
         CLI_INT(0, "seed", "N", &settings.seed, 0, 1e15, "of the start and the order (default 101)"),
         CLI_INT(0, "updates", "N", &settings.updates, 1, 1e9, "Adam's steps (default 2000)"),
-        CLI_REAL(0, "rate", "X", &settings.rate, 0, 1, "Adam's peak rate (default 0.005)"),
+        CLI_REAL(0, "rate", "X", &settings.rate, 0, 1, "Adam's peak rate (default 0.01)"),
         CLI_OUTPUT(&output), CLI_END};
     const struct cli_tool tool = {"filter-fit", "STREAM...",
                                   "Fit the default filter to streams from true-tmrca.",
