@@ -122,6 +122,15 @@ int table_find(const struct table *table, const char *name)
     return -1;
 }
 
+bool table_is_heading(const struct table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        const char *field = table->fields[i];
+        if (!field[strspn(field, "0123456789.,+-eE")] && strpbrk(field, "0123456789")) return false;
+    }
+    return true;
+}
+
 static int bad_number(const struct table *table, size_t field, const char *what, const char *kind)
 {
     if (field >= table->count) return table_fail(table, "no %s in column %zu", what, field + 1);

@@ -39,6 +39,9 @@ int table_next(struct table *table);
 /* The index of the current row's field called `name`, in any case, or -1. For header rows. */
 int table_find(const struct table *table, const char *name);
 
+/* Has the current row no field that looks like a number? Titles and headers have none. */
+bool table_is_heading(const struct table *table);
+
 /* Read a field of the current row; `what` names it in the error. */
 int table_real(const struct table *table, size_t field, const char *what, double *value);
 int table_integer(const struct table *table, size_t field, const char *what, int64_t *value);

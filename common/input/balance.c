@@ -1,0 +1,80 @@
+#include "input/balance.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/regions.h"
+
+/* Marks inside contigs are thinned to stay near this number. */
+enum { MOST_MARKS = 1 << 20 };
+
+void balance_free(struct balance *balance)
+{
+    strings_free(&balance->contigs);
+    free(balance->marks);
+    *balance = (struct balance){0};
+}
+
+static bool is_due(const struct balance *balance, const struct balance_mark *mark)
+{
+    return mark->position == 0 || mark->sites_before % ((uint64_t)1 << balance->thinning) == 0;
+}
+
+static void add_mark(struct balance *balance, int64_t position)
+{
+    struct balance_mark mark = {(uint32_t)balance->contigs.count - 1, position, balance->sites};
+    if (is_due(balance, &mark)) PUSH(balance->marks, balance->count, balance->capacity, mark);
+    if (balance->count < MOST_MARKS + balance->contigs.count) return;
+    size_t kept = 0;
+    balance->thinning++;
+    for (size_t i = 0; i < balance->count; i++)
+        if (is_due(balance, &balance->marks[i])) balance->marks[kept++] = balance->marks[i];
+    balance->count = kept;
+}
+
+void balance_add(struct balance *balance, const struct chunk *chunk)
+{
+    struct strings *contigs = &balance->contigs;
+    if (!contigs->count || strcmp(contigs->items[contigs->count - 1], chunk->contig) != 0) {
+        strings_add(contigs, chunk->contig);
+        add_mark(balance, 0);
+    }
+    uint32_t s = FIRST_FROM(chunk->sites, chunk->site_count, chunk->core.start);
+    for (; s < chunk->site_count && chunk->sites[s].position < chunk->core.end; s++) {
+        const struct site *site = &chunk->sites[s];
+        if (s && site[-1].position < site->position) add_mark(balance, site->position);
+        balance->sites++;
+    }
+}
+
+/* One line: from a mark up to another, or to the end of the data if that is NULL. */
+static void print_part(const struct balance *balance, const struct balance_mark *from,
+                       const struct balance_mark *to, struct output *out)
+{
+    size_t end = to ? to->contig + (to->position > 0) : balance->contigs.count;
+    for (size_t contig = from->contig; contig < end; contig++) {
+        struct interval where = WHOLE_CONTIG;
+        if (contig == from->contig) where.start = from->position;
+        if (to && contig == to->contig) where.end = to->position;
+        char *text = region_text(balance->contigs.items[contig], where);
+        output_printf(out, "%s%c", text, contig + 1 < end ? ',' : '\n');
+        free(text);
+    }
+}
+
+void balance_print(const struct balance *balance, uint64_t parts, struct output *out)
+{
+    const struct balance_mark *from = balance->marks;
+    double share = (double)balance->sites / (double)parts;
+    uint64_t printed = 0;
+    for (size_t i = 1; i < balance->count && printed + 1 < parts; i++) {
+        const struct balance_mark *mark = &balance->marks[i];
+        bool leaves_sites =
+            from->sites_before < mark->sites_before && mark->sites_before < balance->sites;
+        if (!leaves_sites || (double)mark->sites_before < share * (double)(printed + 1)) continue;
+        print_part(balance, from, mark, out);
+        from = mark;
+        printed++;
+    }
+    if (from) print_part(balance, from, NULL, out);
+}

@@ -1,0 +1,39 @@
+/* Rows of bits, one for each haplotype. */
+#ifndef COALPIPE_INPUT_BITS_H
+#define COALPIPE_INPUT_BITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The bits of the second haplotype of each sample. */
+#define SECOND_COPIES 0xAAAAAAAAAAAAAAAAU
+
+static inline size_t words_for(size_t bits)
+{
+    return (bits + 63) / 64;
+}
+
+/* Spelt out, since the builtin is a library call on processors that lack the instruction. */
+static inline uint32_t bits_count(const uint64_t *row, size_t words)
+{
+    uint64_t count = 0;
+    for (size_t w = 0; w < words; w++) {
+        uint64_t x = row[w] - (row[w] >> 1 & 0x5555555555555555U);
+        x = (x & 0x3333333333333333U) + (x >> 2 & 0x3333333333333333U);
+        count += ((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56;
+    }
+    return (uint32_t)count;
+}
+
+/* The index of the first set bit; 64 * words if there is none. */
+static inline size_t bits_first(const uint64_t *row, size_t words)
+{
+    for (size_t w = 0; w < words; w++)
+        if (row[w]) return 64 * w + (size_t)__builtin_ctzll(row[w]);
+    return 64 * words;
+}
+
+/* From `rows` rows of `columns` bits, make `columns` rows of `rows` bits. The caller frees them. */
+uint64_t *bits_transposed(const uint64_t *matrix, size_t rows, size_t columns);
+
+#endif

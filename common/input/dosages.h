@@ -1,0 +1,24 @@
+/* Each haplotype's chance of carrying each ALT allele, from FORMAT/HDS or FORMAT/AP1 and AP2. */
+#ifndef COALPIPE_INPUT_DOSAGES_H
+#define COALPIPE_INPUT_DOSAGES_H
+
+#include <stdbool.h>
+
+#include <htslib/vcf.h>
+
+/* Zeroed is empty. */
+struct dosages {
+    float *values, *field;
+    size_t capacity;
+    int field_capacity;
+};
+
+void dosages_free(struct dosages *dosages);
+
+bool dosages_declared(const bcf_hdr_t *header);
+
+/* Returns values as in record.dosages, for the samples in `columns`; or NULL if there are none. */
+const float *dosages_read(struct dosages *dosages, const bcf_hdr_t *header, bcf1_t *record,
+                          size_t alts, const uint32_t *columns, size_t samples);
+
+#endif

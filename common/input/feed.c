@@ -1,0 +1,318 @@
+#include "input/feed.h"
+
+#include <stdlib.h>
+
+#include "input/assemble.h"
+#include "input/gaps.h"
+#include "input/regions.h"
+#include "input/tally.h"
+
+struct feed {
+    struct feed_options options;
+    struct header header;
+    struct variant_file file;
+    struct samples samples;
+    struct bed regions;
+    struct masks masks;
+    struct rates rates;
+    struct ancestral *ancestral;
+    struct pair_chooser *chooser;
+
+    struct phase phase;
+    struct locus locus;
+    struct flank_rule flank_rule;
+    struct core_rule core_rule;
+    struct loader loader;
+    struct stretch *first, *last; /* the queue of contigs in memory */
+    bool surveyed_all;            /* Ne was estimated from all the data */
+    const char *first_with_sites;
+    struct tally tally;
+};
+
+static int choose_samples_and_pairs(struct feed *feed)
+{
+    const struct feed_options *options = &feed->options;
+    if (samples_choose(&feed->samples, options->samples, options->samples_file) < 0) return -1;
+    feed->chooser = pair_chooser_open(&options->pairs, &feed->samples, &feed->header);
+    if (!feed->chooser) return -1;
+    const struct strings *chosen = &feed->samples.chosen.list;
+    for (size_t i = 0; i < chosen->count; i++) strings_add(&feed->header.samples, chosen->items[i]);
+    return variant_file_choose(&feed->file, &feed->samples, options->dosages);
+}
+
+static int open_inputs(struct feed *feed)
+{
+    const struct feed_options *options = &feed->options;
+    struct variant_file *file = &feed->file;
+    if (variant_file_open(file, options->path, options->threads, &feed->samples.all) < 0 ||
+        choose_samples_and_pairs(feed) < 0 ||
+        (options->region && regions_parse(&feed->regions, options->region, &file->contigs) < 0) ||
+        masks_read(&feed->masks, &options->include, &options->exclude, options->sample_masks,
+                   &feed->samples) < 0 ||
+        (options->ancestral && !(feed->ancestral = ancestral_open(options->ancestral))))
+        return -1;
+    if (file->contigs.list.count &&
+        masks_check_overlap(&feed->masks, &file->contigs, file->name) < 0)
+        return -1;
+    return rates_open(&feed->rates, &options->rates);
+}
+
+static void update_flank_rule(struct feed *feed)
+{
+    feed->flank_rule =
+        flank_rule_for(feed->rates.ne, header_haplotypes(&feed->header), feed->options.dosages);
+}
+
+static void start_loading(struct feed *feed)
+{
+    const struct feed_options *options = &feed->options;
+    uint32_t samples = (uint32_t)feed->header.samples.count;
+    bool needs_phase = pair_chooser_crosses_samples(feed->chooser);
+    phase_init(&feed->phase, samples);
+    locus_init(&feed->locus, samples, needs_phase ? &feed->phase : NULL, options->dosages);
+    update_flank_rule(feed);
+    int64_t most = feed->flank_rule.most_sites;
+    feed->core_rule = (struct core_rule){
+        .most_sites = (uint32_t)(options->chunk_sites ? MIN(options->chunk_sites, most) : most),
+        .stride = (uint32_t)options->stride,
+        .at_sites = options->at_sites || !options->stride};
+    feed->loader = (struct loader){.file = &feed->file,
+                                   .masks = &feed->masks,
+                                   .rates = &feed->rates,
+                                   .rule = &feed->flank_rule,
+                                   .ancestral = feed->ancestral,
+                                   .locus = &feed->locus,
+                                   .regions = options->region ? &feed->regions : NULL};
+    loader_start(&feed->loader, options->path);
+}
+
+/* Queue the next contig: 1, or 0 if there is none, or -1. */
+static int queue_stretch(struct feed *feed)
+{
+    struct stretch *stretch;
+    int got = loader_next(&feed->loader, &stretch);
+    if (got <= 0) return got;
+    *(feed->first ? &feed->last->next : &feed->first) = stretch;
+    feed->last = stretch;
+    if (!stretch->site_count) return 1;
+    const char *earlier = feed->first_with_sites;
+    if (!earlier) feed->first_with_sites = stretch->contig;
+    if (feed->rates.map.name && stretch->map == &feed->rates.uniform)
+        names_add(&feed->tally.unmapped, stretch->contig);
+    if (!earlier || !feed->rates.map.nameless) return 1;
+    return fail(
+        "%s has no column of contigs, so it cannot serve both %s and %s: choose one with -r",
+        feed->rates.map.name, earlier, stretch->contig);
+}
+
+static struct intervals gaps_among(const struct feed *feed, const struct stretch *stretch,
+                                   uint32_t first, uint32_t end)
+{
+    return feed->options.keep_gaps ? (struct intervals){0} : gaps_find(stretch, first, end);
+}
+
+/* The first sites, from which Ne is estimated and by which the other files are checked. */
+struct survey {
+    uint32_t sites_left;
+    struct diversity diversity;
+    bool on_map;
+};
+
+/* A small region is surveyed with the least flanks, which are there with or without an index. */
+static int survey_stretch(struct feed *feed, struct stretch *stretch, struct survey *survey)
+{
+    uint32_t margin = MIN(LEAST_FLANK, feed->flank_rule.most_sites);
+    uint32_t first = stretch_site_from(stretch, stretch->cut);
+    first -= MIN(first, margin);
+    uint32_t end = first + survey->sites_left;
+    if (loader_fill(&feed->loader, stretch, end + GAP_CONTEXT) < 0) return -1;
+    int64_t last_wanted = stretch->targets.items[stretch->targets.count - 1].end;
+    end = MIN(MIN(end, stretch->site_count), stretch_site_from(stretch, last_wanted) + margin);
+    survey->sites_left = stretch->ended ? survey->sites_left - (end - first) : 0;
+    if (first == end) return 0;
+
+    struct intervals gaps = gaps_among(feed, stretch, first, end);
+    struct intervals observed = observed_between(stretch, first, end, &gaps);
+    struct chunk part = {.sites = stretch->sites + first,
+                         .site_count = end - first,
+                         .callable = observed.items,
+                         .callable_count = observed.count};
+    diversity_add(&survey->diversity, &part, WHOLE_CONTIG, part.sites[0].position);
+    intervals_free(&gaps);
+    intervals_free(&observed);
+    /* Data that start before the map may well reach it later. */
+    struct interval covered = stretch->map->covered;
+    survey->on_map |=
+        covered.end > stretch->span.start && (!stretch->ended || covered.start < stretch->span.end);
+    return 0;
+}
+
+static int refuse_without_sites(const struct feed *feed)
+{
+    const char *name = feed->file.name;
+    uint64_t statuses[VARIANT_STATUSES] = {0};
+    uint32_t most_called = 0;
+    for (const struct stretch *stretch = feed->first; stretch; stretch = stretch->next)
+        for (uint32_t v = 0; v < stretch->variant_count; v++) {
+            statuses[stretch->variants[v].status]++;
+            most_called = MAX(most_called, stretch->variants[v].called);
+        }
+    if (!feed->first) return fail("%s is empty: it has a header but no records", name);
+    if (feed->first->variant_count && most_called == 0 && !feed->masks.count)
+        return fail("%s has no genotypes: no record has a GT call for the chosen samples", name);
+    if (most_called == 1) return fail("%s has only one haplotype, and a pair needs two", name);
+    return fail("%s has no heterozygous site: no usable SNP varies among the chosen samples (%llu "
+                "alleles are monomorphic, %llu not SNPs, %llu failing FILTER, %llu masked)",
+                name, (unsigned long long)statuses[VARIANT_MONOMORPHIC] + statuses[VARIANT_FIXED],
+                (unsigned long long)statuses[VARIANT_NOT_SNP],
+                (unsigned long long)statuses[VARIANT_FILTERED],
+                (unsigned long long)statuses[VARIANT_MASKED]);
+}
+
+static int refuse_map(const struct feed *feed)
+{
+    const struct genetic_map *map = &feed->rates.map;
+    const struct contig_map *found = genetic_map_find(map, feed->first_with_sites);
+    if (!found)
+        return fail("the map %s (%s) has no overlap with the variants, which start on %s: give the "
+                    "map of that contig, or choose another with -r",
+                    map->name, names_in_brief(&map->contigs).text, feed->first_with_sites);
+    return fail("the map %s has no overlap with the variants: on %s it covers only %lld to %lld. "
+                "Give a map of these positions, on the same assembly",
+                map->name, feed->first_with_sites, (long long)found->covered.start + 1,
+                (long long)found->covered.end);
+}
+
+static int check_whole_input(const struct feed *feed)
+{
+    if (!feed->file.contigs.list.count) return 0;
+    return masks_check_overlap(&feed->masks, &feed->file.contigs, feed->file.name);
+}
+
+static int survey_and_settle(struct feed *feed)
+{
+    struct survey survey = {.sites_left = 2 * feed->flank_rule.most_sites};
+    int got = 1;
+    while (survey.sites_left && (got = queue_stretch(feed)) > 0)
+        if (survey_stretch(feed, feed->last, &survey) < 0) return -1;
+    feed->surveyed_all = got == 0;
+    if (got < 0 || (feed->surveyed_all && check_whole_input(feed) < 0)) return -1;
+    if (phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
+    if (!feed->first_with_sites) return refuse_without_sites(feed);
+    if (feed->rates.map.name && !survey.on_map) return refuse_map(feed);
+    if (ancestral_check_overlap(feed->ancestral, feed->first_with_sites) < 0) return -1;
+    if (rates_settle(&feed->rates, diversity_per_bp(&survey.diversity)) < 0) return -1;
+    update_flank_rule(feed);
+    return 0;
+}
+
+static void complete_header(struct feed *feed)
+{
+    struct header *header = &feed->header;
+    const struct history *history = &feed->rates.history;
+    header->content = CONTENT_PAIRS;
+    header->method = xstrdup("");
+    header->mu = feed->rates.mu;
+    header->ne = feed->rates.ne;
+    header->epochs = history->count;
+    header->history = NEW(struct epoch, history->count);
+    for (uint32_t i = 0; i < history->count; i++) header->history[i] = history->epochs[i];
+    header->stride = feed->core_rule.stride;
+    header->at_sites = feed->core_rule.at_sites;
+    header->region = xstrdup(feed->options.region ? feed->options.region : "");
+}
+
+struct feed *feed_open(const struct feed_options *options)
+{
+    struct feed *feed = NEW(struct feed, 1);
+    feed->options = *options;
+    int result = open_inputs(feed);
+    if (result == 0) start_loading(feed);
+    if (result < 0 || survey_and_settle(feed) < 0) {
+        feed_close(feed);
+        return NULL;
+    }
+    complete_header(feed);
+    return feed;
+}
+
+static void drop_first_stretch(struct feed *feed)
+{
+    struct stretch *done = feed->first;
+    feed->first = done->next;
+    stretch_free(done);
+}
+
+void feed_close(struct feed *feed)
+{
+    if (!feed) return;
+    while (feed->first) drop_first_stretch(feed);
+    tally_free(&feed->tally);
+    loader_free(&feed->loader);
+    locus_free(&feed->locus);
+    phase_free(&feed->phase);
+    pair_chooser_close(feed->chooser);
+    ancestral_close(feed->ancestral);
+    rates_free(&feed->rates);
+    masks_free(&feed->masks);
+    bed_free(&feed->regions);
+    samples_free(&feed->samples);
+    variant_file_close(&feed->file);
+    header_free(&feed->header);
+    free(feed);
+}
+
+struct header *feed_header(struct feed *feed)
+{
+    return &feed->header;
+}
+
+static int next_cut(struct feed *feed, struct cut *cut)
+{
+    for (;; drop_first_stretch(feed)) {
+        int got = feed->first ? 1 : queue_stretch(feed);
+        if (got <= 0) return got;
+        got = core_next(cut, feed->first, &feed->loader, &feed->core_rule);
+        if (got != 0) return got;
+    }
+}
+
+int feed_chunk(struct feed *feed, struct chunk *chunk)
+{
+    chunk_free(chunk);
+    struct cut cut;
+    int got = next_cut(feed, &cut);
+    if (got < 0 || phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
+    if (got == 0) return check_whole_input(feed);
+    struct intervals gaps = gaps_among(feed, feed->first, cut.first_site, cut.end_site);
+    assemble_chunk(chunk, feed->first, &cut, &feed->core_rule, &gaps);
+    chunk->pair_count = pair_chooser_begin(feed->chooser, chunk);
+    tally_chunk(&feed->tally, chunk, feed->first, &gaps);
+    intervals_free(&gaps);
+    return 1;
+}
+
+bool feed_batch(struct feed *feed, struct batch *batch)
+{
+    return pair_chooser_batch(feed->chooser, batch);
+}
+
+void feed_report(const struct feed *feed)
+{
+    tally_report(&feed->tally, &feed->header, &feed->locus);
+}
+
+struct rate_options feed_estimate(const struct feed *feed)
+{
+    const struct rates *rates = &feed->rates;
+    struct rate_options plain = rates->given;
+    bool estimated = plain.ne == 0 && plain.theta == 0 && !plain.demography;
+    double ne = estimated && !feed->surveyed_all
+                    ? rates_implied_ne(rates, diversity_per_bp(&feed->tally.diversity))
+                    : rates->ne;
+    plain.mu = rates->mu;
+    plain.ne = plain.demography ? 0 : ne;
+    plain.rec = plain.map ? 0 : rates_implied_rec(rates, ne);
+    plain.theta = plain.rho = plain.rho_over_theta = 0;
+    return plain;
+}

@@ -1,0 +1,40 @@
+/* Sets of positions on one contig, as intervals that ascend and do not touch. Zeroed is empty. */
+#ifndef COALPIPE_INPUT_INTERVALS_H
+#define COALPIPE_INPUT_INTERVALS_H
+
+#include "stream/chunk.h"
+
+#define WHOLE_CONTIG ((struct interval){0, MOST_POSITION})
+
+struct intervals {
+    struct interval *items;
+    uint32_t count;
+    size_t capacity;
+};
+
+void intervals_free(struct intervals *set);
+
+/* Append `interval` unless it is empty. After adding out of order, call intervals_tidy. */
+void intervals_add(struct intervals *set, struct interval interval);
+void intervals_tidy(struct intervals *set);
+
+/* The index of the first interval that ends after `position`; set->count if there is none. */
+uint32_t intervals_from(const struct intervals *set, int64_t position);
+bool intervals_hold(const struct intervals *set, int64_t position);
+/* How many positions of `where` are in the set. */
+int64_t intervals_bp(const struct intervals *set, struct interval where);
+
+/* New sets: the parts of `where` that are in `set`, and those that are not. */
+struct intervals intervals_inside(const struct intervals *set, struct interval where);
+struct intervals intervals_outside(const struct intervals *set, struct interval where);
+
+/* Keep only what is in `other`, or only what is not. */
+void intervals_intersect(struct intervals *set, const struct intervals *other);
+void intervals_subtract(struct intervals *set, const struct intervals *other);
+
+static inline struct interval interval_overlap(struct interval a, struct interval b)
+{
+    return (struct interval){MAX(a.start, b.start), MIN(a.end, b.end)};
+}
+
+#endif

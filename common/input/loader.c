@@ -1,0 +1,242 @@
+#include "input/loader.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/regions.h"
+
+enum { FILL_STEP = 256, LEAST_MARGIN = 1 << 16, MOST_TEXT = 1 << 30 };
+
+void loader_start(struct loader *loader, const char *path)
+{
+    loader->indexed = loader->regions && variant_file_load_index(loader->file, path);
+}
+
+void loader_free(struct loader *loader)
+{
+    names_free(&loader->found);
+    free(loader->target_met);
+}
+
+/* Have a record at hand: 1, or 0 at the end of the file, or -1. */
+static int peek(struct loader *loader)
+{
+    int got = loader->held ? 1 : variant_file_next(loader->file);
+    loader->held = got > 0;
+    return got;
+}
+
+/* Move to the next record of the current contig: 1, or 0 if there is none, or -1. */
+static int take(struct loader *loader)
+{
+    const struct record *record = &loader->file->record;
+    int got = peek(loader);
+    if (got <= 0 || record->contig != loader->contig) return MIN(got, 0);
+    loader->held = false;
+    if (!loader->records.end) loader->records.start = record->position;
+    loader->records.end = record->position + 1;
+    return 1;
+}
+
+static int skip_contig(struct loader *loader)
+{
+    int got;
+    while ((got = take(loader)) > 0) continue;
+    return got;
+}
+
+static int seek(struct loader *loader, int64_t position)
+{
+    loader->held = false;
+    loader->records = (struct interval){0};
+    return variant_file_seek(loader->file, loader->contig, position);
+}
+
+static int refuse_empty(struct loader *loader, struct interval target)
+{
+    int got = loader->indexed ? seek(loader, 0) : 1;
+    if (got < 0 || (got > 0 && skip_contig(loader) < 0)) return -1;
+    char *region = region_text(loader->contig, target);
+    if (loader->records.end)
+        report_error("%s has no records in the region %s; its data there run from %lld to %lld",
+                     loader->file->name, region, (long long)loader->records.start + 1,
+                     (long long)loader->records.end);
+    else
+        report_error("%s has no records in the region %s, or anywhere on that contig",
+                     loader->file->name, region);
+    free(region);
+    return -1;
+}
+
+static int end_stretch(struct loader *loader, struct stretch *stretch)
+{
+    locus_finish(loader->locus, stretch);
+    stretch->ended = true;
+    for (uint32_t i = 0; i < stretch->targets.count; i++)
+        if (!loader->target_met[i]) return refuse_empty(loader, stretch->targets.items[i]);
+    return 0;
+}
+
+static int add_record(struct loader *loader, struct stretch *stretch)
+{
+    if (variant_file_decode(loader->file) < 0) return -1;
+    struct record record = loader->file->record;
+    uint32_t target = intervals_from(&stretch->targets, record.position);
+    if (target < stretch->targets.count && stretch->targets.items[target].start <= record.position)
+        loader->target_met[target] = true;
+    char letter;
+    if (loader->ancestral) {
+        int base = ancestral_base(loader->ancestral, record.position);
+        if (base < 0) return -1;
+        letter = (char)base;
+        record.ancestral = &letter;
+        record.ancestral_length = 1;
+    }
+    locus_add(loader->locus, stretch, &record);
+    if (stretch->text.size < MOST_TEXT &&
+        stretch->variant_count < MOST_TEXT / sizeof(struct variant))
+        return 0;
+    return fail(
+        "%s, %s:%lld: the alleles that are not sites pass the limit of 1 GB a chunk: remove "
+        "the monomorphic ones, as with bcftools view -c1",
+        loader->file->name, record.contig, (long long)record.position + 1);
+}
+
+static bool has_last_flank(const struct loader *loader, const struct stretch *stretch)
+{
+    int64_t last = stretch->targets.items[stretch->targets.count - 1].end;
+    uint32_t end;
+    return stretch->span.end > last && flank_right(loader->rule, stretch, last, &end);
+}
+
+int loader_fill(struct loader *loader, struct stretch *stretch, uint32_t sites)
+{
+    while (!stretch->ended && stretch->site_count < sites) {
+        uint32_t goal = MIN(sites, stretch->site_count + FILL_STEP);
+        int got = 1;
+        while (stretch->site_count < goal && (got = take(loader)) > 0)
+            if (add_record(loader, stretch) < 0) return -1;
+        if (got < 0) return -1;
+        if (got == 0 || has_last_flank(loader, stretch)) return end_stretch(loader, stretch);
+    }
+    return 0;
+}
+
+/* Start a stretch at the record at hand, or else leave it empty, and read up to its first target.
+ */
+static int begin_stretch(struct loader *loader, const struct intervals *targets, bool empty,
+                         struct stretch **made)
+{
+    uint32_t samples = (uint32_t)loader->file->chosen.samples;
+    struct stretch *stretch = *made = stretch_new(loader->contig, targets, loader->masks, samples);
+    stretch->map = rates_map(loader->rates, loader->contig);
+    if (loader->ancestral) ancestral_select(loader->ancestral, loader->contig);
+    loader->locus->open = false;
+    free(loader->target_met);
+    loader->target_met = NEW(bool, stretch->targets.count);
+    if (empty) return end_stretch(loader, stretch);
+    while (!stretch->ended && stretch->span.end <= stretch->cut) {
+        stretch_drop(stretch, flank_most_needed(loader->rule));
+        if (loader_fill(loader, stretch, stretch->site_count + FILL_STEP) < 0) return -1;
+    }
+    return 0;
+}
+
+/* A first guess at how far before `start` the left flank begins. */
+static int64_t likely_margin(const struct loader *loader, int64_t start)
+{
+    if (isinf(loader->rule->morgans)) return LEAST_MARGIN;
+    const struct contig_map *map = rates_map(loader->rates, loader->contig);
+    double origin = contig_map_morgans(map, start);
+    double most = 2 * loader->rule->most_sites / (4 * loader->rates->ne * loader->rates->mu);
+    int64_t margin = LEAST_MARGIN;
+    while (margin < start && (double)margin < most / 16 &&
+           origin - contig_map_morgans(map, start - margin) < 1.25 * loader->rule->morgans)
+        margin += margin / 4;
+    return margin;
+}
+
+/* Start further and further back, until the flank is the one that the whole contig would give. */
+static int begin_by_index(struct loader *loader, const struct intervals *targets,
+                          struct stretch **stretch)
+{
+    int64_t start = targets->items[0].start;
+    for (int64_t margin = likely_margin(loader, start);; margin *= 4) {
+        int got = seek(loader, MAX(start - margin, 0));
+        if (got < 0 || begin_stretch(loader, targets, got == 0, stretch) < 0) return -1;
+        uint32_t first;
+        if (margin >= start || flank_left(loader->rule, *stretch, start, &first)) return 1;
+        stretch_free(*stretch);
+        *stretch = NULL;
+    }
+}
+
+/* The targets of the current contig, or NULL. */
+static const struct intervals *find_targets(struct loader *loader)
+{
+    int number = contigs_find(&loader->regions->contigs, loader->contig);
+    if (number < 0) return NULL;
+    /* Where a file has both chr1 and 1, or both X and 23, each stands only for itself. */
+    const char *asked = loader->regions->contigs.list.items[number];
+    if (strcmp(asked, loader->contig) != 0 && names_find(&loader->file->contigs, asked) >= 0)
+        return NULL;
+    names_add(&loader->found, asked);
+    return &loader->regions->sets[number];
+}
+
+static int next_by_index(struct loader *loader, struct stretch **stretch)
+{
+    const struct strings *contigs = &loader->file->contigs.list;
+    while (loader->next_contig < contigs->count) {
+        loader->contig = contigs->items[loader->next_contig++];
+        const struct intervals *targets = find_targets(loader);
+        if (targets) return begin_by_index(loader, targets, stretch);
+    }
+    return 0;
+}
+
+static int next_in_order(struct loader *loader, struct stretch **stretch)
+{
+    const struct bed *regions = loader->regions;
+    /* A pipe is read to its end, so that the program which feeds it does not fail. */
+    if (regions && loader->found.list.count == regions->contigs.list.count &&
+        !loader->file->is_piped)
+        return 0;
+    for (;;) {
+        int got = skip_contig(loader) < 0 ? -1 : peek(loader);
+        if (got <= 0) return got;
+        loader->contig = loader->file->record.contig;
+        loader->records = (struct interval){0};
+        const struct intervals *targets = regions ? find_targets(loader) : NULL;
+        if (targets || !regions) return begin_stretch(loader, targets, false, stretch) < 0 ? -1 : 1;
+    }
+}
+
+static int check_contigs_found(const struct loader *loader)
+{
+    for (size_t i = 0; loader->regions && i < loader->regions->contigs.list.count; i++) {
+        const char *contig = loader->regions->contigs.list.items[i];
+        const struct variant_file *file = loader->file;
+        if (names_find(&loader->found, contig) < 0)
+            return fail(
+                "%s has no records in the region: it has none on contig %s, and its contigs "
+                "are %s",
+                file->name, contig,
+                names_in_brief(loader->indexed ? &file->contigs : &file->met).text);
+    }
+    return 0;
+}
+
+int loader_next(struct loader *loader, struct stretch **stretch)
+{
+    *stretch = NULL;
+    if (loader->exhausted) return 0;
+    int got = loader->indexed ? next_by_index(loader, stretch) : next_in_order(loader, stretch);
+    if (got < 0) {
+        stretch_free(*stretch);
+        *stretch = NULL;
+    }
+    loader->exhausted = got == 0;
+    return got == 0 ? check_contigs_found(loader) : got;
+}

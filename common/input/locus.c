@@ -1,0 +1,318 @@
+#include "input/locus.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "input/bits.h"
+#include "input/calls.h"
+
+/* The rows that start afresh at each position come first. */
+enum { FRESH_ROWS = BASES + 4, ROWS = FRESH_ROWS + 3 };
+static const char LETTERS[] = "ACGT";
+
+void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool dosages)
+{
+    size_t haplotypes = 2 * (size_t)samples, words = words_for(haplotypes);
+    *locus = (struct locus){.phase = phase, .haplotypes = (uint32_t)haplotypes, .words = words};
+    uint64_t **rows[ROWS] = {&locus->carriers[0], &locus->carriers[1], &locus->carriers[2],
+                             &locus->carriers[3], &locus->uncalled,    &locus->unusable,
+                             &locus->haploid,     &locus->diploid,     &locus->everyone,
+                             &locus->row,         &locus->other_row};
+    uint64_t *memory = NEW(uint64_t, ROWS * words);
+    for (size_t i = 0; i < ROWS; i++) *rows[i] = memory + i * words;
+    for (size_t h = 0; h < haplotypes; h++) locus->everyone[h / 64] |= (uint64_t)1 << h % 64;
+    if (!dosages) return;
+    locus->dosages = NEW(float, BASES *haplotypes);
+    locus->dosage_codes = NEW(uint8_t, haplotypes);
+}
+
+void locus_free(struct locus *locus)
+{
+    free(locus->carriers[0]);
+    free(locus->waiting);
+    free(locus->dosages);
+    free(locus->dosage_codes);
+    *locus = (struct locus){0};
+}
+
+static int base_of(char letter)
+{
+    switch (letter | ('a' - 'A')) {
+    case 'a': return 0;
+    case 'c': return 1;
+    case 'g': return 2;
+    case 't': return 3;
+    default: return NO_BASE;
+    }
+}
+
+/* The base of an ALT that differs from REF in its first letter alone; joining a SNP to a deletion
+ * pads it so. */
+static int snp_base(const struct record *record, uint32_t alt)
+{
+    const char *from = record->alleles[0], *to = record->alleles[alt];
+    int reference = base_of(*from), base = base_of(*to);
+    if (!record->passed || alt >= MOST_ALLELES || reference == NO_BASE || base == NO_BASE ||
+        base == reference)
+        return NO_BASE;
+    return (!from[1] && !to[1]) || !strcasecmp(from + 1, to + 1) ? base : NO_BASE;
+}
+
+static void begin(struct locus *locus, int64_t position)
+{
+    memset(locus->carriers[0], 0, FRESH_ROWS * locus->words * sizeof(uint64_t));
+    if (locus->dosages) memset(locus->dosages, 0, sizeof(float) * BASES * locus->haplotypes);
+    locus->open = true;
+    locus->has_snp = locus->ancestral_seen = false;
+    locus->position = position;
+    locus->ancestral = NO_BASE;
+    locus->waiting_count = 0;
+}
+
+/* AA may be "A", "a", "A|||", or padded like REF. Records that disagree leave it unknown. */
+static void add_ancestral(struct locus *locus, const struct record *record)
+{
+    const char *text = record->ancestral;
+    size_t length = 0;
+    while (text && length < record->ancestral_length && text[length] != '|') length++;
+    if (length != 1 && (!length || length != strlen(record->alleles[0]))) return;
+    int base = base_of(*text);
+    if (base == NO_BASE) return;
+    locus->ancestral_sure = *text < 'a' && (!locus->ancestral_seen || locus->ancestral_sure);
+    locus->ancestral = !locus->ancestral_seen || base == locus->ancestral ? base : NO_BASE;
+    locus->ancestral_seen = true;
+}
+
+/* Leaves the haplotypes with a missing call in locus->row, and the absent in locus->other_row. */
+static void select_uncalled(struct locus *locus, const struct calls *calls)
+{
+    if (calls->regular) {
+        memset(locus->row, 0, 2 * locus->words * sizeof *locus->row);
+        return;
+    }
+    calls_select(calls, CALL_MISSING, locus->row);
+    calls_select(calls, CALL_ABSENT, locus->other_row);
+}
+
+/* What a record with SNPs says of all its alleles. A call that is wholly missing has no ploidy. */
+static void add_common(struct locus *locus, const struct record *record)
+{
+    if (locus->phase) phase_screen(locus->phase, record->calls);
+    if (!locus->has_snp) locus->reference = base_of(record->alleles[0][0]);
+    locus->has_snp = true;
+    add_ancestral(locus, record);
+    select_uncalled(locus, record->calls);
+    for (size_t w = 0; w < locus->words; w++) {
+        uint64_t absent = locus->other_row[w], uncalled = locus->row[w] | absent;
+        uint64_t called = locus->everyone[w] & ~uncalled;
+        uint64_t with_call = (called | called << 1) & SECOND_COPIES;
+        locus->uncalled[w] |= uncalled;
+        locus->haploid[w] |= with_call & absent;
+        locus->diploid[w] |= with_call & ~absent;
+    }
+}
+
+static void add_carriers(struct locus *locus, const struct record *record, uint32_t alt,
+                         uint64_t *carriers)
+{
+    calls_select(record->calls, (uint8_t)alt, locus->row);
+    for (size_t w = 0; w < locus->words; w++) carriers[w] |= locus->row[w];
+}
+
+/* Follows add_carriers, whose row stands in where the file gives no dosage. */
+static void add_dosages(struct locus *locus, const struct record *record, uint32_t alt, int base)
+{
+    float *sums = locus->dosages + (size_t)base * locus->haplotypes;
+    for (size_t h = 0; h < locus->haplotypes; h++) {
+        float given =
+            record->dosages ? record->dosages[(alt - 1) * (size_t)locus->haplotypes + h] : NAN;
+        sums[h] = fmaxf(sums[h], isnan(given) ? (float)bit_at(locus->row, h) : given);
+    }
+}
+
+static uint32_t count_outside(const struct locus *locus, uint64_t *row, const uint64_t *hidden)
+{
+    for (size_t w = 0; hidden && w < locus->words; w++) row[w] &= ~hidden[w];
+    return bits_count(row, locus->words);
+}
+
+/* An allele that cannot be a site is complete at once. */
+static void describe_other(struct locus *locus, struct stretch *stretch,
+                           const struct record *record, uint32_t alt, struct variant *variant)
+{
+    const uint64_t *hidden = contig_mask_hidden(&stretch->mask, record->position);
+    variant->status = record->passed ? VARIANT_NOT_SNP : VARIANT_FILTERED;
+    select_uncalled(locus, record->calls);
+    for (size_t w = 0; w < locus->words; w++)
+        locus->row[w] = locus->everyone[w] & ~locus->row[w] & ~locus->other_row[w];
+    variant->called = count_outside(locus, locus->row, hidden);
+    variant->base = variant->ref;
+    variant->allele = stretch_add_text(stretch, record->alleles[alt]);
+    if (alt >= MOST_ALLELES) return;
+    calls_select(record->calls, (uint8_t)alt, locus->row);
+    variant->count = count_outside(locus, locus->row, hidden);
+    if (2 * variant->count <= variant->called) return;
+    variant->base = variant->allele;
+    variant->allele = variant->ref;
+    calls_select(record->calls, 0, locus->row);
+    variant->count = count_outside(locus, locus->row, hidden);
+}
+
+static void add_variants(struct locus *locus, struct stretch *stretch, const struct record *record)
+{
+    struct variant common = {.position = record->position, .site = NO_INDEX, .point = NO_INDEX};
+    common.id = stretch_add_text(stretch, record->id);
+    common.ref = stretch_add_text(stretch, record->alleles[0]);
+    for (uint32_t alt = 1; alt < record->allele_count; alt++) {
+        struct variant variant = common;
+        struct waiting_snp snp = {stretch->variant_count, snp_base(record, alt)};
+        if (snp.alt == NO_BASE) {
+            describe_other(locus, stretch, record, alt, &variant);
+        } else {
+            variant.base = (uint32_t)stretch->text.size; /* two letters, to be filled in */
+            variant.allele = variant.base + 2;
+            bytes_append(&stretch->text, "N\0N", 4);
+            PUSH(locus->waiting, locus->waiting_count, locus->waiting_capacity, snp);
+        }
+        PUSH(stretch->variants, stretch->variant_count, stretch->variant_capacity, variant);
+    }
+}
+
+void locus_add(struct locus *locus, struct stretch *stretch, const struct record *record)
+{
+    if (record->allele_count < 2) return;
+    if (locus->open && locus->position != record->position) locus_finish(locus, stretch);
+    if (!locus->open) begin(locus, record->position);
+    if (intervals_hold(&stretch->targets, record->position)) add_variants(locus, stretch, record);
+    bool has_snp = false;
+    for (uint32_t alt = 1; alt < MIN(record->allele_count, MOST_ALLELES); alt++) {
+        int base = snp_base(record, alt);
+        if (record->passed && record->alleles[alt][0] == '*')
+            add_carriers(locus, record, alt, locus->unusable);
+        if (base == NO_BASE) continue;
+        if (!has_snp) add_common(locus, record);
+        has_snp = true;
+        add_carriers(locus, record, alt, locus->carriers[base]);
+        if (locus->dosages) add_dosages(locus, record, alt, base);
+    }
+}
+
+/* What the haplotypes at a position come to. */
+struct census {
+    uint32_t counts[BASES], called;
+    int alleles;     /* how many bases are carried */
+    int major, base; /* `base` is the ancestral allele if it is carried, else the major */
+    uint32_t sites[BASES];
+};
+
+/* Give the reference base to those who have no other, and leave all who have none in `uncalled`. */
+static void settle_bases(struct locus *locus, const uint64_t *hidden)
+{
+    for (size_t w = 0; w < locus->words; w++) {
+        uint64_t some = 0, unusable = locus->unusable[w] | (hidden ? hidden[w] : 0);
+        for (int base = 0; base < BASES; base++) {
+            unusable |= some & locus->carriers[base][w];
+            some |= locus->carriers[base][w];
+        }
+        uint64_t uncalled = locus->uncalled[w] = (locus->uncalled[w] & ~some) | unusable;
+        locus->carriers[locus->reference][w] |= locus->everyone[w] & ~some;
+        for (int base = 0; base < BASES; base++) locus->carriers[base][w] &= ~uncalled;
+    }
+}
+
+/* Of two equally common bases, the major is that of the earlier haplotype. */
+static struct census take_census(const struct locus *locus)
+{
+    struct census census = {.major = locus->reference};
+    size_t major_first = SIZE_MAX;
+    uint32_t most = 0;
+    for (int base = 0; base < BASES; base++) {
+        census.sites[base] = NO_INDEX;
+        size_t first = bits_first(locus->carriers[base], locus->words);
+        if (first >= locus->haplotypes) continue;
+        uint32_t count = census.counts[base] = bits_count(locus->carriers[base], locus->words);
+        census.called += count;
+        census.alleles++;
+        if (count < most || (count == most && first > major_first)) continue;
+        most = count;
+        major_first = first;
+        census.major = base;
+    }
+    bool carried = locus->ancestral != NO_BASE && census.counts[locus->ancestral];
+    census.base = carried ? locus->ancestral : census.major;
+    return census;
+}
+
+static uint32_t polarity_against(const struct locus *locus, int base)
+{
+    if (base != locus->ancestral) return POLARITY_UNKNOWN;
+    return locus->ancestral_sure ? POLARITY_HIGH : POLARITY_LOW;
+}
+
+static const uint8_t *code_dosages(struct locus *locus, int base)
+{
+    size_t haplotypes = locus->haplotypes;
+    for (size_t h = 0; h < haplotypes; h++) {
+        float dosage = base == locus->reference ? 1 : locus->dosages[(size_t)base * haplotypes + h];
+        for (size_t other = 0; base == locus->reference && other < BASES; other++)
+            dosage -= locus->dosages[other * haplotypes + h];
+        dosage = bit_at(locus->uncalled, h) ? 0 : fminf(fmaxf(dosage, 0), 1);
+        locus->dosage_codes[h] = (uint8_t)lrintf(UINT8_MAX * dosage);
+    }
+    return locus->dosage_codes;
+}
+
+static void add_sites(struct locus *locus, struct stretch *stretch, struct census *census)
+{
+    uint32_t polarity = polarity_against(locus, census->base);
+    const uint64_t *missing = census->called < locus->haplotypes ? locus->uncalled : NULL;
+    for (int base = 0; base < BASES; base++) {
+        if (base == census->base || !census->counts[base]) continue;
+        struct site site = {locus->position, census->counts[base], census->called, polarity,
+                            NO_INDEX};
+        census->sites[base] = stretch->site_count;
+        stretch_add_site(stretch, site, locus->carriers[base], missing,
+                         locus->dosages ? code_dosages(locus, base) : NULL);
+    }
+    ploidy_observe(&stretch->ploidy, locus->position, locus->haploid, locus->diploid);
+    locus->with_ancestral += locus->ancestral != NO_BASE;
+    locus->foreign_ancestral += locus->ancestral != NO_BASE && polarity == POLARITY_UNKNOWN;
+}
+
+/* A variant stands for its ALT, or for REF where ALT is the ancestral or major allele. */
+static void complete_snp(const struct locus *locus, struct stretch *stretch, struct waiting_snp snp,
+                         const struct census *census, bool callable)
+{
+    struct variant *variant = &stretch->variants[snp.variant];
+    int base = census->base, ancestral = locus->ancestral;
+    if (census->alleles < 2 && (ancestral == locus->reference || ancestral == snp.alt))
+        base = ancestral;
+    int allele = snp.alt == base ? locus->reference : snp.alt;
+    stretch->text.data[variant->base] = (uint8_t)LETTERS[base];
+    stretch->text.data[variant->allele] = (uint8_t)LETTERS[allele];
+    variant->count = census->counts[allele];
+    variant->called = census->called;
+    variant->polarity = polarity_against(locus, base);
+    variant->site = census->sites[allele];
+    if (!callable)
+        variant->status = VARIANT_MASKED;
+    else if (variant->site != NO_INDEX)
+        variant->status = VARIANT_USED;
+    else
+        variant->status = variant->count && variant->polarity ? VARIANT_FIXED : VARIANT_MONOMORPHIC;
+}
+
+void locus_finish(struct locus *locus, struct stretch *stretch)
+{
+    bool pending = locus->open && locus->has_snp;
+    locus->open = false;
+    if (!pending) return;
+    settle_bases(locus, contig_mask_hidden(&stretch->mask, locus->position));
+    struct census census = take_census(locus);
+    bool callable = intervals_hold(&stretch->mask.callable, locus->position);
+    if (callable && census.alleles > 1) add_sites(locus, stretch, &census);
+    for (size_t i = 0; i < locus->waiting_count; i++)
+        complete_snp(locus, stretch, locus->waiting[i], &census, callable);
+}

@@ -1,0 +1,190 @@
+#include "input/masks.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/table.h"
+#include "input/bits.h"
+
+static int add_mask(struct masks *masks, struct mask mask, const char *path)
+{
+    PUSH(masks->items, masks->count, masks->capacity, mask);
+    struct bed *bed = &masks->items[masks->count - 1].bed;
+    if (bed_read(bed, path) < 0) return -1;
+    if (mask.kind == MASK_EXCLUDE || bed->sets) return 0;
+    return fail("%s has no intervals, so it would leave nothing callable", path);
+}
+
+/* A relative path is taken from the current directory, or else from the list's. */
+static char *listed_path(const char *list, const char *path)
+{
+    const char *slash = strrchr(list, '/');
+    if (*path == '/' || !slash || access(path, F_OK) == 0) return xstrdup(path);
+    return xformat("%.*s/%s", (int)(slash - list), list, path);
+}
+
+static int read_listed_mask(struct masks *masks, const struct table *table,
+                            const struct samples *samples)
+{
+    if (table->count < 2) return table_fail(table, "a row needs a sample and its BED file");
+    const char *name = table->fields[0];
+    if (names_find(&samples->all, name) < 0)
+        return is_sample_heading(name) ? 0
+                                       : table_fail(table, "the VCF has no sample \"%s\"", name);
+    int sample = names_find(&samples->chosen, name);
+    if (sample < 0) return 0;
+    char *path = listed_path(table->name, table->fields[1]);
+    int result = add_mask(masks, (struct mask){MASK_OF_SAMPLE, (uint32_t)sample, {0}}, path);
+    free(path);
+    return result;
+}
+
+int masks_read(struct masks *masks, const struct strings *include, const struct strings *exclude,
+               const char *sample_list, const struct samples *samples)
+{
+    for (size_t i = 0; i < include->count; i++)
+        if (add_mask(masks, (struct mask){.kind = MASK_INCLUDE}, include->items[i]) < 0) return -1;
+    for (size_t i = 0; i < exclude->count; i++)
+        if (add_mask(masks, (struct mask){.kind = MASK_EXCLUDE}, exclude->items[i]) < 0) return -1;
+    if (!sample_list) return 0;
+    struct table table;
+    int got = table_open(&table, sample_list);
+    table.strict_tabs = true;
+    while (got == 0 && (got = table_next(&table)) > 0)
+        got = read_listed_mask(masks, &table, samples);
+    table_close(&table);
+    return got;
+}
+
+void masks_free(struct masks *masks)
+{
+    for (size_t i = 0; i < masks->count; i++) bed_free(&masks->items[i].bed);
+    free(masks->items);
+    *masks = (struct masks){0};
+}
+
+static bool names_any(const struct bed *bed, const struct names *contigs)
+{
+    for (size_t i = 0; i < contigs->list.count; i++)
+        if (bed_find(bed, contigs->list.items[i])) return true;
+    return false;
+}
+
+int masks_check_overlap(const struct masks *masks, const struct names *contigs, const char *name)
+{
+    for (size_t i = 0; i < masks->count; i++) {
+        const struct bed *bed = &masks->items[i].bed;
+        if (bed->sets && !names_any(bed, contigs))
+            return fail("the mask %s (%s) shares no contig with %s (%s): give the mask for these "
+                        "contigs, under the same names",
+                        bed->name, names_in_brief(&bed->contigs).text, name,
+                        names_in_brief(contigs).text);
+    }
+    return 0;
+}
+
+/* What several files of callable sequence allow. Those that do not name the contig have no say,
+ * unless none does. */
+struct allowed {
+    bool limited, named;
+    struct intervals set;
+};
+
+static void allow(struct allowed *allowed, const struct intervals *set)
+{
+    allowed->limited = true;
+    if (!set) return;
+    if (allowed->named)
+        intervals_intersect(&allowed->set, set);
+    else
+        allowed->set = intervals_inside(set, WHOLE_CONTIG);
+    allowed->named = true;
+}
+
+static struct intervals general_callable(const struct masks *masks, const char *contig)
+{
+    struct allowed allowed = {0};
+    for (const struct mask *m = masks->items; m != masks->items + masks->count; m++)
+        if (m->kind == MASK_INCLUDE) allow(&allowed, bed_find(&m->bed, contig));
+    if (!allowed.limited) intervals_add(&allowed.set, WHOLE_CONTIG);
+    for (const struct mask *m = masks->items; m != masks->items + masks->count; m++) {
+        const struct intervals *set = m->kind == MASK_EXCLUDE ? bed_find(&m->bed, contig) : NULL;
+        if (set) intervals_subtract(&allowed.set, set);
+    }
+    return allowed.set;
+}
+
+static struct intervals *sample_gaps(const struct masks *masks, const char *contig,
+                                     uint32_t samples)
+{
+    struct allowed *allowed = NEW(struct allowed, samples);
+    for (const struct mask *m = masks->items; m != masks->items + masks->count; m++)
+        if (m->kind == MASK_OF_SAMPLE) allow(&allowed[m->sample], bed_find(&m->bed, contig));
+    struct intervals *gaps = NEW(struct intervals, samples);
+    for (uint32_t s = 0; s < samples; s++) {
+        if (allowed[s].limited) gaps[s] = intervals_outside(&allowed[s].set, WHOLE_CONTIG);
+        intervals_free(&allowed[s].set);
+    }
+    free(allowed);
+    return gaps;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void list_edges(struct contig_mask *mask)
+{
+    size_t count = 0;
+    for (uint32_t s = 0; s < mask->samples; s++) count += 2 * (size_t)mask->gaps[s].count;
+    mask->edges = NEW(uint64_t, count);
+    for (uint32_t s = 0; s < mask->samples; s++)
+        for (uint32_t i = 0; i < mask->gaps[s].count; i++) {
+            struct interval gap = mask->gaps[s].items[i];
+            mask->edges[mask->edge_count++] = (uint64_t)gap.start * MOST_SAMPLES + s;
+            mask->edges[mask->edge_count++] = (uint64_t)gap.end * MOST_SAMPLES + s;
+        }
+    qsort(mask->edges, count, sizeof *mask->edges, ascending);
+}
+
+static void drop_common_gaps(struct contig_mask *mask)
+{
+    struct intervals common = intervals_inside(&mask->gaps[0], WHOLE_CONTIG);
+    for (uint32_t s = 1; s < mask->samples; s++) intervals_intersect(&common, &mask->gaps[s]);
+    intervals_subtract(&mask->callable, &common);
+    intervals_free(&common);
+}
+
+void contig_mask_init(struct contig_mask *mask, const struct masks *masks, const char *contig,
+                      uint32_t samples)
+{
+    *mask = (struct contig_mask){.callable = general_callable(masks, contig), .samples = samples};
+    if (!masks->count || masks->items[masks->count - 1].kind != MASK_OF_SAMPLE) return;
+    mask->gaps = sample_gaps(masks, contig, samples);
+    mask->hidden = NEW(uint64_t, words_for(2 * (size_t)samples));
+    list_edges(mask);
+    drop_common_gaps(mask);
+}
+
+void contig_mask_free(struct contig_mask *mask)
+{
+    for (uint32_t s = 0; mask->gaps && s < mask->samples; s++) intervals_free(&mask->gaps[s]);
+    intervals_free(&mask->callable);
+    free(mask->gaps);
+    free(mask->edges);
+    free(mask->hidden);
+    *mask = (struct contig_mask){0};
+}
+
+const uint64_t *contig_mask_hidden(struct contig_mask *mask, int64_t position)
+{
+    for (; mask->edges_passed < mask->edge_count; mask->edges_passed++) {
+        uint64_t edge = mask->edges[mask->edges_passed], first = edge % MOST_SAMPLES * 2;
+        if ((int64_t)(edge / MOST_SAMPLES) > position) break;
+        mask->hidden[first / 64] ^= (uint64_t)3 << first % 64;
+    }
+    return mask->hidden;
+}

@@ -1,0 +1,47 @@
+/* Which sequence is callable, in general and in each sample. */
+#ifndef COALPIPE_INPUT_MASKS_H
+#define COALPIPE_INPUT_MASKS_H
+
+#include "input/bed.h"
+#include "input/samples.h"
+
+struct mask {
+    enum { MASK_INCLUDE, MASK_EXCLUDE, MASK_OF_SAMPLE } kind;
+    uint32_t sample;
+    struct bed bed;
+};
+
+/* Zeroed is no masks. */
+struct masks {
+    struct mask *items;
+    size_t count, capacity;
+};
+
+/* `sample_list` may be NULL. Free the masks even if reading fails. */
+int masks_read(struct masks *masks, const struct strings *include, const struct strings *exclude,
+               const char *sample_list, const struct samples *samples);
+void masks_free(struct masks *masks);
+
+/* Refuse a mask that names none of `contigs`, which are those of the file called `name`. */
+int masks_check_overlap(const struct masks *masks, const struct names *contigs, const char *name);
+
+/* The masks of one contig. */
+struct contig_mask {
+    struct intervals callable; /* leaves out what is callable in no sample */
+    struct intervals *gaps;    /* for each sample, where it is not callable; or NULL */
+    uint32_t samples;
+
+    uint64_t *edges; /* of all gaps, ascending: position * MOST_SAMPLES + sample */
+    size_t edge_count, edges_passed;
+    uint64_t *hidden;
+};
+
+void contig_mask_init(struct contig_mask *mask, const struct masks *masks, const char *contig,
+                      uint32_t samples);
+void contig_mask_free(struct contig_mask *mask);
+
+/* A bit for each haplotype whose sample is not callable at `position`, or NULL if no sample has a
+ * mask. Positions must ascend from call to call. */
+const uint64_t *contig_mask_hidden(struct contig_mask *mask, int64_t position);
+
+#endif

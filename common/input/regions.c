@@ -1,0 +1,82 @@
+#include "input/regions.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+
+static bool parse_position(const char *text, int64_t *position)
+{
+    double value;
+    if (!parse_quantity(text, &value) || value < 0 || value > (double)MOST_POSITION) return false;
+    *position = llround(value);
+    return fabs(value - (double)*position) < 1e-3;
+}
+
+static bool parse_range(char *text, struct interval *where)
+{
+    char *to = text, *from = strsep(&to, "-");
+    *where = WHOLE_CONTIG;
+    if (*from && !parse_position(from, &where->start)) return false;
+    if (!to && *from) where->end = where->start;
+    if (to && *to && !parse_position(to, &where->end)) return false;
+    where->start = MAX(where->start - 1, 0);
+    return where->start < where->end;
+}
+
+static bool parse_region(struct bed *regions, char *text, const struct names *known)
+{
+    struct interval where = WHOLE_CONTIG;
+    char *colon = names_find(known, text) < 0 ? strrchr(text, ':') : NULL;
+    char *brace = *text == '{' ? strchr(text, '}') : NULL;
+    if (brace) {
+        if (brace[1] && brace[1] != ':') return false;
+        colon = brace[1] ? brace + 1 : NULL;
+        *brace = 0;
+        text++;
+    }
+    if (colon) *colon = 0;
+    if (!*text || (colon && !parse_range(colon + 1, &where))) return false;
+    intervals_add(bed_add_contig(regions, text), where);
+    return true;
+}
+
+/* Does the comma at `text` come before a group of three digits in a number? */
+static bool separates_thousands(const char *text)
+{
+    return isdigit((unsigned char)text[-1]) && strspn(text + 1, "0123456789") == 3 &&
+           strchr(",-", text[4]);
+}
+
+int regions_parse(struct bed *regions, const char *text, const struct names *known)
+{
+    char *one = xstrdup(text), *end = one;
+    bool sound = true, in_range = false;
+    for (const char *c = text; sound; c++) {
+        in_range |= *c == ':';
+        if (*c == ' ' || (*c == ',' && in_range && separates_thousands(c))) continue;
+        if (*c && *c != ',') {
+            *end++ = *c;
+            continue;
+        }
+        *end = 0;
+        sound = parse_region(regions, one, known);
+        end = one;
+        in_range = false;
+        if (!*c) break;
+    }
+    free(one);
+    bed_tidy(regions);
+    if (sound) return 0;
+    return fail("\"%s\" is not a region: write CONTIG or CONTIG:FROM-TO, with FROM <= TO", text);
+}
+
+char *region_text(const char *contig, struct interval where)
+{
+    if (where.end < MOST_POSITION)
+        return xformat("%s:%lld-%lld", contig, (long long)where.start + 1, (long long)where.end);
+    if (where.start == 0 && !strchr(contig, ':')) return xstrdup(contig);
+    return xformat("%s:%lld-", contig, (long long)where.start + 1);
+}

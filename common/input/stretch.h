@@ -1,0 +1,82 @@
+/* The part of one contig that is in memory: it grows as records are read, and is dropped from its
+ * start as chunks are cut. Sites and variants are as in a chunk, but have no points yet. */
+#ifndef COALPIPE_INPUT_STRETCH_H
+#define COALPIPE_INPUT_STRETCH_H
+
+#include "input/genetic_map.h"
+#include "input/masks.h"
+#include "input/ploidy.h"
+
+struct stretch {
+    const char *contig;       /* borrowed */
+    struct intervals targets; /* where results are wanted */
+    struct contig_mask mask;
+    const struct contig_map *map; /* borrowed */
+    struct ploidy ploidy;
+    uint32_t haplotypes;
+    size_t words; /* in a row of haplotypes */
+
+    struct interval span; /* from the first site read to the last; empty if there is none */
+    bool ended;           /* nothing more will be added */
+    int64_t cut;          /* what lies before this position has gone into chunks */
+
+    struct site *sites;
+    uint32_t *spacings; /* the callable bp from the site before */
+    uint64_t *carriers; /* a row for each site */
+    uint64_t *missing;  /* likewise, absent haplotypes included; NULL while there are none */
+    uint8_t *dosages;   /* `haplotypes` for each site, or NULL */
+    uint32_t site_count;
+    size_t site_capacity;
+
+    struct variant *variants; /* in the targets only */
+    uint32_t variant_count;
+    size_t variant_capacity;
+    struct bytes text; /* the variants' IDs ascend in it, each before its other strings */
+
+    struct stretch *next;
+};
+
+/* `targets` is copied; NULL is the whole contig. */
+struct stretch *stretch_new(const char *contig, const struct intervals *targets,
+                            const struct masks *masks, uint32_t samples);
+void stretch_free(struct stretch *stretch);
+
+/* `missing` and `dosages` may be NULL; dosages come with every site or with none. */
+void stretch_add_site(struct stretch *stretch, struct site site, const uint64_t *carriers,
+                      const uint64_t *missing, const uint8_t *dosages);
+
+/* Returns the string's offset. */
+uint32_t stretch_add_text(struct stretch *stretch, const char *text);
+
+/* Drop the variants before `cut`, and the sites before it other than the last `kept`. This may be
+ * put off until there is enough to drop. */
+void stretch_drop(struct stretch *stretch, uint32_t kept);
+
+static inline uint32_t stretch_site_from(const struct stretch *stretch, int64_t position)
+{
+    return FIRST_FROM(stretch->sites, stretch->site_count, position);
+}
+
+static inline uint32_t stretch_variant_from(const struct stretch *stretch, int64_t position)
+{
+    return FIRST_FROM(stretch->variants, stretch->variant_count, position);
+}
+
+/* Where the strings of this variant and the later ones start. */
+static inline uint32_t stretch_text_from(const struct stretch *stretch, uint32_t variant)
+{
+    return variant < stretch->variant_count ? stretch->variants[variant].id
+                                            : (uint32_t)stretch->text.size;
+}
+
+/* Move a variant to where sites and text are counted from these. */
+static inline void variant_rebase(struct variant *variant, uint32_t site, uint32_t text)
+{
+    if (variant->site != NO_INDEX) variant->site -= site;
+    variant->id -= text;
+    variant->ref -= text;
+    variant->base -= text;
+    variant->allele -= text;
+}
+
+#endif

@@ -1,0 +1,294 @@
+#include "input/variant_file.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <htslib/bgzf.h>
+#include <htslib/hfile.h>
+
+#include "base/number.h"
+#include "stream/chunk.h"
+
+/* htslib is given only the genotype columns of a line, under this contig. Adding each undeclared
+ * contig to its header would take quadratic time. */
+#define STAND_IN_CONTIG "coalpipe_genotypes"
+
+PRINTF_LIKE(2) static int fail_at_record(const struct variant_file *file, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return fail("%s, %s:%lld: %s", file->name, file->record.contig,
+                (long long)file->record.position + 1, text);
+}
+
+/* For a record whose own position is not known. */
+static int fail_after_record(const struct variant_file *file, const char *what)
+{
+    if (!file->record.contig) return fail("%s, first record: %s", file->name, what);
+    return fail("%s, after %s:%lld: %s", file->name, file->record.contig,
+                (long long)file->record.position + 1, what);
+}
+
+static int open_handle(struct variant_file *file, const char *path)
+{
+    hFILE *bytes = hopen(path, "r");
+    if (!bytes) return fail("cannot read %s: %m", file->name);
+    struct stat status;
+    int known = strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status);
+    file->is_piped = known == 0 && !S_ISREG(status.st_mode);
+    char start[3];
+    ssize_t got = hpeek(bytes, start, sizeof start);
+    if (got == 3 && !memcmp(start, "\xEF\xBB\xBF", 3)) got = hread(bytes, start, 3);
+    int cause = errno;
+    if (got > 0) file->file = hts_hopen(bytes, path, "r");
+    if (!file->file) hclose_abruptly(bytes);
+    if (got < 0) return fail("cannot read %s: %s", file->name, strerror(cause));
+    if (got == 0 || (file->file && file->file->format.format == empty_format))
+        return fail("%s is empty", file->name);
+    if (!file->file || file->file->format.category != variant_data)
+        return fail("%s is not VCF or BCF: a VCF starts with ##fileformat=VCF, and is plain UTF-8 "
+                    "or compressed by bgzip or gzip",
+                    file->name);
+    file->is_text = file->file->format.format == vcf;
+    if (file->file->format.compression == bgzf && hts_check_EOF(file->file) == 0)
+        return fail("%s is truncated: it lacks BGZF's end marker", file->name);
+    return 0;
+}
+
+static int read_header(struct variant_file *file, struct names *samples)
+{
+    hts_set_log_level(HTS_LOG_ERROR); /* it names the cause */
+    bcf_hdr_t *header = file->header = bcf_hdr_read(file->file);
+    hts_set_log_level(HTS_LOG_OFF);
+    if (!header) return fail("%s: the header is truncated or malformed", file->name);
+    int count = bcf_hdr_nsamples(header);
+    if (count == 0) return fail("%s has no genotypes: it has no sample columns", file->name);
+    if (count > MOST_SAMPLES) return fail("%s has over %d samples", file->name, MOST_SAMPLES);
+    for (int i = 0; i < count; i++) names_add(samples, header->samples[i]);
+    for (int i = 0; i < header->n[BCF_DT_CTG]; i++)
+        if (bcf_hdr_id2name(header, i)) names_add(&file->contigs, bcf_hdr_id2name(header, i));
+    if (!file->is_text) return 0;
+    if (bcf_hdr_append(header, "##contig=<ID=" STAND_IN_CONTIG ">") < 0 || bcf_hdr_sync(header) < 0)
+        return fail("%s: the header is malformed", file->name);
+    return 0;
+}
+
+int variant_file_open(struct variant_file *file, const char *path, int threads,
+                      struct names *samples)
+{
+    *file = (struct variant_file){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
+    hts_set_log_level(HTS_LOG_OFF);
+    if (open_handle(file, path) < 0 || read_header(file, samples) < 0) return -1;
+    if (threads > 1 && file->file->format.compression == bgzf)
+        hts_set_threads(file->file, threads - 1);
+    file->binary = bcf_init();
+    calls_init(&file->all, samples->list.count);
+    return 0;
+}
+
+void variant_file_close(struct variant_file *file)
+{
+    if (file->tabix)
+        tbx_destroy(file->tabix);
+    else
+        hts_idx_destroy(file->index);
+    if (file->binary) bcf_destroy(file->binary);
+    if (file->header) bcf_hdr_destroy(file->header);
+    if (file->file) hts_close(file->file);
+    vcf_lines_free(&file->lines);
+    ks_free(&file->line_for_htslib);
+    names_free(&file->contigs);
+    names_free(&file->met);
+    calls_free(&file->all);
+    calls_free(&file->chosen);
+    dosages_free(&file->dosages);
+    free(file->columns);
+    free(file->name);
+    *file = (struct variant_file){0};
+}
+
+int variant_file_choose(struct variant_file *file, const struct samples *samples, bool dosages)
+{
+    size_t count = samples->chosen.list.count;
+    file->columns = NEW(uint32_t, count);
+    file->everyone = count == samples->all.list.count;
+    for (size_t i = 0; i < count; i++) {
+        file->columns[i] = (uint32_t)names_find(&samples->all, samples->chosen.list.items[i]);
+        file->everyone &= file->columns[i] == i;
+    }
+    calls_init(&file->chosen, count);
+    file->record.calls = file->everyone ? &file->all : &file->chosen;
+    file->wants_dosages = dosages;
+    if (!dosages || dosages_declared(file->header)) return 0;
+    return fail("%s has no haplotype dosages: its header declares neither FORMAT/HDS nor AP1 and "
+                "AP2. Leave out --dosages",
+                file->name);
+}
+
+/* Make this the current record's place, unless that would put the file out of order. */
+static int advance_to(struct variant_file *file, const char *contig, int64_t position)
+{
+    struct record *record = &file->record;
+    if (position < -1 || position >= MOST_POSITION - 1)
+        return fail_after_record(file, "POS is out of range");
+    position = MAX(position, 0); /* POS is 0 at a telomere */
+    bool same = record->contig && !strcmp(contig, record->contig);
+    if (same ? position < record->position : names_find(&file->met, contig) >= 0)
+        return fail("%s is not sorted: %s:%lld comes after %s:%lld. Sort it with bcftools sort",
+                    file->name, contig, (long long)position + 1, record->contig,
+                    (long long)record->position + 1);
+    if (!same) {
+        names_add(&file->met, contig);
+        int number = names_add(&file->contigs, contig);
+        record->contig = file->contigs.list.items[number];
+    }
+    record->position = position;
+    return 1;
+}
+
+static int reach_end(struct variant_file *file)
+{
+    file->at_end = true;
+    const htsFile *handle = file->file;
+    if (handle->format.compression != bgzf) return 0;
+    const BGZF *blocks = handle->fp.bgzf;
+    bool marked = blocks->mt ? !blocks->no_eof_block : blocks->last_block_eof;
+    return marked && !blocks->errcode ? 0 : fail_after_record(file, "the file is truncated");
+}
+
+static int next_line(struct variant_file *file)
+{
+    switch (vcf_lines_next(&file->lines, file->file)) {
+    case LINE_READ: break;
+    case LINE_NONE_LEFT: return reach_end(file);
+    case LINE_UNREADABLE: return fail_after_record(file, "the file is truncated or damaged");
+    case LINE_TOO_LONG: return fail_after_record(file, "a line is longer than the limit of 256 MB");
+    case LINE_TOO_SHORT:
+        return fail_after_record(file, "a line has no genotypes: it is truncated, or its columns "
+                                       "are not separated by tabs");
+    }
+    int64_t position;
+    if (!parse_integer(file->lines.columns[POS], &position))
+        return fail_after_record(file, "POS is not a whole number");
+    return advance_to(file, file->lines.columns[CHROM], position - 1);
+}
+
+int variant_file_next(struct variant_file *file)
+{
+    if (file->at_end) return 0;
+    if (file->is_text) return next_line(file);
+    int got = bcf_read(file->file, file->header, file->binary);
+    if (got == -1) return reach_end(file);
+    const char *contig = got == 0 ? bcf_seqname(file->header, file->binary) : NULL;
+    if (!contig || file->binary->errcode)
+        return fail_after_record(file, "the file is truncated or damaged");
+    return advance_to(file, contig, file->binary->pos);
+}
+
+static int decode_binary_calls(struct variant_file *file)
+{
+    struct record *record = &file->record;
+    size_t culprit;
+    if (file->binary->n_fmt && file->binary->n_sample != file->all.samples)
+        return fail_at_record(file, "the record does not have the header's samples");
+    const bcf_fmt_t *gt = bcf_get_fmt(file->header, file->binary, "GT");
+    const char *fault = calls_from_binary(&file->all, gt, record->allele_count, &culprit);
+    if (fault) return fail_at_record(file, "%s %s", file->header->samples[culprit], fault);
+    if (file->wants_dosages)
+        record->dosages =
+            dosages_read(&file->dosages, file->header, file->binary, record->allele_count - 1,
+                         file->columns, file->chosen.samples);
+    return 0;
+}
+
+static int decode_by_htslib(struct variant_file *file)
+{
+    const struct vcf_lines *lines = &file->lines;
+    size_t columns = 1;
+    for (const char *c = lines->columns[FIRST_SAMPLE]; (c = strchr(c, '\t')); c++) columns++;
+    if (columns != file->all.samples)
+        return fail_at_record(file, "%zu genotypes for %zu samples%s", columns, file->all.samples,
+                              columns < file->all.samples ? ": is the file truncated?" : "");
+    kstring_t *line = ks_clear(&file->line_for_htslib);
+    if (kputs(STAND_IN_CONTIG "\t1\t.\tN\t.\t.\t.\t.\t", line) < 0 ||
+        kputs(lines->columns[FORMAT], line) < 0 || kputc('\t', line) < 0 ||
+        kputs(lines->columns[FIRST_SAMPLE], line) < 0 ||
+        vcf_parse(line, file->header, file->binary) < 0)
+        return fail_at_record(file, "a genotype is malformed%s",
+                              lines->unterminated ? ": is the file truncated?" : "");
+    return decode_binary_calls(file);
+}
+
+static int decode_line(struct variant_file *file)
+{
+    struct vcf_lines *lines = &file->lines;
+    vcf_lines_describe(lines, &file->record);
+    const char *format = lines->columns[FORMAT];
+    bool simple = format[0] == 'G' && format[1] == 'T' && (!format[2] || format[2] == ':') &&
+                  !file->wants_dosages && !file->htslib_only;
+    if (simple && calls_from_text(&file->all, lines->columns[FIRST_SAMPLE], lines->end,
+                                  file->record.allele_count))
+        return 0;
+    return decode_by_htslib(file);
+}
+
+static int decode_binary(struct variant_file *file)
+{
+    struct record *record = &file->record;
+    bcf1_t *binary = file->binary;
+    if (bcf_unpack(binary, BCF_UN_ALL) < 0 || !binary->n_allele)
+        return fail_at_record(file, "the record is damaged");
+    record->id = binary->d.id;
+    record->alleles = binary->d.allele;
+    record->allele_count = binary->n_allele;
+    record->passed = binary->d.n_flt == 0 || (binary->d.n_flt == 1 && binary->d.flt[0] == 0);
+    const bcf_info_t *info = bcf_get_info(file->header, binary, "AA");
+    record->ancestral = info && info->type == BCF_BT_CHAR ? (const char *)info->vptr : NULL;
+    if (record->ancestral) record->ancestral_length = strnlen(record->ancestral, (size_t)info->len);
+    return decode_binary_calls(file);
+}
+
+int variant_file_decode(struct variant_file *file)
+{
+    if ((file->is_text ? decode_line(file) : decode_binary(file)) < 0) return -1;
+    if (!file->everyone) calls_gather(&file->chosen, &file->all, file->columns);
+    return 0;
+}
+
+bool variant_file_load_index(struct variant_file *file, const char *path)
+{
+    if (file->file->format.compression != bgzf || !strcmp(path, "-")) return false;
+    hts_set_log_level(HTS_LOG_WARNING); /* for an index that is older than its file */
+    if (file->is_text) {
+        file->tabix = tbx_index_load3(path, NULL, HTS_IDX_SILENT_FAIL);
+        file->index = file->tabix ? file->tabix->idx : NULL;
+    } else {
+        file->index = bcf_index_load3(path, NULL, HTS_IDX_SILENT_FAIL);
+    }
+    hts_set_log_level(HTS_LOG_OFF);
+    return file->index;
+}
+
+int variant_file_seek(struct variant_file *file, const char *contig, int64_t position)
+{
+    int number =
+        file->tabix ? tbx_name2id(file->tabix, contig) : bcf_hdr_name2id(file->header, contig);
+    if (number < 0) return 0;
+    hts_itr_t *query = hts_itr_query(file->index, number, position, MOST_POSITION, NULL);
+    int found = query && query->n_off > 0;
+    if (!query || (found && bgzf_seek(file->file->fp.bgzf, (int64_t)query->off[0].u, SEEK_SET) < 0))
+        found = fail("%s does not match its index: index it again", file->name);
+    hts_itr_destroy(query);
+    vcf_lines_discard(&file->lines);
+    names_free(&file->met);
+    file->record.contig = NULL;
+    file->at_end = false;
+    return found;
+}

@@ -1,0 +1,55 @@
+/* A VCF or BCF file, read record by record, with a check that it is sorted and whole. */
+#ifndef COALPIPE_INPUT_VARIANT_FILE_H
+#define COALPIPE_INPUT_VARIANT_FILE_H
+
+#include <htslib/tbx.h>
+
+#include "input/calls.h"
+#include "input/dosages.h"
+#include "input/samples.h"
+#include "input/vcf_lines.h"
+
+struct variant_file {
+    char *name;
+    struct names contigs; /* those that the header or index declares, then those met */
+    struct record record; /* its contig is a string in `contigs`, so pointers can be compared */
+    bool is_piped;
+    bool htslib_only; /* set this to have htslib parse all genotypes */
+
+    htsFile *file;
+    bcf_hdr_t *header;
+    bcf1_t *binary;
+    bool is_text, at_end, wants_dosages;
+    struct vcf_lines lines;
+    kstring_t line_for_htslib;
+    tbx_t *tabix;
+    hts_idx_t *index;
+    struct names met;
+
+    uint32_t *columns; /* of the chosen samples */
+    bool everyone;     /* is chosen, in the file's order */
+    struct calls all, chosen;
+    struct dosages dosages;
+};
+
+/* Reads the header, and lists its samples in `samples`. `path` may be "-". Close the file even if
+ * opening fails. */
+int variant_file_open(struct variant_file *file, const char *path, int threads,
+                      struct names *samples);
+void variant_file_close(struct variant_file *file);
+
+/* Say what variant_file_decode is to read. */
+int variant_file_choose(struct variant_file *file, const struct samples *samples, bool dosages);
+
+/* Read the next record's contig and position: 1, or 0 at the end, or -1 after reporting. */
+int variant_file_next(struct variant_file *file);
+/* Read the rest of that record: 0 or -1. */
+int variant_file_decode(struct variant_file *file);
+
+/* Is there an index, with which to seek? */
+bool variant_file_load_index(struct variant_file *file, const char *path);
+/* Move to a record of `contig` that is no later than the first at `position`. Returns 1, or 0 if
+ * there is none at or after that position, or -1 after reporting. */
+int variant_file_seek(struct variant_file *file, const char *contig, int64_t position);
+
+#endif

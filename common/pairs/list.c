@@ -1,0 +1,88 @@
+#include "pairs/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/table.h"
+
+struct haplotypes {
+    uint32_t first, count;
+};
+
+/* SAMPLE.0 is a haplotype before it is a sample of that name. The count is 0 for no match. */
+static struct haplotypes named(const char *name, const struct names *samples)
+{
+    const char *dot = strrchr(name, '.');
+    if (dot && (!strcmp(dot, ".0") || !strcmp(dot, ".1"))) {
+        char *stem = xformat("%.*s", (int)(dot - name), name);
+        int sample = names_find(samples, stem);
+        free(stem);
+        if (sample >= 0) return (struct haplotypes){2 * (uint32_t)sample + (dot[1] == '1'), 1};
+    }
+    int sample = names_find(samples, name);
+    return sample < 0 ? (struct haplotypes){0} : (struct haplotypes){2 * (uint32_t)sample, 2};
+}
+
+static int read_row(struct pair_list *list, const struct table *table,
+                    const struct samples *samples)
+{
+    if (table->count < 2) return table_fail(table, "a row needs two haplotypes, such as S1.0 S2.1");
+    struct haplotypes sides[2];
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = table->fields[i];
+        if ((sides[i] = named(name, &samples->chosen)).count) continue;
+        if (named(name, &samples->all).count)
+            return table_fail(table, "%s is not among the chosen samples", name);
+        if (!list->count && i == 0 && is_sample_heading(name)) return 0;
+        return table_fail(table, "the VCF has no haplotype \"%.80s\": write SAMPLE.0 or SAMPLE.1",
+                          name);
+    }
+    size_t before = list->count;
+    for (uint32_t a = sides[0].first; a < sides[0].first + sides[0].count; a++)
+        for (uint32_t b = sides[1].first; b < sides[1].first + sides[1].count; b++)
+            if (a != b) pair_list_add(list, (struct pair){a, b});
+    return list->count > before ? 0
+                                : table_fail(table, "%s is paired with itself", table->fields[0]);
+}
+
+struct keyed_pair {
+    uint64_t key;
+    size_t index;
+};
+
+static int by_key_then_index(const void *left, const void *right)
+{
+    const struct keyed_pair *a = left, *b = right;
+    if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static void drop_repeats(struct pair_list *list)
+{
+    struct keyed_pair *keyed = NEW(struct keyed_pair, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        struct pair pair = list->pairs[i];
+        keyed[i] =
+            (struct keyed_pair){(uint64_t)MIN(pair.a, pair.b) << 32 | MAX(pair.a, pair.b), i};
+    }
+    qsort(keyed, list->count, sizeof *keyed, by_key_then_index);
+    for (size_t i = 1; i < list->count; i++)
+        if (keyed[i].key == keyed[i - 1].key) list->pairs[keyed[i].index].a = NO_INDEX;
+    free(keyed);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->pairs[i].a != NO_INDEX) list->pairs[kept++] = list->pairs[i];
+    list->count = kept;
+}
+
+int pair_list_read(struct pair_list *list, const char *path, const struct samples *samples)
+{
+    struct table table;
+    int got = table_open(&table, path);
+    table.strict_tabs = true;
+    while (got == 0 && (got = table_next(&table)) > 0) got = read_row(list, &table, samples);
+    if (got == 0 && !list->count) got = fail("%s names no pairs", table.name);
+    table_close(&table);
+    if (got == 0) drop_repeats(list);
+    return got;
+}

@@ -1,0 +1,177 @@
+/* Read a VCF, a population's parameters and a choice of pairs, and start the stream. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cli.h"
+#include "base/number.h"
+#include "input/balance.h"
+#include "input/feed.h"
+#include "input/flanks.h"
+#include "input/restate.h"
+#include "pairs/near.h"
+#include "stream/writer.h"
+
+/* From here on, all pairs take about a CPU minute for each 20,000 sites. */
+enum { MANY_PAIRS = 2000000 };
+
+struct job {
+    struct feed_options feed;
+    const char *output, *shard;
+    bool estimate;
+    int64_t regions;
+    struct cli_args args;
+};
+
+/* One table, so that --help shows it in this order. */
+static void parse_options(struct job *job, int argc, char **argv)
+{
+    struct feed_options *feed = &job->feed;
+    struct rate_options *rates = &feed->rates;
+    struct pair_options *pairs = &feed->pairs;
+    // clang-format off
+    const struct cli_option options[] = {
+        CLI_REAL(0, "mu", "RATE", &rates->mu, 1e-15, 1, "mutations per bp per generation (1.25e-8)"),
+        CLI_TEXT(0, "map", "FILE", &rates->map, "genetic map: HapMap, Eagle, IMPUTE, SHAPEIT or PLINK"),
+        CLI_CHOICE(0, "map-unit", "auto|cM|M", &rates->map_unit, "of the map's genetic positions"),
+        CLI_REAL(0, "rec", "RATE", &rates->rec, 1e-18, 1, "uniform recombination rate per bp (1e-8)"),
+        CLI_REAL(0, "ne", "N", &rates->ne, 1, 1e12, "diploid size (default: from the diversity)"),
+        CLI_TEXT(0, "demography", "FILE", &rates->demography, "size history: a table, ASMC, SMC++ or MSMC2"),
+        CLI_TEXT(0, "population", "LABEL", &rates->population, "which history of an SMC++ file"),
+        CLI_REAL(0, "generation-time", "YEARS", &rates->generation_time, 1e-6, 1e4, "for a history in years"),
+        CLI_REAL(0, "theta", "X", &rates->theta, 1e-12, 1, "4 Ne mu, per bp"),
+        CLI_REAL(0, "rho", "X", &rates->rho, 1e-15, 4, "4 Ne rec, per bp"),
+        CLI_REAL(0, "rho-over-theta", "X", &rates->rho_over_theta, 1e-9, 1e6, "rec / mu"),
+        CLI_TEXT('r', "region", "REGION", &feed->region, "CONTIG or CONTIG:FROM-TO; commas separate several"),
+        CLI_TEXT('s', "samples", "LIST", &feed->samples, "samples, separated by commas; ^LIST for the others"),
+        CLI_TEXT('S', "samples-file", "FILE", &feed->samples_file, "samples, one a line; ^FILE for the others"),
+        CLI_FLAG(0, "within", &pairs->within, "pair only the two haplotypes of each sample"),
+        CLI_TEXT(0, "against", "FILE", &pairs->against, "pair these samples with the other chosen ones"),
+        CLI_TEXT(0, "pairs", "FILE", &pairs->list, "pairs to decode, such as S1.0 S2.1, one a line"),
+        CLI_INT(0, "random-pairs", "N", &pairs->random, 1, 1e13, "this many pairs, drawn at random"),
+        CLI_INT(0, "near", "K", &pairs->near, 1, NEAR_MOST, "K near neighbours a haplotype, and random pairs"),
+        CLI_INT(0, "seed", "N", &pairs->seed, 0, 1e15, "for --random-pairs and --near (1)"),
+        CLI_TEXT(0, "shard", "I/N", &job->shard, "only part I of N of the pairs"),
+        CLI_LIST(0, "include", "BED", &feed->include, "callable sequence; may repeat"),
+        CLI_LIST(0, "exclude", "BED", &feed->exclude, "sequence that is not callable; may repeat"),
+        CLI_TEXT(0, "sample-masks", "FILE", &feed->sample_masks, "rows of a sample and its callable BED"),
+        CLI_FLAG(0, "keep-gaps", &feed->keep_gaps, "take long gaps without variants as observed"),
+        CLI_TEXT(0, "ancestral", "FASTA", &feed->ancestral, "ancestral sequence (default: INFO/AA)"),
+        CLI_FLAG(0, "dosages", &feed->dosages, "carry HDS or AP1/AP2 dosages, for cnn-tmrca"),
+        CLI_INT(0, "stride", "BP", &feed->stride, 1, 1e9, "report on a grid instead of at sites"),
+        CLI_FLAG(0, "at-sites", &feed->at_sites, "with --stride, report at sites too"),
+        CLI_INT(0, "chunk-sites", "N", &feed->chunk_sites, 1, MOST_CORE, "most sites in a chunk's core"),
+        CLI_FLAG(0, "estimate", &job->estimate, "print the options that the whole input implies"),
+        CLI_INT(0, "print-regions", "N", &job->regions, 1, 1e6, "print N balanced arguments for -r"),
+        CLI_OUTPUT(&job->output),
+        CLI_END};
+    // clang-format on
+    const struct cli_tool tool = {"vcf2pairs", "[VCF|BCF]",
+                                  "Start a stream from phased variants and a choice of pairs.", 1,
+                                  options};
+    job->args = cli_parse(&tool, argc, argv);
+    feed->path = job->args.operands[0];
+    feed->threads = job->args.threads;
+}
+
+static void parse_shard(const char *text, struct pair_options *pairs)
+{
+    char *copy = xstrdup(text), *second = copy, *first = strsep(&second, "/");
+    int64_t part = 0, parts = 0;
+    bool sound = second && parse_integer(first, &part) && parse_integer(second, &parts);
+    free(copy);
+    if (!sound || part < 1 || part > parts || parts > MOST_SHARDS)
+        cli_misuse("--shard takes I/N, with I from 1 to N and N up to %d, not \"%s\"", MOST_SHARDS,
+                   text);
+    pairs->shard = (uint32_t)part - 1;
+    pairs->shards = (uint32_t)parts;
+}
+
+static void check_options(const struct job *job)
+{
+    const struct rate_options *rates = &job->feed.rates;
+    const struct pair_options *pairs = &job->feed.pairs;
+    int sizes = (rates->ne > 0) + !!rates->demography;
+    if (sizes > 1) cli_misuse("give only one of --ne and --demography");
+    if (sizes && rates->mu > 0 && rates->theta > 0)
+        cli_misuse("--theta follows from --mu and the population's size: give only two of them");
+    if (!!rates->map + (rates->rec > 0) + (rates->rho > 0) + (rates->rho_over_theta > 0) > 1)
+        cli_misuse("give only one of --map, --rec, --rho and --rho-over-theta");
+    if (!rates->demography && (rates->population || rates->generation_time > 0))
+        cli_misuse("--population and --generation-time describe a --demography file; to print "
+                   "years, give --generation-time to the last stage");
+    if (rates->map_unit && !rates->map) cli_misuse("--map-unit needs --map");
+    if (pairs->within + !!pairs->against + !!pairs->list + !!pairs->random + !!pairs->near > 1)
+        cli_misuse("give only one of --within, --against, --pairs, --random-pairs and --near");
+    if (job->feed.samples && job->feed.samples_file) cli_misuse("give only one of -s and -S");
+    if (job->regions && (job->estimate || job->feed.region))
+        cli_misuse("--print-regions goes with neither --estimate nor -r");
+}
+
+static void announce_many_pairs(const struct header *header)
+{
+    uint64_t haplotypes = header_haplotypes(header), pairs = haplotypes * (haplotypes - 1) / 2;
+    if (header->pair_choice != PAIRS_ALL || pairs < MANY_PAIRS) return;
+    report_note(
+        "all pairs of %llu haplotypes are %llu pairs. For variant ages, --near %d costs time "
+        "linear in the sample; for a scan, so does --random-pairs",
+        (unsigned long long)haplotypes, (unsigned long long)pairs, NEAR_USUAL);
+}
+
+static int write_stream(struct feed *feed, const struct job *job)
+{
+    announce_many_pairs(feed_header(feed));
+    struct writer *writer = writer_open(job->output, feed_header(feed), job->args.command);
+    if (!writer) return -1;
+    struct chunk chunk = {0};
+    struct batch batch = {0};
+    bool any_pairs = false, any_points = false;
+    int got = 0;
+    while (got == 0 && (got = feed_chunk(feed, &chunk)) > 0) {
+        any_points |= chunk.point_count > 0;
+        any_pairs |= chunk.pair_count > 0;
+        got = writer_chunk(writer, &chunk);
+        while (got == 0 && feed_batch(feed, &batch)) got = writer_batch(writer, &batch);
+    }
+    if (got == 0 && any_points && !any_pairs && job->feed.pairs.shards < 2 && !job->feed.region)
+        got = fail("none of the chosen pairs exists: their samples are haploid, or have no calls");
+    if (got == 0) feed_report(feed);
+    chunk_free(&chunk);
+    return writer_close(writer, got);
+}
+
+/* For --estimate and --print-regions, which read everything and then print. */
+static int print_plan(struct feed *feed, const struct job *job)
+{
+    struct chunk chunk = {0};
+    struct balance balance = {0};
+    int got;
+    while ((got = feed_chunk(feed, &chunk)) > 0)
+        if (job->regions) balance_add(&balance, &chunk);
+    struct output *out = got == 0 ? output_open(job->output, OUTPUT_TEXT) : NULL;
+    if (out) feed_report(feed);
+    if (out && job->regions) balance_print(&balance, (uint64_t)job->regions, out);
+    if (out && job->estimate) {
+        struct feed_options implied = job->feed;
+        implied.rates = feed_estimate(feed);
+        restate_options(out, &implied);
+    }
+    balance_free(&balance);
+    chunk_free(&chunk);
+    return out ? output_close(out, 0) : -1;
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = {.feed.pairs.seed = 1};
+    parse_options(&job, argc, argv);
+    check_options(&job);
+    if (job.shard) parse_shard(job.shard, &job.feed.pairs);
+    struct feed *feed = feed_open(&job.feed);
+    int result = -1;
+    if (feed)
+        result = job.estimate || job.regions ? print_plan(feed, &job) : write_stream(feed, &job);
+    feed_close(feed);
+    strings_free(&job.feed.include);
+    strings_free(&job.feed.exclude);
+    return cli_status(result);
+}
