@@ -3,12 +3,13 @@
 
 #include "filter/filter.h"
 #include "flow/model.h"
+#include "input/thinned.h"
 #include "stream/stage.h"
 
 struct job {
     struct reader reader;
     struct filter filter;
-    bool densities;
+    bool densities, allow_thinned;
     const char *field_path;
     struct bytes field;
 };
@@ -16,6 +17,11 @@ struct job {
 static int begin_chunk(void *context, struct chunk *chunk)
 {
     struct job *job = context;
+    if (!job->allow_thinned && chunk_looks_thinned(&job->reader.header, chunk))
+        return fail("contig %s has too few rare variants for sequence: it looks like SNP-array or "
+                    "otherwise thinned data. Use cnn-tmrca --model array, or --allow-thinned to "
+                    "decode it as sequence all the same",
+                    chunk->contig);
     filter_begin_chunk(&job->filter, chunk);
     if (job->densities) filter_set_rows(&job->filter, chunk);
     return 0;
@@ -55,7 +61,9 @@ int main(int argc, char **argv)
         CLI_CHOICE(0, "model", FILTER_MODEL_NAMES, &model, "the filter (default gamma)"),
         CLI_TEXT(0, "flow-field", "FILE", &job.field_path, "from gsmc-flow, for --model flow"),
         CLI_FLAG(0, "densities", &job.densities, "write the forward densities, as TMRCAs"),
-        CLI_OUTPUT(&output), CLI_END};
+        CLI_FLAG(0, "allow-thinned", &job.allow_thinned, "decode data that look like an array"),
+        CLI_OUTPUT(&output),
+        CLI_END};
     const struct cli_tool tool = {
         "gsmc-forward", "[STREAM]",
         "Run the forward pass on pairs from vcf2pairs, and write checkpoints for gsmc-backward.", 1,

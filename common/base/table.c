@@ -56,16 +56,23 @@ static int next_line(struct table *table, char **line)
     return 1;
 }
 
+/* `stops` is a separator and a space. */
+static bool ends_first_field(const char *line, const char *stops)
+{
+    line += strcspn(line, stops);
+    return line[strspn(line, " ")] == stops[0];
+}
+
 /* The separator of `line`, or a space for any run of blanks. Commas and semicolons separate only
- * where blanks do not, so that "0,5" in a tab-separated file stays one field. */
+ * where blanks do not, so that "0,5" or "rs1;rs2" among other fields stays whole. */
 static char separator_of(const struct table *table, const char *line)
 {
     if (strchr(line, '\t')) return table->strict_tabs ? '\t' : ' ';
-    if (strchr(line, ';')) return ';';
+    if (table->blanks_only) return ' ';
     line += strspn(line, " ");
     line += *line == '"' ? 1 + strcspn(line + 1, "\"") : 0;
-    line += strcspn(line, ", ");
-    return line[strspn(line, " ")] == ',' ? ',' : ' ';
+    if (ends_first_field(line, "; ")) return ';';
+    return ends_first_field(line, ", ") ? ',' : ' ';
 }
 
 static bool is_blank(char c)

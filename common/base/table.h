@@ -16,6 +16,7 @@
 struct table {
     /* Set these after opening, where the format needs them. */
     bool strict_tabs;   /* a line with tabs is split at tabs alone, and keeps its empty fields */
+    bool blanks_only;   /* commas and semicolons never separate, as in lists of variants' IDs */
     bool keep_comments; /* for a header line that starts with # */
 
     char *name;

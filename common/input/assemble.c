@@ -70,11 +70,11 @@ static void copy_genotypes(struct chunk *chunk, const struct stretch *stretch, s
 {
     size_t sites = chunk->site_count, haplotypes = stretch->haplotypes;
     if (!sites) return;
-    chunk->carriers =
-        bits_transposed(stretch->carriers + first * stretch->words, sites, haplotypes);
+    chunk->carriers = bits_transposed(stretch->carriers + first * stretch->words, sites, haplotypes,
+                                      chunk_words(chunk));
     if (stretch->missing)
-        chunk->missing =
-            bits_transposed(stretch->missing + first * stretch->words, sites, haplotypes);
+        chunk->missing = bits_transposed(stretch->missing + first * stretch->words, sites,
+                                         haplotypes, chunk_words(chunk));
     if (stretch->dosages)
         chunk->dosages =
             transposed_dosages(stretch->dosages + first * haplotypes, sites, haplotypes);

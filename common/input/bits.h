@@ -2,16 +2,10 @@
 #ifndef COALPIPE_INPUT_BITS_H
 #define COALPIPE_INPUT_BITS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "genotypes/bits.h"
 
 /* The bits of the second haplotype of each sample. */
 #define SECOND_COPIES 0xAAAAAAAAAAAAAAAAU
-
-static inline size_t words_for(size_t bits)
-{
-    return (bits + 63) / 64;
-}
 
 /* Spelt out, since the builtin is a library call on processors that lack the instruction. */
 static inline uint32_t bits_count(const uint64_t *row, size_t words)
@@ -32,8 +26,5 @@ static inline size_t bits_first(const uint64_t *row, size_t words)
         if (row[w]) return 64 * w + (size_t)__builtin_ctzll(row[w]);
     return 64 * words;
 }
-
-/* From `rows` rows of `columns` bits, make `columns` rows of `rows` bits. The caller frees them. */
-uint64_t *bits_transposed(const uint64_t *matrix, size_t rows, size_t columns);
 
 #endif
