@@ -9,7 +9,7 @@
 #include "support/synthetic.h"
 #include "support/unit.h"
 
-enum { SAMPLES = 20, SITES = 1500, FLANK = 200 };
+enum { SAMPLES = 20, SITES = 2200, FLANK = 200 };
 
 struct fixture {
     struct header header;
