@@ -15,8 +15,8 @@ static int run(const struct options *o, const struct cli_args *args)
     struct foreign foreign = {.roster = &roster, .time_unit = o->generation_time};
     int result = reader_open(&reader, args->operands[0]);
     if (result == 0) result = header_expect(&reader.header, CONTENT_PAIRS, reader.name);
+    if (result == 0) result = roster_init(&roster, &reader.header);
     if (result == 0) {
-        roster_init(&roster, &reader.header);
         result = o->table
                      ? foreign_read_table(&foreign, o->table)
                      : foreign_read_array(&foreign, o->array, o->pair_labels, o->position_labels);

@@ -28,7 +28,7 @@ static void settle(struct options *o)
         (s->pairs.count || s->pairs_file || s->samples || s->samples_file || s->region))
         cli_misuse("--header describes whole streams: it takes no selection");
     if (o->value == NOT_GIVEN) o->value = VALUE_TMRCA;
-    if (o->threshold == NOT_GIVEN) o->threshold = 0.7;
+    if (o->threshold == NOT_GIVEN) o->threshold = 0.2;
 }
 
 static int expect_content(const struct options *o, const struct merge *merge)
@@ -93,7 +93,8 @@ int main(int argc, char **argv)
 {
     struct options o = {.value = NOT_GIVEN, .threshold = NOT_GIVEN, .generation_time = 1};
     const struct cli_option options[] = {
-        CLI_TEXT('r', "region", "REGION", &o.selection.region, "only CHROM or CHROM:FROM-TO"),
+        CLI_TEXT('r', "region", "REGION", &o.selection.region,
+                 "only CHROM or CHROM:FROM-TO, or several"),
         CLI_LIST(0, "pair", "A,B", &o.selection.pairs,
                  "only this pair, or a sample's own; may repeat"),
         CLI_TEXT(0, "pairs", "FILE", &o.selection.pairs_file, "only these pairs, one a line"),
@@ -105,7 +106,7 @@ int main(int argc, char **argv)
         CLI_TEXT(0, "pair-labels", "FILE", &o.pair_labels, "list the array's rows here"),
         CLI_TEXT(0, "position-labels", "FILE", &o.position_labels, "list its columns here"),
         CLI_FLAG(0, "segments", &o.segments, "print the segments between breakpoints"),
-        CLI_REAL(0, "threshold", "P", &o.threshold, 0, 1, "the chance that ends one (default 0.7)"),
+        CLI_REAL(0, "threshold", "P", &o.threshold, 0, 1, "the chance that ends one (default 0.2)"),
         CLI_INT(0, "breakpoint-rate", "BP", &o.rate_window, 1, 1e12,
                 "print the rate of breakpoints in windows of this size"),
         CLI_FLAG(0, "header", &o.header, "describe the streams, whatever they hold"),

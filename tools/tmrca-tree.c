@@ -19,7 +19,7 @@ static int open_outputs(struct options *o)
 
 static int run(struct options *o, const struct cli_args *args)
 {
-    struct requests requests = {0};
+    struct bed requests = {0};
     struct merge merge = {0};
     int result = requests_read(&requests, &o->positions, o->positions_file);
     if (result == 0) result = merge_open(&merge, args->operands, args->count, EVERY_SHARD);
@@ -29,7 +29,7 @@ static int run(struct options *o, const struct cli_args *args)
     if (o->trees.matrices) result = output_close(o->trees.matrices, result);
     if (o->trees.trees) result = output_close(o->trees.trees, result);
     merge_close(&merge);
-    requests_free(&requests);
+    bed_free(&requests);
     return result;
 }
 

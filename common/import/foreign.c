@@ -3,19 +3,16 @@
 #include <stdlib.h>
 
 #include "stream/codes.h"
-#include "view/names.h"
-#include "view/place.h"
 
 void foreign_free(struct foreign *foreign)
 {
-    for (size_t c = 0; c < foreign->contig_names.count; c++) {
+    for (size_t c = 0; c < foreign->contig_names.list.count; c++) {
         struct foreign_contig *contig = &foreign->contigs[c];
         for (size_t i = 0; i < contig->count; i++) free(contig->series[i].entries);
         free(contig->series);
         pair_index_free(&contig->pairs);
     }
-    khash_str2int_destroy(foreign->contig_numbers);
-    strings_free(&foreign->contig_names);
+    names_free(&foreign->contig_names);
     free(foreign->contigs);
     free(foreign->row_numbers);
     pair_index_free(&foreign->rows);
@@ -25,22 +22,16 @@ void foreign_free(struct foreign *foreign)
 
 struct foreign_contig *foreign_find_contig(const struct foreign *foreign, const char *name)
 {
-    int number;
-    if (khash_str2int_get(foreign->contig_numbers, contig_key(name), &number) < 0) return NULL;
-    return &foreign->contigs[number];
+    int number = contigs_find(&foreign->contig_names, name);
+    return number < 0 ? NULL : &foreign->contigs[number];
 }
 
 struct foreign_contig *foreign_add_contig(struct foreign *foreign, const char *name)
 {
-    struct foreign_contig *known = foreign_find_contig(foreign, name);
-    if (known) return known;
-    size_t number = foreign->contig_names.count;
-    strings_add(&foreign->contig_names, name);
-    if (!foreign->contig_numbers) foreign->contig_numbers = khash_str2int_init();
-    khash_str2int_set(foreign->contig_numbers, contig_key(foreign->contig_names.items[number]),
-                      (int)number);
-    RESERVE(foreign->contigs, foreign->contig_capacity, number + 1);
-    foreign->contigs[number] = (struct foreign_contig){0};
+    size_t known = foreign->contig_names.list.count;
+    size_t number = (size_t)contigs_add(&foreign->contig_names, name);
+    if (number == known)
+        PUSH(foreign->contigs, known, foreign->contig_capacity, (struct foreign_contig){0});
     return &foreign->contigs[number];
 }
 
@@ -72,12 +63,12 @@ static int64_t sort_series(struct series *series)
 
 int foreign_sort(struct foreign *foreign, const char *path)
 {
-    for (size_t c = 0; c < foreign->contig_names.count; c++)
+    for (size_t c = 0; c < foreign->contig_names.list.count; c++)
         for (size_t i = 0; i < foreign->contigs[c].count; i++) {
             int64_t twice = sort_series(&foreign->contigs[c].series[i]);
             if (twice >= 0)
                 return fail("%s gives a pair two TMRCAs at %s:%lld", path,
-                            foreign->contig_names.items[c], (long long)twice + 1);
+                            foreign->contig_names.list.items[c], (long long)twice + 1);
         }
     return 0;
 }

@@ -44,10 +44,9 @@ struct foreign {
     double time_unit; /* 1, or years per generation */
 
     bool has_shapes;
-    struct strings contig_names;
+    struct names contig_names;
     struct foreign_contig *contigs;
     size_t contig_capacity;
-    void *contig_numbers;
 
     struct npy array;       /* if it has values */
     struct pair_index rows; /* the array's pairs */

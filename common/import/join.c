@@ -52,8 +52,7 @@ static int fill_lane(struct join_run *run, const struct chunk *chunk, struct bat
     if (index == NO_INDEX)
         return fail(
             "there are no TMRCAs for %s,%s on %s to import: name the pairs with vcf2pairs --pairs",
-            foreign->roster->names.items[pair.a], foreign->roster->names.items[pair.b],
-            chunk->contig);
+            foreign->roster->names[pair.a], foreign->roster->names[pair.b], chunk->contig);
     const struct series *series = &run->contig->series[array ? 0 : index];
     size_t next = first_entry_from(series, chunk->core.start), cells = 0, unmatched = 0;
     for (size_t p = 0; p < chunk->point_count; p++) {
@@ -109,7 +108,7 @@ static bool mostly_matched(const struct foreign_contig *contig, const struct chu
 static int begin_chunk(void *context, struct chunk *chunk)
 {
     struct join_run *run = context;
-    const struct strings *contigs = &run->foreign->contig_names;
+    const struct strings *contigs = &run->foreign->contig_names.list;
     chunk_row_per_point(chunk);
     run->contig = foreign_find_contig(run->foreign, chunk->contig);
     if (!chunk->point_count) return 0;
@@ -127,10 +126,11 @@ int foreign_join(const struct foreign *foreign, int64_t reach, struct reader *re
                  const char *output, const struct cli_args *args)
 {
     if (foreign->strangers &&
-        !(foreign->array.values ? foreign->rows.count : foreign->contig_names.count))
+        !(foreign->array.values ? foreign->rows.count : foreign->contig_names.list.count))
         return fail("no pair to import is in the stream, whose haplotypes have names like %s",
-                    foreign->roster->names.items[0]);
-    if (!foreign->contig_names.count) return fail("no row to import has two different haplotypes");
+                    foreign->roster->names[0]);
+    if (!foreign->contig_names.list.count)
+        return fail("no row to import has two different haplotypes");
     if (foreign->strangers)
         report_note("rows with a haplotype that is not in the stream: %zu", foreign->strangers);
     struct join_run run = {.foreign = foreign, .reach = MAX(reach, 0), .strict = reach < 0};

@@ -124,9 +124,9 @@ int plan_groups(struct scan_plan *plan, const struct population_options *options
     plan->rules.group_count = 1;
     if (!options->panel && !options->files.count) return 0;
     struct census census = {.plan = plan};
-    roster_init(&census.roster, header);
+    int result = roster_init(&census.roster, header);
     plan->populations = no_indices(header->samples.count);
-    int result = options->panel ? read_members(&census, options->panel, NULL) : 0;
+    if (result == 0 && options->panel) result = read_members(&census, options->panel, NULL);
     for (size_t i = 0; result == 0 && i < options->files.count; i++)
         result = read_population(&census, options->files.items[i]);
     roster_free(&census.roster);

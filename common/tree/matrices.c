@@ -27,13 +27,13 @@ static uint32_t nearest_point(const struct chunk *chunk, int64_t position)
 }
 
 static int find_points(struct matrices *matrices, const struct chunk *chunk,
-                       const struct request *requests)
+                       const int64_t *positions)
 {
     matrices->points = NEW(uint32_t, matrices->count);
     for (size_t i = 0; i < matrices->count; i++)
-        if ((matrices->points[i] = nearest_point(chunk, requests[i].place.span.start)) == NO_INDEX)
+        if ((matrices->points[i] = nearest_point(chunk, positions[i])) == NO_INDEX)
             return fail("the stream has no TMRCAs near %s:%lld", chunk->contig,
-                        (long long)requests[i].place.span.end);
+                        (long long)positions[i] + 1);
     return 0;
 }
 
@@ -90,18 +90,18 @@ static int read_every_pair(struct matrices *matrices, struct merge *merge, const
 }
 
 int matrices_read(struct matrices *matrices, struct merge *merge, const struct roster *roster,
-                  const bool *wanted, const struct request *requests, size_t count)
+                  const bool *wanted, const int64_t *positions, size_t count)
 {
     const struct chunk *chunk = &merge->chunk;
-    size_t haplotypes = roster->names.count;
+    size_t haplotypes = roster->count;
     uint32_t *leaf_of = NEW(uint32_t, haplotypes);
     *matrices = (struct matrices){.names = NEW(const char *, haplotypes), .count = count};
     for (size_t h = 0; h < haplotypes; h++) {
         leaf_of[h] = wanted[h] && chunk->present[h] ? matrices->leaves++ : NO_INDEX;
-        if (leaf_of[h] != NO_INDEX) matrices->names[leaf_of[h]] = roster->names.items[h];
+        if (leaf_of[h] != NO_INDEX) matrices->names[leaf_of[h]] = roster->names[h];
     }
     int result = check_size(matrices, chunk->pair_count);
-    if (result == 0) result = find_points(matrices, chunk, requests);
+    if (result == 0) result = find_points(matrices, chunk, positions);
     if (result == 0) result = read_every_pair(matrices, merge, leaf_of);
     free(leaf_of);
     return result;

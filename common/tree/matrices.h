@@ -3,7 +3,6 @@
 #define COALPIPE_TREE_MATRICES_H
 
 #include "stream/merge.h"
-#include "tree/requests.h"
 #include "view/roster.h"
 
 enum { MOST_LEAVES = 20000 };
@@ -13,14 +12,14 @@ struct matrices {
     uint32_t leaves;
     const char **names; /* the roster's */
     size_t count;
-    uint32_t *points; /* the listed point nearest to each request */
+    uint32_t *points; /* the listed point nearest to each position */
     uint16_t *codes;  /* a triangle for each, as in upgma.h */
 };
 
 /* Read the batches of the merge's current chunk. The leaves are the `wanted` haplotypes that are
  * present, and every pair of them must come. Returns 0, or -1 after reporting. */
 int matrices_read(struct matrices *matrices, struct merge *merge, const struct roster *roster,
-                  const bool *wanted, const struct request *requests, size_t count);
+                  const bool *wanted, const int64_t *positions, size_t count);
 void matrices_free(struct matrices *matrices);
 
 #endif

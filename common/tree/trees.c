@@ -85,17 +85,17 @@ static void write_matrix(const struct tree_run *run, const struct locus *locus, 
     free(places);
 }
 
-static int write_chunk(struct tree_run *run, struct merge *merge, const struct request *requests,
+static int write_chunk(struct tree_run *run, struct merge *merge, const int64_t *positions,
                        size_t count)
 {
     struct output *trees = run->options->trees, *tables = run->options->matrices;
     struct matrices matrices;
-    int result = matrices_read(&matrices, merge, &run->roster, run->wanted, requests, count);
+    int result = matrices_read(&matrices, merge, &run->roster, run->wanted, positions, count);
     if (result == 0 && tables) result = begin_matrices(run, &matrices, tables);
     for (size_t i = 0; result == 0 && i < count; i++) {
         struct locus locus = {.matrices = &matrices,
                               .codes = matrices.codes + i * triangle_size(matrices.leaves),
-                              .asked = requests[i].place.span.start,
+                              .asked = positions[i],
                               .position = run->chunk->points[matrices.points[i]].position};
         bool repeats = i && matrices.points[i] == matrices.points[i - 1];
         build_tree(run, &locus);
@@ -109,23 +109,24 @@ static int write_chunk(struct tree_run *run, struct merge *merge, const struct r
     return result;
 }
 
-int write_trees(struct merge *merge, struct requests *requests, const struct tree_options *options)
+int write_trees(struct merge *merge, struct bed *requests, const struct tree_options *options)
 {
     struct tree_run run = {
         .options = options, .chunk = &merge->chunk, .means = decoded_means(options->time_unit)};
-    roster_init(&run.roster, merge->header);
-    run.wanted = roster_choose(&run.roster, options->samples, options->samples_file);
+    if (roster_init(&run.roster, merge->header) == 0)
+        run.wanted = roster_choose(&run.roster, options->samples, options->samples_file);
     if (options->trees && !options->bare)
         output_printf(options->trees, "chrom\tpos\tasked\ttree\n");
     int got = run.wanted ? 0 : -1;
     while (got == 0 && (got = merge_chunk(merge)) > 0) {
         size_t count;
-        const struct request *first = requests_meet(requests, run.chunk, &count);
-        got = count ? write_chunk(&run, merge, first, count) : 0;
+        int64_t *positions = requests_take(requests, run.chunk, &count);
+        got = count ? write_chunk(&run, merge, positions, count) : 0;
+        free(positions);
     }
     roster_free(&run.roster);
     free(run.wanted);
     free(run.means);
     free(run.columns);
-    return got < 0 ? -1 : requests_expect_met(requests);
+    return got < 0 ? -1 : requests_expect_none(requests);
 }

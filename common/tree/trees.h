@@ -14,6 +14,6 @@ struct tree_options {
 };
 
 /* Returns 0, or -1 after reporting. */
-int write_trees(struct merge *merge, struct requests *requests, const struct tree_options *options);
+int write_trees(struct merge *merge, struct bed *requests, const struct tree_options *options);
 
 #endif

@@ -133,7 +133,7 @@ static int write_array(const struct array *array)
 
 static void write_pair_labels(const struct array *array, struct output *out)
 {
-    char **names = array->view->selection.roster.names.items;
+    char **names = array->view->selection.roster.names;
     output_printf(out, "hap_a\thap_b\n");
     for (size_t i = 0; i < array->pair_count; i++) {
         output_text(out, names[array->pairs[i].a]);

@@ -66,7 +66,7 @@ static int begin(void *context)
     run->windows = xrealloc(run->windows, run->count, sizeof *run->windows);
     run->chances = xrealloc(run->chances, run->count, sizeof *run->chances);
     for (uint32_t p = 0; p < run->count; p++) {
-        int64_t before = p ? stretch->positions[p - 1] : stretch->before;
+        int64_t before = stretch->before[p];
         run->steps[p] = before < 0 ? 0 : stretch->positions[p] - before;
         run->windows[p] = stretch->positions[p] / run->window;
         run->chances[p] = 0;

@@ -101,8 +101,8 @@ static void prepare(void *context, int worker, const struct track *track)
     struct scribe *scribe = &listing->scribes[worker];
     scribe->lead.size = scribe->names.size = 0;
     add_name(&scribe->lead, "", view->stretch.chunk->contig);
-    add_name(&scribe->names, "\t", view->selection.roster.names.items[track->pair.a]);
-    add_name(&scribe->names, "\t", view->selection.roster.names.items[track->pair.b]);
+    add_name(&scribe->names, "\t", view->selection.roster.names[track->pair.a]);
+    add_name(&scribe->names, "\t", view->selection.roster.names[track->pair.b]);
     size_t widest = scribe->lead.size + scribe->names.size + MOST_CELLS * sizeof(struct cell);
     RESERVE(scribe->text.data, scribe->text.capacity, widest * view->stretch.count + NUMBER_WIDTH);
 

@@ -2,23 +2,33 @@
 #ifndef COALPIPE_VIEW_ROSTER_H
 #define COALPIPE_VIEW_ROSTER_H
 
+#include "input/samples.h"
 #include "stream/batch.h"
 
 struct roster {
-    struct strings names; /* of the haplotypes */
-    void *samples, *haplotypes;
+    struct samples samples;
+    struct names haplotypes;
+    char **names; /* of the haplotypes */
+    uint32_t count;
 };
 
-/* Borrows the header. */
-void roster_init(struct roster *roster, const struct header *header);
+/* Returns 0, or -1 after reporting. Free the roster in either case. */
+int roster_init(struct roster *roster, const struct header *header);
 void roster_free(struct roster *roster);
 
 /* Each returns NO_INDEX for an unknown name. */
-uint32_t roster_sample(const struct roster *roster, const char *name);
-uint32_t roster_haplotype(const struct roster *roster, const char *name);
+static inline uint32_t roster_sample(const struct roster *roster, const char *name)
+{
+    return (uint32_t)names_find(&roster->samples.all, name);
+}
 
-/* A flag per haplotype, which the caller frees, for the samples that -s LIST and -S FILE name as in
- * bcftools; all are set if both are NULL. Returns NULL after reporting. */
-bool *roster_choose(const struct roster *roster, const char *list, const char *file);
+static inline uint32_t roster_haplotype(const struct roster *roster, const char *name)
+{
+    return (uint32_t)names_find(&roster->haplotypes, name);
+}
+
+/* A flag per haplotype, which the caller frees, for the samples that samples_choose takes. Returns
+ * NULL after reporting. */
+bool *roster_choose(struct roster *roster, const char *list, const char *file);
 
 #endif

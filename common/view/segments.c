@@ -32,8 +32,8 @@ static void close_segment(const struct view *view, const char *contig, struct pa
     output_text(view->out, contig);
     output_integer(view->out, segment->first + 1);
     output_integer(view->out, segment->last + 1);
-    output_text(view->out, view->selection.roster.names.items[pair.a]);
-    output_text(view->out, view->selection.roster.names.items[pair.b]);
+    output_text(view->out, view->selection.roster.names[pair.a]);
+    output_text(view->out, view->selection.roster.names[pair.b]);
     output_real(view->out, segment->timed ? segment->sum / (double)segment->timed : NAN);
     output_integer(view->out, segment->points);
     output_end_row(view->out);
@@ -59,7 +59,7 @@ static int begin(void *context)
     struct cutter *cutter = context;
     const struct stretch *stretch = &cutter->view->stretch;
     close_all(cutter->view, &cutter->earlier);
-    if (stretch->before < 0) close_all(cutter->view, &cutter->current);
+    if (stretch->before[0] < 0) close_all(cutter->view, &cutter->current);
     discard(&cutter->earlier);
     cutter->earlier = cutter->current;
     cutter->current = (struct open_segments){.contig = xstrdup(stretch->chunk->contig)};
@@ -78,7 +78,7 @@ static struct segment *resume(struct cutter *cutter, struct pair pair)
     *segment = (struct segment){0};
     if (was == NO_INDEX) return segment;
     struct segment *open = &earlier->segments[was];
-    if (open->last != cutter->view->stretch.before || strcmp(earlier->contig, current->contig) != 0)
+    if (strcmp(earlier->contig, current->contig) != 0)
         close_segment(cutter->view, earlier->contig, pair, open);
     *segment = *open;
     *open = (struct segment){0};
@@ -92,7 +92,7 @@ static int accept(void *context, int worker, const struct track *track)
     const struct stretch *stretch = &cutter->view->stretch;
     struct segment *segment = resume(cutter, track->pair);
     for (uint32_t p = 0; p < stretch->count; p++) {
-        if (track->breakpoint[p] >= cutter->threshold)
+        if (track->breakpoint[p] >= cutter->threshold || segment->last != stretch->before[p])
             close_segment(cutter->view, stretch->chunk->contig, track->pair, segment);
         if (!segment->points++) segment->first = stretch->positions[p];
         segment->last = stretch->positions[p];

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "input/regions.h"
 
 static int add_pair(struct selection *selection, const char *a, const char *b)
 {
@@ -14,7 +15,7 @@ static int add_pair(struct selection *selection, const char *a, const char *b)
     if (!b) pair = (struct pair){2 * sample, 2 * sample + 1};
     if (pair.a == NO_INDEX || pair.b == NO_INDEX)
         return fail("the stream has no haplotype \"%s\"; its first is %s",
-                    pair.a == NO_INDEX ? a : b, roster->names.items[0]);
+                    pair.a == NO_INDEX ? a : b, roster->names[0]);
     pair_index_add(&selection->pairs, pair);
     return 0;
 }
@@ -34,7 +35,8 @@ static int add_listed_pairs(struct selection *selection, const char *path)
     int got = table_open(&table, path);
     table.strict_tabs = true;
     while (got == 0 && (got = table_next(&table)) > 0)
-        got = table_find(&table, "hap_a") == 0
+        got = !selection->pairs.count && is_sample_heading(table.fields[0]) &&
+                      roster_sample(&selection->roster, table.fields[0]) == NO_INDEX
                   ? 0
                   : add_pair(selection, table.fields[0], table.count > 1 ? table.fields[1] : NULL);
     if (got == 0 && !selection->pairs.count) got = fail("%s lists no pairs", table.name);
@@ -45,15 +47,16 @@ static int add_listed_pairs(struct selection *selection, const char *path)
 int selection_init(struct selection *selection, const struct selection_options *options,
                    const struct header *header)
 {
-    *selection = (struct selection){0};
-    roster_init(&selection->roster, header);
+    *selection = (struct selection){.region = options->region};
+    if (roster_init(&selection->roster, header) < 0) return -1;
     selection->wanted = roster_choose(&selection->roster, options->samples, options->samples_file);
     if (!selection->wanted) return -1;
     if (options->pairs_file && add_listed_pairs(selection, options->pairs_file) < 0) return -1;
     for (size_t i = 0; i < options->pairs.count; i++)
         if (add_typed_pair(selection, options->pairs.items[i]) < 0) return -1;
     selection->seen = NEW(bool, selection->pairs.count);
-    return options->region ? place_parse(&selection->region, options->region) : 0;
+    return options->region ? regions_parse(&selection->regions, options->region, &(struct names){0})
+                           : 0;
 }
 
 void selection_free(struct selection *selection)
@@ -62,7 +65,7 @@ void selection_free(struct selection *selection)
     pair_index_free(&selection->pairs);
     free(selection->wanted);
     free(selection->seen);
-    free(selection->region.contig);
+    bed_free(&selection->regions);
     *selection = (struct selection){0};
 }
 
@@ -76,16 +79,16 @@ bool selection_takes(struct selection *selection, struct pair pair)
     return selection->wanted[pair.a] && selection->wanted[pair.b];
 }
 
-struct interval selection_span(const struct selection *selection, const struct chunk *chunk)
+bool selection_holds(const struct selection *selection, const char *contig, int64_t position)
 {
-    const struct place *region = &selection->region;
-    if (!region->contig) return chunk->core;
-    return same_contig(region->contig, chunk->contig) ? region->span : (struct interval){0, 0};
+    if (!selection->region) return true;
+    const struct intervals *wanted = bed_find(&selection->regions, contig);
+    return wanted && intervals_hold(wanted, position);
 }
 
 int selection_expect_seen(const struct selection *selection)
 {
-    char **names = selection->roster.names.items;
+    char **names = selection->roster.names;
     for (size_t i = 0; i < selection->pairs.count; i++)
         if (!selection->seen[i])
             return fail("the stream has no TMRCAs for the pair %s,%s: vcf2pairs chooses the pairs",

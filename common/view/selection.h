@@ -2,8 +2,8 @@
 #ifndef COALPIPE_VIEW_SELECTION_H
 #define COALPIPE_VIEW_SELECTION_H
 
+#include "input/bed.h"
 #include "view/pair_index.h"
-#include "view/place.h"
 #include "view/roster.h"
 
 struct selection_options {
@@ -16,7 +16,8 @@ struct selection {
     bool *wanted;            /* per haplotype */
     struct pair_index pairs; /* none for any */
     bool *seen;              /* per pair above */
-    struct place region;     /* no contig for everywhere */
+    const char *region;      /* as given, or NULL for everywhere */
+    struct bed regions;
 };
 
 /* Free the selection even if this fails. */
@@ -26,8 +27,7 @@ void selection_free(struct selection *selection);
 
 /* Also remembers that the pair was seen. */
 bool selection_takes(struct selection *selection, struct pair pair);
-/* What is wanted of the chunk; it may be empty, or reach beyond the core. */
-struct interval selection_span(const struct selection *selection, const struct chunk *chunk);
+bool selection_holds(const struct selection *selection, const char *contig, int64_t position);
 
 /* Returns 0, or -1 after naming a pair that was asked for and never seen. */
 int selection_expect_seen(const struct selection *selection);

@@ -13,8 +13,9 @@ struct track_run {
     struct track *tracks; /* one a worker */
     struct batch batch;
     uint32_t next_lane;
-    uint32_t *rows, first_new_row; /* of the stretch's points; the first after `before`'s */
-    struct place last_listed;      /* over all chunks so far, selected or not */
+    uint32_t *rows, *first_new_rows; /* of the stretch's points, and the first after `before`'s */
+    char *contig;                    /* of the latest chunk */
+    int64_t core_end, last_listed;
     bool any_points, any_pairs;
 };
 
@@ -22,10 +23,10 @@ struct track_run {
 static void gather_breakpoints(const struct track_run *run, uint32_t lane, uint8_t *to)
 {
     const struct batch *batch = &run->batch;
-    size_t row = run->first_new_row;
+
     for (uint32_t p = 0; p < run->view->stretch.count; p++) {
         unsigned unchanged = UINT8_MAX;
-        for (; row <= run->rows[p]; row++) {
+        for (size_t row = run->first_new_rows[p]; row <= run->rows[p]; row++) {
             unsigned stays = UINT8_MAX - batch->breakpoint[row * batch->count + lane];
             unchanged = (unchanged * stays + UINT8_MAX / 2) / UINT8_MAX;
         }
@@ -83,29 +84,27 @@ static int hand_in(void *shared, int worker)
 
 static void find_stretch(struct track_run *run, const struct chunk *chunk)
 {
+    if (!run->contig || strcmp(run->contig, chunk->contig) != 0 ||
+        run->core_end != chunk->core.start)
+        run->last_listed = -1;
+    free(run->contig);
+    run->contig = xstrdup(chunk->contig);
+    run->core_end = chunk->core.end;
+
     struct stretch *stretch = &run->view->stretch;
-    struct place *last = &run->last_listed;
-    struct interval span = selection_span(&run->view->selection, chunk);
-    if (!last->contig || strcmp(last->contig, chunk->contig) != 0 ||
-        last->span.end != chunk->core.start) {
-        free(last->contig);
-        *last = (struct place){xstrdup(chunk->contig), {-1, 0}};
-    }
-    last->span.end = chunk->core.end;
-    *stretch = (struct stretch){chunk, 0, stretch->positions, last->span.start};
-    stretch->positions = xrealloc(stretch->positions, chunk->point_count, sizeof(int64_t));
-    run->rows = xrealloc(run->rows, chunk->point_count, sizeof *run->rows);
-    run->first_new_row = 0;
-    for (uint32_t p = 0; p < chunk->point_count; p++) {
+    int64_t *positions = xrealloc(stretch->positions, chunk->point_count, 2 * sizeof *positions);
+    *stretch = (struct stretch){chunk, 0, positions, positions + chunk->point_count};
+    run->rows = xrealloc(run->rows, chunk->point_count, 2 * sizeof *run->rows);
+    run->first_new_rows = run->rows + chunk->point_count;
+    for (uint32_t p = 0, new_row = 0; p < chunk->point_count; p++) {
         if (!point_is_listed(&chunk->points[p])) continue;
-        int64_t position = last->span.start = chunk->points[p].position;
-        if (position < span.start) {
-            stretch->before = position;
-            run->first_new_row = chunk->rows[p] + 1;
-        } else if (position < span.end) {
-            stretch->positions[stretch->count] = position;
-            run->rows[stretch->count++] = chunk->rows[p];
-        }
+        uint32_t next = stretch->count;
+        stretch->before[next] = run->last_listed;
+        run->first_new_rows[next] = new_row;
+        run->last_listed = positions[next] = chunk->points[p].position;
+        run->rows[next] = chunk->rows[p];
+        new_row = chunk->rows[p] + 1;
+        stretch->count += selection_holds(&run->view->selection, chunk->contig, positions[next]);
     }
 }
 
@@ -128,10 +127,9 @@ static int run_stretch(struct track_run *run)
 static int expect_something(const struct track_run *run)
 {
     const struct view *view = run->view;
-    const struct place *region = &view->selection.region, *last = &run->last_listed;
-    if (!run->any_points && region->contig && last->contig)
-        return fail("no TMRCAs lie in the region asked for on %s; the stream ends at %s:%lld",
-                    region->contig, last->contig, (long long)last->span.end);
+    if (!run->any_points && view->selection.region && run->contig)
+        return fail("no TMRCAs lie in %s; the stream ends at %s:%lld", view->selection.region,
+                    run->contig, (long long)run->core_end);
     if (!run->any_points) return fail("%s holds no TMRCAs", view->merge.name);
     if (selection_expect_seen(&view->selection) < 0) return -1;
     return run->any_pairs ? 0 : fail("%s holds none of the pairs asked for", view->merge.name);
@@ -150,7 +148,7 @@ int view_tracks(struct view *view, const struct track_handler *handler, void *co
     for (int i = 0; i < view->threads; i++) free(run.tracks[i].mean);
     free(run.tracks);
     free(run.rows);
-    free(run.last_listed.contig);
+    free(run.contig);
     free(view->stretch.positions);
     view->stretch = (struct stretch){0};
     batch_free(&run.batch);

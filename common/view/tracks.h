@@ -11,7 +11,7 @@ struct stretch {
     const struct chunk *chunk;
     uint32_t count;
     int64_t *positions;
-    int64_t before; /* the listed point before the first, or -1 if the stream has none */
+    int64_t *before; /* the listed point before each, selected or not; -1 if the stream has none */
 };
 
 /* One pair's codes at the stretch's points. Only the planes that the header names are filled. */

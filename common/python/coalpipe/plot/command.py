@@ -8,9 +8,9 @@ from pathlib import Path
 
 import matplotlib
 
-from . import PlotError, ages, matrix, pair, scan, style
+from . import PlotError, ages, matrix, pair, saliency, scan, style
 
-KINDS = {"pair": pair, "scan": scan, "matrix": matrix, "ages": ages}
+KINDS = {"pair": pair, "scan": scan, "matrix": matrix, "ages": ages, "saliency": saliency}
 NO_DATE: dict[str, dict[str, None]] = {
     "png": {},
     "svg": {"Date": None},

@@ -66,7 +66,8 @@ def build_parser() -> argparse.ArgumentParser:
     split("--by", metavar="COLUMN", help="a colour for each value of this column")
     split("--classes", metavar="TABLE", help="or for each class: columns id, or chrom pos; class")
 
-    kind("saliency", "what a network attends to, from cnn-explain")
+    saliency = kind("saliency", "what a network attends to, from cnn-explain").add_argument
+    saliency("--column", default="saliency", help="what to draw (default saliency)")
     return parser
 
 
