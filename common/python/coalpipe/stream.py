@@ -9,11 +9,10 @@
 A damaged or unfinished stream raises StreamError. Compressed ones need the zstandard package.
 """
 
-import io
 import os
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -24,7 +23,8 @@ from numpy.typing import DTypeLike, NDArray
 MAGIC = b"\x89COAL\r\n\x1a"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 VERSION = 1
-READ_STEP = 1 << 24
+TRUNCATED = "the stream is truncated: the stage that wrote it did not finish"
+READ_STEP, PACKED_STEP = 1 << 24, 1 << 14
 CONTENTS = ("pairs", "checkpoints", "TMRCAs", "summaries")
 PAIR_CHOICES = ("all", "within", "against", "listed", "random", "near")
 PLANE_SHAPE, PLANE_BREAKPOINT = 1, 2
@@ -131,6 +131,33 @@ class _Fields:
         return [self.text() for _ in range(self.count())]
 
 
+class _Unpacked:
+    """The contents of zstd frames. zstandard's own reader lets a frame lack its checksum."""
+
+    def __init__(self, start: bytes, read_more: Callable[[int], bytes]) -> None:
+        import zstandard
+
+        self.zstd, self.error = zstandard.ZstdDecompressor(), zstandard.ZstdError
+        self.frame = self.zstd.decompressobj()
+        self.packed, self.read_more, self.ready = start, read_more, memoryview(b"")
+
+    def read(self, size: int) -> bytes:
+        while not self.ready:
+            if not (packed := self.packed or self.read_more(PACKED_STEP)):
+                if not self.frame.eof:
+                    raise StreamError(TRUNCATED)
+                break
+            if self.frame.eof:
+                self.frame = self.zstd.decompressobj()
+            try:
+                self.ready = memoryview(self.frame.decompress(packed))
+            except self.error as error:
+                raise StreamError(f"the stream is damaged: {error}") from error
+            self.packed = self.frame.unused_data
+        taken, self.ready = self.ready[:size], self.ready[size:]
+        return bytes(taken)
+
+
 def _expect(sound: object, what: str) -> None:
     if not sound:
         raise StreamError(f"the stream is damaged: bad {what}")
@@ -149,13 +176,12 @@ def _breakpoints(codes: NDArray[np.uint8], rows: NDArray[np.int64]) -> Floats:
 class Stream:
     def __init__(self, source: str | os.PathLike[str] | BinaryIO = "-") -> None:
         """From a path, or from a binary file, which is left open."""
-        self._errors: tuple[type[Exception], ...] = ()
         with ExitStack() as stack:
             if isinstance(source, str | os.PathLike):
                 source = (
                     sys.stdin.buffer if source == "-" else stack.enter_context(open(source, "rb"))
                 )
-            self._file = source
+            self._read_some: Callable[[int], bytes] = source.read
             self._open()
             self.header = self._read_header()
             self._owned = stack.pop_all()
@@ -188,11 +214,7 @@ class Stream:
     def _open(self) -> None:
         start = self._read(len(ZSTD_MAGIC))
         if start == ZSTD_MAGIC:
-            import zstandard
-
-            whole: Any = _Rejoined(start, self._file)
-            self._file = zstandard.ZstdDecompressor().stream_reader(whole, read_across_frames=True)
-            self._errors, start = (zstandard.ZstdError,), b""
+            self._read_some, start = _Unpacked(start, self._read_some).read, b""
         if start + self._read(len(MAGIC) - len(start)) != MAGIC:
             raise StreamError("this is not a coalpipe stream")
         if (version := _Fields(self._read_exactly(4)).count()) != VERSION:
@@ -201,17 +223,14 @@ class Stream:
     def _read(self, size: int) -> bytes:
         """Memory grows only as bytes arrive, so a false length costs nothing."""
         parts = []
-        try:
-            while size and (part := self._file.read(min(size, READ_STEP))):
-                parts.append(part)
-                size -= len(part)
-        except self._errors as error:
-            raise StreamError(f"the stream is damaged: {error}") from error
+        while size and (part := self._read_some(min(size, READ_STEP))):
+            parts.append(part)
+            size -= len(part)
         return b"".join(parts)
 
     def _read_exactly(self, size: int) -> bytes:
         if len(data := self._read(size)) < size:
-            raise StreamError("the stream is truncated: the stage that wrote it did not finish")
+            raise StreamError(TRUNCATED)
         return data
 
     def _record(self, *kinds: str) -> tuple[str, _Fields]:
@@ -294,14 +313,3 @@ class Stream:
         shape = SHAPES.take(plane("u1")[rows]).T if planes & PLANE_SHAPE else None
         changes = _breakpoints(plane("u1"), rows) if planes & PLANE_BREAKPOINT else None
         return Tile(chunk, pairs, bool(role), mean, shape, changes)
-
-
-class _Rejoined(io.RawIOBase):
-    """A file with the bytes that were read from it put back."""
-
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
-        self.start, self.rest = start, rest
-
-    def read(self, size: int = -1) -> bytes:
-        start, self.start = self.start, b""
-        return start or self.rest.read(size)
