@@ -15,13 +15,16 @@ int table_open(struct table *table, const char *path)
 {
     *table = (struct table){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
     table->file = bgzf_open(path, "r");
-    return table->file ? 0 : fail("cannot read %s: %m", table->name);
+    if (!table->file) return fail("cannot read %s: %m", table->name);
+    table->lines = (struct lines){.read = lines_read_bgzf, .source = table->file};
+    if (table->file->is_gzip && strcmp(path, "-") != 0) lines_inflate_whole(&table->lines, path);
+    return 0;
 }
 
 void table_close(struct table *table)
 {
     if (table->file) bgzf_close(table->file);
-    ks_free(&table->text);
+    lines_free(&table->lines);
     free(table->fields);
     free(table->name);
     *table = (struct table){0};
@@ -37,21 +40,32 @@ void table_report(const struct table *table, const char *format, ...)
     report_error("%s, line %lld: %s", table->name, (long long)table->line, text);
 }
 
+/* Read up to the next line feed. */
+static int read_on(struct table *table)
+{
+    const struct lines *lines = &table->lines;
+    enum line_result result = lines_next(&table->lines);
+    const BGZF *file = table->file;
+    bool lacks_end = file->is_compressed && !file->is_gzip && !file->last_block_eof;
+    if (result == LINE_UNREADABLE || file->errcode || (result == LINE_NONE_LEFT && lacks_end))
+        return fail("%s is truncated or damaged", table->name);
+    if (result == LINE_TOO_LONG) return fail("%s has a line of over 256 MB", table->name);
+    if (result == LINE_NONE_LEFT) return 0;
+    if (lines->line + strlen(lines->line) < lines->end)
+        return fail("%s is not UTF-8 text (UTF-16, or binary): save it as UTF-8", table->name);
+    table->unread = lines->line;
+    return 1;
+}
+
 static int next_line(struct table *table, char **line)
 {
-    if (!table->unread) {
-        int length = bgzf_getline(table->file, '\n', &table->text);
-        BGZF *file = table->file;
-        bool lacks_end = file->is_compressed && !file->is_gzip && !file->last_block_eof;
-        if (length < -1 || file->errcode || (length == -1 && lacks_end))
-            return fail("%s is truncated or damaged", table->name);
-        if (length == -1) return 0;
-        if (memchr(table->text.s, 0, table->text.l))
-            return fail("%s is not UTF-8 text (UTF-16, or binary): save it as UTF-8", table->name);
-        table->unread = table->text.s;
-    }
-    *line = strsep(&table->unread, "\r");
-    if (!strncmp(*line, BYTE_ORDER_MARK, 3)) *line += 3;
+    int got = table->unread ? 1 : read_on(table);
+    if (got <= 0) return got;
+    *line = table->unread;
+    char *carriage_return = strchr(*line, '\r');
+    table->unread = carriage_return && carriage_return[1] ? carriage_return + 1 : NULL;
+    if (carriage_return) *carriage_return = 0;
+    if (**line == *BYTE_ORDER_MARK && !strncmp(*line, BYTE_ORDER_MARK, 3)) *line += 3;
     table->line++;
     return 1;
 }
@@ -87,7 +101,10 @@ static char *cut_field(char **cursor, char separator)
     while (*start == ' ' || (separator == ' ' && *start == '\t')) start++;
     char *closing = *start == '"' ? strchr(start + 1, '"') : NULL;
     char *end = closing ? closing : start;
-    while (*end && *end != separator && !(separator == ' ' && *end == '\t')) end++;
+    if (separator == ' ')
+        while ((unsigned char)*end > ' ' || (*end && !is_blank(*end))) end++;
+    else
+        while (*end && *end != separator) end++;
     *cursor = *end ? end + 1 : NULL;
     while (end > start && is_blank(end[-1])) end--;
     bool quoted = closing && end == closing + 1;

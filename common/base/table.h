@@ -9,8 +9,8 @@
 #include <stdint.h>
 
 #include <htslib/bgzf.h>
-#include <htslib/kstring.h>
 
+#include "base/lines.h"
 #include "base/report.h"
 
 struct table {
@@ -25,7 +25,7 @@ struct table {
     size_t count;
 
     BGZF *file;
-    kstring_t text;
+    struct lines lines;
     char *unread;
     size_t capacity;
 };

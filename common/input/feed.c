@@ -6,6 +6,7 @@
 #include "input/gaps.h"
 #include "input/regions.h"
 #include "input/tally.h"
+#include "input/thinned.h"
 
 struct feed {
     struct feed_options options;
@@ -277,6 +278,18 @@ static int next_cut(struct feed *feed, struct cut *cut)
     }
 }
 
+static bool estimates_ne(const struct rate_options *given)
+{
+    return given->ne == 0 && given->theta == 0 && !given->demography;
+}
+
+static void warn_if_thinned(const struct feed *feed, const struct chunk *chunk)
+{
+    if (estimates_ne(&feed->rates.given) && chunk_looks_thinned(&feed->header, chunk))
+        report_warning("these look like SNP-array or otherwise thinned data, whose diversity gives "
+                       "far too low an Ne: give --ne or --demography");
+}
+
 int feed_chunk(struct feed *feed, struct chunk *chunk)
 {
     chunk_free(chunk);
@@ -287,6 +300,7 @@ int feed_chunk(struct feed *feed, struct chunk *chunk)
     struct intervals gaps = gaps_among(feed, feed->first, cut.first_site, cut.end_site);
     assemble_chunk(chunk, feed->first, &cut, &feed->core_rule, &gaps);
     chunk->pair_count = pair_chooser_begin(feed->chooser, chunk);
+    if (!feed->tally.chunks) warn_if_thinned(feed, chunk);
     tally_chunk(&feed->tally, chunk, feed->first, &gaps);
     intervals_free(&gaps);
     return 1;
@@ -306,8 +320,7 @@ struct rate_options feed_estimate(const struct feed *feed)
 {
     const struct rates *rates = &feed->rates;
     struct rate_options plain = rates->given;
-    bool estimated = plain.ne == 0 && plain.theta == 0 && !plain.demography;
-    double ne = estimated && !feed->surveyed_all
+    double ne = estimates_ne(&plain) && !feed->surveyed_all
                     ? rates_implied_ne(rates, diversity_per_bp(&feed->tally.diversity))
                     : rates->ne;
     plain.mu = rates->mu;

@@ -89,6 +89,7 @@ int variant_file_open(struct variant_file *file, const char *path, int threads,
     if (threads > 1 && file->file->format.compression == bgzf)
         hts_set_threads(file->file, threads - 1);
     file->binary = bcf_init();
+    vcf_lines_init(&file->lines, file->file);
     calls_init(&file->all, samples->list.count);
     return 0;
 }
@@ -165,15 +166,15 @@ static int reach_end(struct variant_file *file)
 
 static int next_line(struct variant_file *file)
 {
-    switch (vcf_lines_next(&file->lines, file->file)) {
+    switch (vcf_lines_next(&file->lines)) {
     case LINE_READ: break;
     case LINE_NONE_LEFT: return reach_end(file);
     case LINE_UNREADABLE: return fail_after_record(file, "the file is truncated or damaged");
     case LINE_TOO_LONG: return fail_after_record(file, "a line is longer than the limit of 256 MB");
-    case LINE_TOO_SHORT:
+    }
+    if (!vcf_lines_split(&file->lines))
         return fail_after_record(file, "a line has no genotypes: it is truncated, or its columns "
                                        "are not separated by tabs");
-    }
     int64_t position;
     if (!parse_integer(file->lines.columns[POS], &position))
         return fail_after_record(file, "POS is not a whole number");
@@ -222,7 +223,7 @@ static int decode_by_htslib(struct variant_file *file)
         kputs(lines->columns[FIRST_SAMPLE], line) < 0 ||
         vcf_parse(line, file->header, file->binary) < 0)
         return fail_at_record(file, "a genotype is malformed%s",
-                              lines->unterminated ? ": is the file truncated?" : "");
+                              lines->text.unterminated ? ": is the file truncated?" : "");
     return decode_binary_calls(file);
 }
 
@@ -233,7 +234,7 @@ static int decode_line(struct variant_file *file)
     const char *format = lines->columns[FORMAT];
     bool simple = format[0] == 'G' && format[1] == 'T' && (!format[2] || format[2] == ':') &&
                   !file->wants_dosages && !file->htslib_only;
-    if (simple && calls_from_text(&file->all, lines->columns[FIRST_SAMPLE], lines->end,
+    if (simple && calls_from_text(&file->all, lines->columns[FIRST_SAMPLE], lines->text.end,
                                   file->record.allele_count))
         return 0;
     return decode_by_htslib(file);
@@ -286,7 +287,7 @@ int variant_file_seek(struct variant_file *file, const char *contig, int64_t pos
     if (!query || (found && bgzf_seek(file->file->fp.bgzf, (int64_t)query->off[0].u, SEEK_SET) < 0))
         found = fail("%s does not match its index: index it again", file->name);
     hts_itr_destroy(query);
-    vcf_lines_discard(&file->lines);
+    lines_discard(&file->lines.text);
     names_free(&file->met);
     file->record.contig = NULL;
     file->at_end = false;

@@ -3,77 +3,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <htslib/bgzf.h>
 #include <htslib/hfile.h>
 
 #include "base/memory.h"
 
-enum { READ_SIZE = 1 << 16 };
+static ssize_t read_plain(void *source, void *to, size_t size)
+{
+    return hread(source, to, size);
+}
+
+void vcf_lines_init(struct vcf_lines *lines, htsFile *file)
+{
+    *lines = (struct vcf_lines){0};
+    lines->text.read = file->is_bgzf ? lines_read_bgzf : read_plain;
+    lines->text.source = file->is_bgzf ? (void *)file->fp.bgzf : (void *)file->fp.hfile;
+}
 
 void vcf_lines_free(struct vcf_lines *lines)
 {
-    free(lines->buffer);
+    lines_free(&lines->text);
     free(lines->alleles);
     *lines = (struct vcf_lines){0};
 }
 
-void vcf_lines_discard(struct vcf_lines *lines)
+static bool is_padding(char c)
 {
-    lines->start = lines->filled = 0;
+    return c == '\r' || c == '\t' || c == ' ';
 }
 
-/* Keep what is unread, and append to it. Returns how many bytes came, or a negative number. */
-static ssize_t read_more(struct vcf_lines *lines, htsFile *file)
+enum line_result vcf_lines_next(struct vcf_lines *lines)
 {
-    lines->filled -= lines->start;
-    if (lines->start) memmove(lines->buffer, lines->buffer + lines->start, lines->filled);
-    lines->start = 0;
-    RESERVE(lines->buffer, lines->capacity, lines->filled + READ_SIZE + 1);
-    char *to = lines->buffer + lines->filled;
-    ssize_t got = file->is_bgzf ? bgzf_read(file->fp.bgzf, to, READ_SIZE)
-                                : hread(file->fp.hfile, to, READ_SIZE);
-    if (got > 0) lines->filled += (size_t)got;
-    return got;
-}
-
-/* htslib's own line reader looks at one byte at a time, which would take most of the run. */
-static enum line_result read_line(struct vcf_lines *lines, htsFile *file)
-{
-    char *end = NULL;
-    for (size_t searched = 0; !end;) {
-        size_t unread = lines->filled - lines->start;
-        if (unread > searched)
-            end = memchr(lines->buffer + lines->start + searched, '\n', unread - searched);
-        if (end) break;
-        if (unread > MOST_LINE_SIZE) return LINE_TOO_LONG;
-        searched = unread;
-        ssize_t got = read_more(lines, file);
-        if (got < 0) return LINE_UNREADABLE;
-        if (got == 0 && !unread) return LINE_NONE_LEFT;
-        lines->unterminated = got == 0;
-        if (got == 0) end = lines->buffer + lines->filled++;
+    struct lines *text = &lines->text;
+    enum line_result result;
+    while ((result = lines_next(text)) == LINE_READ) {
+        while (text->end > text->line && is_padding(text->end[-1])) *--text->end = 0;
+        if (text->end > text->line && *text->line != '#') break;
     }
-    char *line = lines->columns[CHROM] = lines->buffer + lines->start;
-    lines->start = (size_t)(end + 1 - lines->buffer);
-    while (end > line && (end[-1] == '\r' || end[-1] == '\t' || end[-1] == ' ')) end--;
-    *end = 0;
-    lines->end = end;
-    return LINE_READ;
+    return result;
 }
 
-enum line_result vcf_lines_next(struct vcf_lines *lines, htsFile *file)
+bool vcf_lines_split(struct vcf_lines *lines)
 {
-    do {
-        enum line_result result = read_line(lines, file);
-        if (result != LINE_READ) return result;
-    } while (lines->columns[CHROM] == lines->end || lines->columns[CHROM][0] == '#');
+    char *next = lines->columns[CHROM] = lines->text.line;
     for (int column = POS; column < VCF_COLUMNS; column++) {
-        char *tab = strchr(lines->columns[column - 1], '\t');
-        if (!tab) return LINE_TOO_SHORT;
-        *tab = 0;
-        lines->columns[column] = tab + 1;
+        if (!(next = strchr(next, '\t'))) return false;
+        *next++ = 0;
+        lines->columns[column] = next;
     }
-    return LINE_READ;
+    return true;
 }
 
 static const char *find_ancestral(const char *info)
