@@ -1,3 +1,4 @@
+/* true-tmrca: a simulation's true TMRCAs, in place of inference. */
 #include "base/cli.h"
 #include "stream/stage.h"
 #include "truth/tmrca.h"
