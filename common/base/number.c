@@ -44,22 +44,10 @@ bool parse_real(const char *text, double *value)
     return end && !*end;
 }
 
-/* Plain digits, which strtoll reads several times more slowly. */
-static bool parse_short_whole(const char *text, int64_t *value)
-{
-    int64_t whole = 0;
-    int count = 0;
-    for (; count < 18 && text[count] >= '0' && text[count] <= '9'; count++)
-        whole = 10 * whole + (text[count] - '0');
-    *value = whole;
-    return count && !text[count];
-}
-
 bool parse_integer(const char *text, int64_t *value)
 {
     char *end;
     double real;
-    if (parse_short_whole(text, value)) return true;
     *value = strtoll(text, &end, 10);
     if (end > text && !*end) return *value > INT64_MIN && *value < INT64_MAX;
     if (!parse_real(text, &real) || real != floor(real) || fabs(real) > 0x1p53) return false;

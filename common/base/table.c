@@ -170,8 +170,20 @@ int table_real(const struct table *table, size_t field, const char *what, double
     return bad_number(table, field, what, "number");
 }
 
+/* Plain digits, which strtoll reads several times more slowly. */
+static bool parse_digits(const char *text, int64_t *value)
+{
+    int64_t whole = 0;
+    int count = 0;
+    for (; count < 18 && text[count] >= '0' && text[count] <= '9'; count++)
+        whole = 10 * whole + (text[count] - '0');
+    *value = whole;
+    return count && !text[count];
+}
+
 int table_integer(const struct table *table, size_t field, const char *what, int64_t *value)
 {
-    if (field < table->count && parse_integer(table->fields[field], value)) return 0;
+    const char *text = field < table->count ? table->fields[field] : "";
+    if (parse_digits(text, value) || parse_integer(text, value)) return 0;
     return bad_number(table, field, what, "whole number");
 }

@@ -69,6 +69,10 @@ static void start_loading(struct feed *feed)
     const struct feed_options *options = &feed->options;
     uint32_t samples = (uint32_t)feed->header.samples.count;
     bool needs_phase = pair_chooser_crosses_samples(feed->chooser);
+    if (needs_phase && feed->file.has_phase_sets)
+        report_warning("%s declares phase sets (FORMAT/PS), but its phase is taken to hold along "
+                       "whole contigs",
+                       feed->file.name);
     phase_init(&feed->phase, samples);
     locus_init(&feed->locus, samples, needs_phase ? &feed->phase : NULL, options->dosages);
     update_flank_rule(feed);

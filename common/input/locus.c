@@ -68,7 +68,7 @@ static void begin(struct locus *locus, int64_t position)
     locus->has_snp = locus->ancestral_seen = false;
     locus->position = position;
     locus->ancestral = NO_BASE;
-    locus->waiting_count = 0;
+    locus->waiting_count = locus->variants = 0;
 }
 
 /* AA may be "A", "a", "A|||", or padded like REF. Records that disagree leave it unknown. */
@@ -167,7 +167,7 @@ static void add_variants(struct locus *locus, struct stretch *stretch, const str
     common.ref = stretch_add_text(stretch, record->alleles[0]);
     for (uint32_t alt = 1; alt < record->allele_count; alt++) {
         struct variant variant = common;
-        struct waiting_snp snp = {stretch->variant_count, snp_base(record, alt)};
+        struct waiting_snp snp = {locus->variants++, snp_base(record, alt)};
         if (snp.alt == NO_BASE) {
             describe_other(locus, stretch, record, alt, &variant);
         } else {
@@ -285,7 +285,8 @@ static void add_sites(struct locus *locus, struct stretch *stretch, struct censu
 static void complete_snp(const struct locus *locus, struct stretch *stretch, struct waiting_snp snp,
                          const struct census *census, bool callable)
 {
-    struct variant *variant = &stretch->variants[snp.variant];
+    struct variant *variant =
+        &stretch->variants[stretch->variant_count - locus->variants + snp.variant];
     int base = census->base, ancestral = locus->ancestral;
     if (census->alleles < 2 && (ancestral == locus->reference || ancestral == snp.alt))
         base = ancestral;

@@ -10,7 +10,7 @@ enum { BASES = 4, NO_BASE = -1 }; /* A, C, G, T */
 
 /* A variant of the stretch that is a SNP, and waits for the other records at its position. */
 struct waiting_snp {
-    uint32_t variant;
+    uint32_t variant; /* counted from the first at this position */
     int alt;
 };
 
@@ -23,6 +23,7 @@ struct locus {
     int64_t position;
     int reference, ancestral;
     bool ancestral_seen, ancestral_sure;
+    uint32_t variants; /* here, which are the stretch's last */
     struct waiting_snp *waiting;
     size_t waiting_count, waiting_capacity;
 

@@ -62,6 +62,16 @@ static int open_handle(struct variant_file *file, const char *path)
     return 0;
 }
 
+/* Editors leave spaces at the end of the line. */
+static void add_sample(struct names *samples, const char *name)
+{
+    int length = (int)strlen(name);
+    while (length > 1 && name[length - 1] == ' ') length--;
+    char *trimmed = xformat("%.*s", length, name);
+    names_add(samples, trimmed);
+    free(trimmed);
+}
+
 static int read_header(struct variant_file *file, struct names *samples)
 {
     hts_set_log_level(HTS_LOG_ERROR); /* it names the cause */
@@ -71,9 +81,12 @@ static int read_header(struct variant_file *file, struct names *samples)
     int count = bcf_hdr_nsamples(header);
     if (count == 0) return fail("%s has no genotypes: it has no sample columns", file->name);
     if (count > MOST_SAMPLES) return fail("%s has over %d samples", file->name, MOST_SAMPLES);
-    for (int i = 0; i < count; i++) names_add(samples, header->samples[i]);
+    for (int i = 0; i < count; i++) add_sample(samples, header->samples[i]);
+    if (samples->list.count < (size_t)count) return fail("%s has a sample twice", file->name);
     for (int i = 0; i < header->n[BCF_DT_CTG]; i++)
         if (bcf_hdr_id2name(header, i)) names_add(&file->contigs, bcf_hdr_id2name(header, i));
+    file->has_phase_sets =
+        bcf_hdr_idinfo_exists(header, BCF_HL_FMT, bcf_hdr_id2int(header, BCF_DT_ID, "PS"));
     if (!file->is_text) return 0;
     if (bcf_hdr_append(header, "##contig=<ID=" STAND_IN_CONTIG ">") < 0 || bcf_hdr_sync(header) < 0)
         return fail("%s: the header is malformed", file->name);
@@ -227,10 +240,9 @@ static int decode_by_htslib(struct variant_file *file)
     return decode_binary_calls(file);
 }
 
-static int decode_line(struct variant_file *file)
+static int decode_line_calls(struct variant_file *file)
 {
-    struct vcf_lines *lines = &file->lines;
-    vcf_lines_describe(lines, &file->record);
+    const struct vcf_lines *lines = &file->lines;
     const char *format = lines->columns[FORMAT];
     bool simple = format[0] == 'G' && format[1] == 'T' && (!format[2] || format[2] == ':') &&
                   !file->wants_dosages && !file->htslib_only;
@@ -238,6 +250,20 @@ static int decode_line(struct variant_file *file)
                                   file->record.allele_count))
         return 0;
     return decode_by_htslib(file);
+}
+
+/* A file cut inside its last call would otherwise pass for one that ends in a haploid call. */
+static int decode_line(struct variant_file *file)
+{
+    bool unterminated = file->lines.text.unterminated;
+    vcf_lines_describe(&file->lines, &file->record);
+    if (file->record.allele_count < 2 && !unterminated) return 0;
+    const uint8_t *last = &file->all.alleles[2 * file->all.samples - 1];
+    bool was_diploid = file->has_calls && *last != CALL_ABSENT;
+    if (decode_line_calls(file) < 0) return -1;
+    file->has_calls = true;
+    if (!unterminated || !was_diploid || *last != CALL_ABSENT || last[-1] == CALL_MISSING) return 0;
+    return fail_at_record(file, "the file is truncated inside a genotype");
 }
 
 static int decode_binary(struct variant_file *file)
@@ -253,7 +279,7 @@ static int decode_binary(struct variant_file *file)
     const bcf_info_t *info = bcf_get_info(file->header, binary, "AA");
     record->ancestral = info && info->type == BCF_BT_CHAR ? (const char *)info->vptr : NULL;
     if (record->ancestral) record->ancestral_length = strnlen(record->ancestral, (size_t)info->len);
-    return decode_binary_calls(file);
+    return record->allele_count < 2 ? 0 : decode_binary_calls(file);
 }
 
 int variant_file_decode(struct variant_file *file)

@@ -13,13 +13,13 @@ struct variant_file {
     char *name;
     struct names contigs; /* those that the header or index declares, then those met */
     struct record record; /* its contig is a string in `contigs`, so pointers can be compared */
-    bool is_piped;
+    bool is_piped, has_phase_sets;
     bool htslib_only; /* set this to have htslib parse all genotypes */
 
     htsFile *file;
     bcf_hdr_t *header;
     bcf1_t *binary;
-    bool is_text, at_end, wants_dosages;
+    bool is_text, at_end, has_calls, wants_dosages;
     struct vcf_lines lines;
     kstring_t line_for_htslib;
     tbx_t *tabix;
@@ -43,7 +43,7 @@ int variant_file_choose(struct variant_file *file, const struct samples *samples
 
 /* Read the next record's contig and position: 1, or 0 at the end, or -1 after reporting. */
 int variant_file_next(struct variant_file *file);
-/* Read the rest of that record: 0 or -1. */
+/* Read the rest of that record, with its calls unless it has no ALT: 0 or -1. */
 int variant_file_decode(struct variant_file *file);
 
 /* Is there an index, with which to seek? */
