@@ -71,11 +71,21 @@ static bool names_any(const struct bed *bed, const struct names *contigs)
     return false;
 }
 
+/* There may be a file for each contig, so it is enough if one of a kind fits. */
+static bool same_group(const struct mask *a, const struct mask *b)
+{
+    return a->kind == b->kind && a->sample == b->sample;
+}
+
 int masks_check_overlap(const struct masks *masks, const struct names *contigs, const char *name)
 {
     for (size_t i = 0; i < masks->count; i++) {
         const struct bed *bed = &masks->items[i].bed;
-        if (bed->sets && !names_any(bed, contigs))
+        bool fits = !bed->sets || names_any(bed, contigs);
+        for (size_t j = 0; !fits && j < masks->count; j++)
+            fits = same_group(&masks->items[i], &masks->items[j]) &&
+                   names_any(&masks->items[j].bed, contigs);
+        if (!fits)
             return fail("the mask %s (%s) shares no contig with %s (%s): give the mask for these "
                         "contigs, under the same names",
                         bed->name, names_in_brief(&bed->contigs).text, name,
