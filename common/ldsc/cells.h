@@ -1,0 +1,32 @@
+/* Numbers as ldsc's files spell them. Those files run to a billion cells. */
+#ifndef COALPIPE_LDSC_CELLS_H
+#define COALPIPE_LDSC_CELLS_H
+
+#include "base/table.h"
+
+/* Read a whole row's `count` numbers from field `first` on; `names` name them in an error. */
+int cells_read(const struct table *table, size_t first, size_t count, char *const *names,
+               double *values);
+int cell_read(const struct table *table, size_t field, const char *what, double *value);
+
+/* Whether a field is absent or says that it has no value: empty, NA, NaN or a dot. */
+bool cell_is_missing(const struct table *table, size_t field);
+
+/* Read the first row of `table` as its header; an empty file is an error. */
+int cells_header(struct table *table);
+/* An error unless the current row has as many fields as the header's `expected`. */
+int cells_expect(const struct table *table, size_t expected);
+
+enum { FIXED_WIDTH = 64 };
+
+/* Write `value` with a point and 1 to 8 decimals, in fewer than FIXED_WIDTH characters and with no
+ * terminator. Returns their end. */
+char *format_fixed(char *to, double value, int decimals);
+
+/* The shortest of 15 to 17 digits that reads back as `value`; NA unless it is finite. */
+struct exact_text {
+    char text[32];
+};
+struct exact_text exact_text(double value);
+
+#endif

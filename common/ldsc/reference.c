@@ -1,0 +1,142 @@
+#include "ldsc/reference.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ldsc/files.h"
+#include "ldsc/row_files.h"
+#include "ldsc/score_files.h"
+
+struct column {
+    const struct score_set *set;
+    size_t index;
+};
+
+static int check_same_snps(const struct score_set *sets, const struct strings *prefixes, size_t i)
+{
+    const struct strings *first = &sets[0].snps.names, *other = &sets[i].snps.names;
+    size_t same = 0, shorter = MIN(first->count, other->count);
+    while (same < shorter && !strcmp(first->items[same], other->items[same])) same++;
+    if (same == first->count && same == other->count) return 0;
+    return fail("the scores of %s and %s must list the same SNPs, but differ at %s: compute both "
+                "with the same --print-snps",
+                prefixes->items[0], prefixes->items[i],
+                same < first->count ? first->items[same] : other->items[same]);
+}
+
+static bool varies(struct column column)
+{
+    const float *const *rows = column.set->rows;
+    for (size_t i = 1; i < column.set->snps.names.count; i++)
+        if (rows[i][column.index] != rows[0][column.index]) return true;
+    return false;
+}
+
+/* Add the columns of prefix `i` to the reference and to `columns`. */
+static int add_columns(struct reference *reference, const struct reference_files *files,
+                       const struct score_set *set, size_t i, struct column *columns)
+{
+    double *sizes = NEW(double, set->names.count);
+    int result = add_sizes(files->scores.items[i], &reference->chromosomes,
+                           files->all_snps ? ".l2.M" : ".l2.M_5_50", set->names.count, sizes);
+    for (size_t c = 0; result == 0 && c < set->names.count; c++, reference->columns_read++) {
+        char *name = xformat("%s_%zu", set->names.items[c], i);
+        if (varies((struct column){set, c})) {
+            strings_add(&reference->names, name);
+            columns[reference->columns] = (struct column){set, c};
+            reference->origins[reference->columns] = reference->columns_read;
+            reference->sizes[reference->columns++] = sizes[c];
+        } else {
+            report_warning("left out %s, whose LD score is the same for every SNP", name);
+        }
+        free(name);
+    }
+    free(sizes);
+    return result;
+}
+
+static int join(struct reference *reference, const struct column *columns,
+                const struct score_set *weights)
+{
+    if (!reference->columns) return fail("no LD score varies among the SNPs");
+    const struct strings *snps = &columns[0].set->snps.names;
+    size_t most = MIN(snps->count, weights->snps.names.count), count = 0;
+    reference->scores = NEW(float, most * reference->columns);
+    reference->totals = NEW(double, most);
+    reference->weight_scores = NEW(float, most);
+    for (size_t i = 0; i < snps->count; i++) {
+        int weighted = ids_find(&weights->snps, snps->items[i]);
+        if (weighted < 0) continue;
+        float *row = reference->scores + count * reference->columns;
+        for (size_t c = 0; c < reference->columns; c++) {
+            row[c] = columns[c].set->rows[i][columns[c].index];
+            reference->totals[count] += row[c];
+        }
+        reference->weight_scores[count++] = weights->rows[weighted][0];
+        ids_add(&reference->snps, snps->items[i]);
+    }
+    report_note("%zu SNPs have LD scores (%zu each), and %zu of them have weights", snps->count,
+                reference->columns, count);
+    return count ? 0 : fail("the LD scores and the weights have no SNP ID in common");
+}
+
+static int read_weights(struct score_set *weights, const char *pattern, int threads)
+{
+    struct strings chromosomes = {0};
+    int result = find_chromosomes(pattern, ".l2.ldscore", &chromosomes);
+    if (result == 0) result = score_set_read(weights, pattern, &chromosomes, threads);
+    if (result == 0 && weights->names.count != 1)
+        result =
+            fail("the weights in %s must be one LD score, not %zu", pattern, weights->names.count);
+    strings_free(&chromosomes);
+    return result;
+}
+
+static int assemble(struct reference *reference, const struct reference_files *files,
+                    const struct score_set *sets, const struct score_set *weights)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < files->scores.count; i++) most += sets[i].names.count;
+    if (most > MOST_ANNOTATIONS) return fail("more than %d LD scores", MOST_ANNOTATIONS);
+    struct column *columns = NEW(struct column, most);
+    reference->origins = NEW(size_t, most);
+    reference->sizes = NEW(double, most);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < files->scores.count; i++) {
+        result = check_same_snps(sets, &files->scores, i);
+        if (result == 0) result = add_columns(reference, files, &sets[i], i, columns);
+    }
+    if (result == 0) result = join(reference, columns, weights);
+    free(columns);
+    return result;
+}
+
+int reference_read(struct reference *reference, const struct reference_files *files, int threads)
+{
+    *reference = (struct reference){0};
+    struct score_set *sets = NEW(struct score_set, files->scores.count), weights = {0};
+    int result = find_chromosomes(files->scores.items[0], ".l2.ldscore", &reference->chromosomes);
+    if (result == 0 && *reference->chromosomes.items[0])
+        report_note("found LD scores for %zu chromosomes", reference->chromosomes.count);
+    if (result == 0) result = read_weights(&weights, files->weights, threads);
+    for (size_t i = 0; result == 0 && i < files->scores.count; i++)
+        result = score_set_read(&sets[i], files->scores.items[i], &reference->chromosomes, threads);
+    if (result == 0) result = assemble(reference, files, sets, &weights);
+    for (size_t i = 0; i < files->scores.count; i++) score_set_free(&sets[i]);
+    score_set_free(&weights);
+    free(sets);
+    return result;
+}
+
+void reference_free(struct reference *reference)
+{
+    strings_free(&reference->chromosomes);
+    ids_free(&reference->snps);
+    strings_free(&reference->names);
+    free(reference->origins);
+    free(reference->sizes);
+    free(reference->scores);
+    free(reference->totals);
+    free(reference->weight_scores);
+    *reference = (struct reference){0};
+}

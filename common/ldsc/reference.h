@@ -1,0 +1,31 @@
+/* What the regression knows before it sees a trait: the SNPs' LD scores and weights. */
+#ifndef COALPIPE_LDSC_REFERENCE_H
+#define COALPIPE_LDSC_REFERENCE_H
+
+#include "ldsc/ids.h"
+
+/* Prefixes are patterns for find_chromosomes. */
+struct reference_files {
+    struct strings scores; /* joined side by side */
+    const char *weights;
+    const char *frequencies; /* or NULL */
+    bool all_snps;           /* heritability is that of all SNPs, not of the common ones */
+};
+
+struct reference {
+    struct strings chromosomes;
+    struct ids snps;      /* those that have both scores and a weight, in the genome's order */
+    struct strings names; /* as ldsc reports them, such as baseL2_0 */
+    size_t columns;
+    size_t *origins; /* each column's place among those read, before constant ones were dropped */
+    size_t columns_read;
+    double *sizes;  /* M: each column's annotation, summed over SNPs */
+    float *scores;  /* SNPs by columns */
+    double *totals; /* each SNP's scores, summed */
+    float *weight_scores;
+};
+
+int reference_read(struct reference *reference, const struct reference_files *files, int threads);
+void reference_free(struct reference *reference);
+
+#endif

@@ -1,0 +1,112 @@
+#include "ldsc/row_files.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "ldsc/cells.h"
+
+static int open_with_header(struct row_file *file, const char *path)
+{
+    *file = (struct row_file){0};
+    if (table_open(&file->table, path) < 0 || cells_header(&file->table) < 0) return -1;
+    file->width = file->table.count;
+    file->id_field = table_find(&file->table, "SNP");
+    return 0;
+}
+
+static bool describes_snp(const char *name)
+{
+    static const char *const names[] = {"CHR", "CHROM", "BP", "POS", "SNP", "CM", "A1", "A2"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcasecmp(name, names[i]) && (i < 6 || !strcmp(name, names[i]))) return true;
+    return false;
+}
+
+int annot_open(struct row_file *file, const char *path)
+{
+    if (open_with_header(file, path) < 0) return -1;
+    const struct table *table = &file->table;
+    while (file->id_field >= 0 && file->first < file->width &&
+           describes_snp(table->fields[file->first]))
+        file->first++;
+    if (file->id_field >= (int)file->first)
+        return table_fail(table, "CHR, BP, SNP and CM must come before the annotations");
+    if (file->first == file->width) return table_fail(table, "the header names no annotation");
+    if (file->width - file->first > MOST_ANNOTATIONS)
+        return table_fail(table, "more than %d annotations", MOST_ANNOTATIONS);
+    double number;
+    if (parse_real(table->fields[0], &number))
+        return table_fail(table, "the first line must be a header that names the annotations");
+    for (size_t i = file->first; i < file->width; i++) strings_add(&file->names, table->fields[i]);
+    return 0;
+}
+
+int frq_open(struct row_file *file, const char *path)
+{
+    if (open_with_header(file, path) < 0) return -1;
+    int field = table_find(&file->table, "MAF");
+    if (field < 0) field = table_find(&file->table, "FRQ");
+    if (field < 0) return table_fail(&file->table, "the header has neither MAF nor FRQ");
+    file->first = (size_t)field;
+    strings_add(&file->names, "frequency");
+    return 0;
+}
+
+void row_file_close(struct row_file *file)
+{
+    table_close(&file->table);
+    strings_free(&file->names);
+}
+
+int row_file_next(struct row_file *file)
+{
+    int got = table_next(&file->table);
+    if (got <= 0) return got;
+    file->rows++;
+    return cells_expect(&file->table, file->width) < 0 ? -1 : 1;
+}
+
+const char *row_file_id(const struct row_file *file)
+{
+    return file->id_field < 0 ? NULL : file->table.fields[file->id_field];
+}
+
+int row_file_values(const struct row_file *file, double *values)
+{
+    if (cells_read(&file->table, file->first, file->names.count, file->names.items, values) < 0)
+        return -1;
+    for (size_t i = 0; i < file->names.count; i++)
+        if (fabs(values[i]) > 1e20)
+            return table_fail(&file->table, "%s is beyond 1e20", file->names.items[i]);
+    return 0;
+}
+
+int row_file_frequency(const struct row_file *file, double *frequency)
+{
+    *frequency = 0;
+    if (cell_is_missing(&file->table, file->first)) return 0;
+    if (row_file_values(file, frequency) < 0) return -1;
+    if (*frequency >= 0 && *frequency <= 1) return 0;
+    return table_fail(&file->table, "frequency %g is not between 0 and 1", *frequency);
+}
+
+int row_file_follow(struct row_file *file, const char *id, const char *leader)
+{
+    int got = row_file_next(file);
+    if (got < 0) return -1;
+    if (got == 0)
+        return fail("%s ends after %zu rows, but needs one for each SNP of %s", file->table.name,
+                    file->rows, leader);
+    const char *own = row_file_id(file);
+    if (!id || !own || !strcmp(id, own)) return 0;
+    return table_fail(&file->table, "SNP %s, where %s has %s: their rows must match one for one",
+                      own, leader, id);
+}
+
+int row_file_finish(struct row_file *file, const char *leader)
+{
+    int got = table_next(&file->table);
+    if (got <= 0) return got;
+    return table_fail(&file->table, "more rows than the %zu SNPs of %s", file->rows, leader);
+}

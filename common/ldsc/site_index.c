@@ -1,0 +1,51 @@
+#include "ldsc/site_index.h"
+
+#include <stdlib.h>
+
+#define contig_key(name) (name)
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left, *b = right;
+    if (a->contig != b->contig) return a->contig < b->contig ? -1 : 1;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+void site_index_init(struct site_index *index, const struct sites *sites)
+{
+    *index = (struct site_index){.places = NEW(struct place, sites->count), .count = sites->count};
+    const struct strings *names = &sites->chromosomes.names;
+    int *contigs = NEW(int, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        contigs[i] = ids_add(&index->contigs, contig_key(names->items[i]));
+    for (size_t i = 0; i < sites->count; i++)
+        index->places[i] =
+            (struct place){contigs[sites->items[i].chromosome], sites->items[i].position, i};
+    free(contigs);
+    qsort(index->places, index->count, sizeof(struct place), compare_places);
+}
+
+void site_index_free(struct site_index *index)
+{
+    ids_free(&index->contigs);
+    free(index->places);
+}
+
+int site_index_contig(const struct site_index *index, const char *name)
+{
+    return ids_find(&index->contigs, contig_key(name));
+}
+
+const struct place *site_index_seek(const struct site_index *index, int contig, int64_t position)
+{
+    const struct place wanted = {contig, position, 0};
+    size_t low = 0, high = index->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_places(&index->places[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return index->places + low;
+}

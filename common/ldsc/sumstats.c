@@ -1,0 +1,80 @@
+#include "ldsc/sumstats.h"
+
+#include <math.h>
+
+#include "ldsc/cells.h"
+
+struct reader {
+    struct table table;
+    size_t id, z, people, width; /* fields */
+    const struct ids *snps;
+    struct association *by_snp; /* `people` is 0 until the SNP is seen */
+    size_t expected;            /* the SNP after the last one found */
+    size_t missing, unknown, repeated;
+};
+
+static int read_header(struct reader *reader)
+{
+    struct table *table = &reader->table;
+    table->strict_tabs = true;
+    if (cells_header(table) < 0) return -1;
+    int id = table_find(table, "SNP"), z = table_find(table, "Z"), people = table_find(table, "N");
+    if (id < 0 || z < 0 || people < 0)
+        return table_fail(table, "the header must name SNP, Z and N, as munge_sumstats writes it");
+    reader->id = (size_t)id;
+    reader->z = (size_t)z;
+    reader->people = (size_t)people;
+    reader->width = table->count;
+    return 0;
+}
+
+/* Files mostly follow the reference's order, which saves a look-up in its large index. */
+static int find_snp(struct reader *reader, const char *id)
+{
+    const struct strings *names = &reader->snps->names;
+    bool follows = reader->expected < names->count && !strcmp(id, names->items[reader->expected]);
+    int snp = follows ? (int)reader->expected : ids_find(reader->snps, id);
+    if (snp >= 0) reader->expected = (size_t)snp + 1;
+    return snp;
+}
+
+static int read_row(struct reader *reader)
+{
+    const struct table *table = &reader->table;
+    if (cell_is_missing(table, reader->id) || cell_is_missing(table, reader->z) ||
+        cell_is_missing(table, reader->people)) {
+        reader->missing++;
+        return 0;
+    }
+    double z, people;
+    if (cells_expect(table, reader->width) < 0 || cell_read(table, reader->z, "Z", &z) < 0 ||
+        cell_read(table, reader->people, "N", &people) < 0)
+        return -1;
+    if (people <= 0 || people > 1e12) return table_fail(table, "N of %g is impossible", people);
+    if (fabs(z) > 1e6) return table_fail(table, "Z of %g is impossible", z);
+    int snp = find_snp(reader, table->fields[reader->id]);
+    if (snp < 0)
+        reader->unknown++;
+    else if (reader->by_snp[snp].people > 0)
+        reader->repeated++;
+    else
+        reader->by_snp[snp] = (struct association){(size_t)snp, z * z, people};
+    return 0;
+}
+
+int sumstats_read(struct sumstats *sumstats, const char *path, const struct ids *snps)
+{
+    *sumstats = (struct sumstats){path, NEW(struct association, snps->names.count), 0};
+    struct reader reader = {.snps = snps, .by_snp = sumstats->rows};
+    int got = table_open(&reader.table, path) < 0 ? -1 : read_header(&reader);
+    while (got >= 0 && (got = table_next(&reader.table)) > 0) got = read_row(&reader);
+    table_close(&reader.table);
+    if (got < 0) return -1;
+    for (size_t i = 0; i < snps->names.count; i++)
+        if (sumstats->rows[i].people > 0) sumstats->rows[sumstats->count++] = sumstats->rows[i];
+    if (reader.missing || reader.unknown || reader.repeated)
+        report_note("%s: skipped %zu SNPs with a missing value, %zu without LD scores and %zu "
+                    "repeated",
+                    path, reader.missing, reader.unknown, reader.repeated);
+    return sumstats->count ? 0 : fail("%s has no SNP ID in common with the LD scores", path);
+}
