@@ -9,7 +9,7 @@
 #include "ldsc/least_squares.h"
 #include "ldsc/results.h"
 
-enum { FEW_SNPS = 200000 };
+#define FEW_SNPS 0.25 /* a trait's, as a share of those with LD scores */
 
 /* The two options that name one kind of file: as a whole, or by chromosome. */
 struct prefix_options {
@@ -176,7 +176,7 @@ static int review_trait(void *context, int worker)
     const struct trait *trait = fitting->in_hand[worker];
     if (study->overlap && fit_row_sum(&trait->fit, 0, study->reference->sizes) <= 0)
         report_warning("%s has no positive heritability, and so no tau*", trait->path);
-    if (trait->fit.snps < FEW_SNPS && trait->fit.snps < study->reference->snps.names.count / 2)
+    if ((double)trait->fit.snps < FEW_SNPS * (double)study->reference->snps.names.count)
         report_warning("%s has only %zu of the %zu SNPs with LD scores", trait->path,
                        trait->fit.snps, study->reference->snps.names.count);
     report_progress("traits", (double)++fitting->done / (double)study->count);

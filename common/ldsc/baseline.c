@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ldsc/cells.h"
 #include "ldsc/files.h"
 #include "ldsc/row_files.h"
 
@@ -80,7 +79,7 @@ static int read_bin(void *context, const struct row_file *file, size_t index)
     struct site *site = &binning->sites->items[index];
     for (int bin = 0; bin < MAF_BINS; bin++) {
         double member;
-        if (cell_read(&file->table, (size_t)binning->fields[bin], "MAFbin", &member) < 0) return -1;
+        if (table_real(&file->table, (size_t)binning->fields[bin], "MAFbin", &member) < 0) return -1;
         if (member == 0) continue;
         if (member != 1 || site->bin)
             return table_fail(&file->table, "the MAFbin columns must be 0, but for a single 1");
@@ -117,7 +116,7 @@ static int begin_moments(void *context, const struct row_file *file)
     for (size_t c = 0; c < file->names.count; c++)
         strings_add(&moments->names, file->names.items[c]);
     size_t width = file->names.count + moments->count;
-    moments->row = NEW(double, width *(4 + moments->count));
+    moments->row = NEW(double, width * (4 + moments->count));
     moments->origins = moments->row + width;
     moments->sums = moments->origins + width;
     moments->squares = moments->sums + width;

@@ -10,37 +10,6 @@
 static const double TENS[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                               1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
-/* Up to 15 digits and their power of ten are both exact doubles, so one division rounds as strtod
- * does. False for anything else, such as an exponent. */
-static inline bool parse_short_decimal(const char *text, double *value)
-{
-    bool negative = *text == '-';
-    uint64_t digits = 0;
-    int whole = 0, decimals = 0;
-    for (text += negative; *text >= '0' && *text <= '9'; whole++)
-        digits = 10 * digits + (uint64_t)(*text++ - '0');
-    if (*text == '.')
-        for (text++; *text >= '0' && *text <= '9'; decimals++)
-            digits = 10 * digits + (uint64_t)(*text++ - '0');
-    if (*text || !whole || whole + decimals > 15) return false;
-    *value = (double)(negative ? -(int64_t)digits : (int64_t)digits) / TENS[decimals];
-    return true;
-}
-
-int cell_read(const struct table *table, size_t field, const char *what, double *value)
-{
-    if (field < table->count && parse_short_decimal(table->fields[field], value)) return 0;
-    return table_real(table, field, what, value);
-}
-
-int cells_read(const struct table *table, size_t first, size_t count, char *const *names,
-               double *values)
-{
-    for (size_t i = 0; i < count; i++)
-        if (cell_read(table, first + i, names[i], &values[i]) < 0) return -1;
-    return 0;
-}
-
 bool cell_is_missing(const struct table *table, size_t field)
 {
     if (field >= table->count) return true;

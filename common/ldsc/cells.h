@@ -1,13 +1,8 @@
-/* Numbers as ldsc's files spell them. Those files run to a billion cells. */
+/* Headers, missing values and numbers, as ldsc's files spell them. */
 #ifndef COALPIPE_LDSC_CELLS_H
 #define COALPIPE_LDSC_CELLS_H
 
 #include "base/table.h"
-
-/* Read a whole row's `count` numbers from field `first` on; `names` name them in an error. */
-int cells_read(const struct table *table, size_t first, size_t count, char *const *names,
-               double *values);
-int cell_read(const struct table *table, size_t field, const char *what, double *value);
 
 /* Whether a field is absent or says that it has no value: empty, NA, NaN or a dot. */
 bool cell_is_missing(const struct table *table, size_t field);

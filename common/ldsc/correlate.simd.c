@@ -2,26 +2,19 @@
 
 #include <string.h>
 
-#if defined(__AVX512F__)
-#define VECTOR_BYTES 64
-#elif defined(__AVX2__)
-#define VECTOR_BYTES 32
-#else
-#define VECTOR_BYTES 16
-#endif
+#include "simd/lanes.h"
 
-typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES), may_alias));
-typedef double reals __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef double reals __attribute__((vector_size(sizeof(words)), may_alias));
 
 enum {
-    ROW_VECTORS = ROW_WORDS * sizeof(uint32_t) / VECTOR_BYTES,
+    ROW_VECTORS = ROW_WORDS / LANES,
     ROWS_PER_BYTE = 18 * ROWS_PER_SUM, /* so many genotypes fit in eight bits */
-    REAL_LANES = VECTOR_BYTES / sizeof(double),
+    REAL_LANES = LANES / 2,
     SUMS_AT_ONCE = 8
 };
 
 union counts {
-    words vectors[8][ROW_VECTORS];
+    _Alignas(64) words vectors[8][ROW_VECTORS];
     int32_t by_snp[TILE_SNPS];
 };
 

@@ -5,7 +5,7 @@
 
 #include <htslib/hts_endian.h>
 
-#include "ldsc/cells.h"
+#include "base/table.h"
 #include "ldsc/panel.h"
 
 enum { BIM_CHROMOSOME, BIM_ID, BIM_CM, BIM_POSITION, BIM_A1, BIM_A2, BIM_FIELDS };
@@ -64,7 +64,7 @@ static int next_plink(struct panel *panel)
     if (bim->count != BIM_FIELDS)
         return table_fail(bim, "%zu columns, but a .bim has 6: CHR SNP CM BP A1 A2", bim->count);
     struct panel_snp *snp = &panel->snp;
-    if (cell_read(bim, BIM_CM, "cM", &snp->cm) < 0 ||
+    if (table_real(bim, BIM_CM, "cM", &snp->cm) < 0 ||
         table_integer(bim, BIM_POSITION, "position", &snp->position) < 0)
         return -1;
     snp->chromosome = bim->fields[BIM_CHROMOSOME];

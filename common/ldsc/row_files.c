@@ -17,9 +17,9 @@ static int open_with_header(struct row_file *file, const char *path)
 
 static bool describes_snp(const char *name)
 {
-    static const char *const names[] = {"CHR", "CHROM", "BP", "POS", "SNP", "CM", "A1", "A2"};
+    static const char *const names[] = {"CHR", "CHROM", "BP", "POS", "SNP", "CM"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (!strcasecmp(name, names[i]) && (i < 6 || !strcmp(name, names[i]))) return true;
+        if (!strcasecmp(name, names[i])) return true;
     return false;
 }
 
@@ -74,11 +74,11 @@ const char *row_file_id(const struct row_file *file)
 
 int row_file_values(const struct row_file *file, double *values)
 {
-    if (cells_read(&file->table, file->first, file->names.count, file->names.items, values) < 0)
-        return -1;
-    for (size_t i = 0; i < file->names.count; i++)
-        if (fabs(values[i]) > 1e20)
-            return table_fail(&file->table, "%s is beyond 1e20", file->names.items[i]);
+    for (size_t i = 0; i < file->names.count; i++) {
+        const char *name = file->names.items[i];
+        if (table_real(&file->table, file->first + i, name, &values[i]) < 0) return -1;
+        if (fabs(values[i]) > 1e20) return table_fail(&file->table, "%s is beyond 1e20", name);
+    }
     return 0;
 }
 

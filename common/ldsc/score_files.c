@@ -64,7 +64,7 @@ static int read_row(const struct table *table, struct score_file *file, const st
     RESERVE(file->scores, file->score_capacity, (file->count + 1) * columns);
     for (size_t c = 0; c < columns; c++) {
         double score;
-        if (cell_read(table, layout->scores[c], file->names.items[c], &score) < 0) return -1;
+        if (table_real(table, layout->scores[c], file->names.items[c], &score) < 0) return -1;
         if (fabs(score) > 1e30) return table_fail(table, "a score of %g is too large", score);
         file->scores[file->count * columns + c] = (float)score;
     }

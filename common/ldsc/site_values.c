@@ -125,7 +125,7 @@ static int read_values(struct reading *reading, const struct table *table)
     if (reading->filters.no_singletons && layout->count >= 0 &&
         !cell_is_missing(table, (size_t)layout->count)) {
         double count;
-        if (cell_read(table, (size_t)layout->count, "count", &count) < 0) return -1;
+        if (table_real(table, (size_t)layout->count, "count", &count) < 0) return -1;
         singleton = count == 1;
     }
     if (reading->filters.confident_ancestral && layout->polarity >= 0 && !singleton)
@@ -137,7 +137,7 @@ static int read_values(struct reading *reading, const struct table *table)
         reading->row[c] = NAN;
         if (singleton || doubtful || layout->values[c] < 0 || cell_is_missing(table, field))
             continue;
-        if (cell_read(table, field, reading->columns[c].source, &reading->row[c]) < 0) return -1;
+        if (table_real(table, field, reading->columns[c].source, &reading->row[c]) < 0) return -1;
     }
     return 0;
 }

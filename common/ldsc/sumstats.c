@@ -47,8 +47,8 @@ static int read_row(struct reader *reader)
         return 0;
     }
     double z, people;
-    if (cells_expect(table, reader->width) < 0 || cell_read(table, reader->z, "Z", &z) < 0 ||
-        cell_read(table, reader->people, "N", &people) < 0)
+    if (cells_expect(table, reader->width) < 0 || table_real(table, reader->z, "Z", &z) < 0 ||
+        table_real(table, reader->people, "N", &people) < 0)
         return -1;
     if (people <= 0 || people > 1e12) return table_fail(table, "N of %g is impossible", people);
     if (fabs(z) > 1e6) return table_fail(table, "Z of %g is impossible", z);
