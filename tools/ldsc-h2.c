@@ -126,16 +126,16 @@ static void cut_suffix(char *name, const char *suffix)
 }
 
 /* A trait is called after its file. */
-static int name_traits(struct study *study, const struct strings *paths, struct ids *names)
+static int name_traits(struct study *study, const struct strings *paths, struct names *names)
 {
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i], *slash = strrchr(path, '/');
         char *name = xstrdup(slash ? slash + 1 : path);
         cut_suffix(name, ".gz");
         cut_suffix(name, ".sumstats");
-        size_t number = (size_t)ids_add(names, name);
+        size_t number = (size_t)names_add(names, name);
         free(name);
-        study->traits[i] = (struct trait){.path = path, .name = names->names.items[number]};
+        study->traits[i] = (struct trait){.path = path, .name = names->list.items[number]};
         if (number < i)
             return fail("%s and %s give their traits the same name", paths->items[number], path);
     }
@@ -176,9 +176,9 @@ static int review_trait(void *context, int worker)
     const struct trait *trait = fitting->in_hand[worker];
     if (study->overlap && fit_row_sum(&trait->fit, 0, study->reference->sizes) <= 0)
         report_warning("%s has no positive heritability, and so no tau*", trait->path);
-    if ((double)trait->fit.snps < FEW_SNPS * (double)study->reference->snps.names.count)
+    if ((double)trait->fit.snps < FEW_SNPS * (double)study->reference->snps.list.count)
         report_warning("%s has only %zu of the %zu SNPs with LD scores", trait->path,
-                       trait->fit.snps, study->reference->snps.names.count);
+                       trait->fit.snps, study->reference->snps.list.count);
     report_progress("traits", (double)++fitting->done / (double)study->count);
     return 0;
 }
@@ -229,7 +229,7 @@ static int run(const struct options *o)
     static const struct pipeline steps = {take_trait, fit_trait, review_trait};
     struct reference reference = {0};
     struct overlap overlap = {0};
-    struct ids names = {0};
+    struct names names = {0};
     struct study study = {.reference = &reference,
                           .overlap = o->overlap ? &overlap : NULL,
                           .traits = NEW(struct trait, o->traits.count),
@@ -247,7 +247,7 @@ static int run(const struct options *o)
         result = write_table(output_open(NULL, OUTPUT_TEXT), write_heritabilities, &study);
     for (size_t i = 0; i < study.count; i++) free(study.traits[i].fit.rows);
     free(study.traits);
-    ids_free(&names);
+    names_free(&names);
     overlap_free(&overlap);
     reference_free(&reference);
     return result;

@@ -37,7 +37,7 @@ static void write_row(struct output *out, const struct sites *sites, size_t inde
 {
     const struct site *site = &sites->items[index];
     if (!layout->thin) {
-        output_text(out, sites->chromosomes.names.items[site->chromosome]);
+        output_text(out, sites->chromosomes.list.items[site->chromosome]);
         output_integer(out, site->position);
         output_text(out, sites->ids.items[index]);
         write_decimal(out, site->cm, CM_DECIMALS);

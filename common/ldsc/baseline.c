@@ -110,7 +110,7 @@ static int begin_moments(void *context, const struct row_file *file)
 {
     struct moments *moments = context;
     if (moments->row) {
-        if (same_names(&moments->names, &file->names)) return 0;
+        if (same_columns(&moments->names, &file->names)) return 0;
         return table_fail(&file->table, "the columns differ from the first chromosome's");
     }
     for (size_t c = 0; c < file->names.count; c++)

@@ -9,12 +9,24 @@
 #define LEAST_CM_PER_BP 3e-8
 #define LONG_STRETCH_BP 30000000
 
+static int read_snp_list(struct names *ids, const char *path)
+{
+    struct table table;
+    int got = table_open(&table, path);
+    table.blanks_only = true; /* an ID may be rs1;rs2 */
+    while (got >= 0 && (got = table_next(&table)) > 0) names_add(ids, table.fields[0]);
+    if (got == 0 && !ids->list.count) got = fail("%s is empty", table.name);
+    table_close(&table);
+    return got;
+}
+
 int chunk_reader_open(struct chunk_reader *reader, const struct score_options *options)
 {
     *reader = (struct chunk_reader){.options = options, .columns = 1};
     if (panel_open(&reader->panel, &options->panel) < 0) return -1;
-    if (options->extract && ids_read(&reader->extract, options->extract) < 0) return -1;
-    if (options->print && ids_read(&reader->print, options->print) < 0) return -1;
+    if (options->map && panel_map_read(&reader->map, options->map) < 0) return -1;
+    if (options->extract && read_snp_list(&reader->extract, options->extract) < 0) return -1;
+    if (options->print && read_snp_list(&reader->print, options->print) < 0) return -1;
     if (options->annotations) {
         if (annot_open(&reader->annotations, options->annotations) < 0) return -1;
         reader->columns = reader->annotations.names.count;
@@ -29,10 +41,11 @@ int chunk_reader_open(struct chunk_reader *reader, const struct score_options *o
 void chunk_reader_close(struct chunk_reader *reader)
 {
     panel_close(&reader->panel);
+    panel_map_free(&reader->map);
     row_file_close(&reader->annotations);
-    ids_free(&reader->extract);
-    ids_free(&reader->print);
-    ids_free(&reader->chromosomes);
+    names_free(&reader->extract);
+    names_free(&reader->print);
+    names_free(&reader->chromosomes);
     free(reader->sizes);
     free(reader->common_sizes);
     free(reader->signed_columns);
@@ -66,7 +79,7 @@ static bool passes_filters(struct chunk_reader *reader)
 {
     const struct score_options *options = reader->options;
     struct call_counts counts = reader->counts;
-    if (options->extract && ids_find(&reader->extract, reader->panel.snp.id) < 0)
+    if (options->extract && names_find(&reader->extract, reader->panel.snp.id) < 0)
         reader->unlisted++;
     else if (!counts.a1 || !counts.a2 ||
              counts.heterozygous + counts.missing == reader->panel.people)
@@ -96,7 +109,7 @@ static int next_kept(struct chunk_reader *reader)
 
 static const char *current_chromosome(const struct chunk_reader *reader)
 {
-    const struct strings *names = &reader->chromosomes.names;
+    const struct strings *names = &reader->chromosomes.list;
     return names->count ? names->items[names->count - 1] : "";
 }
 
@@ -124,18 +137,19 @@ static int start_chromosome(struct chunk_reader *reader)
 {
     const char *name = reader->panel.snp.chromosome;
     if (check_map(reader, true) < 0) return -1;
-    if (ids_find(&reader->chromosomes, name) >= 0)
+    if (names_find(&reader->chromosomes, name) >= 0)
         return fail("%s is not sorted: chromosome %s comes in two parts", reader->panel.name, name);
-    ids_add(&reader->chromosomes, name);
+    names_add(&reader->chromosomes, name);
     reader->stretch = (struct stretch){0};
-    return 0;
+    return reader->options->map ? panel_map_start(&reader->map, name) : 0;
 }
 
 static double place_of(struct chunk_reader *reader)
 {
-    const struct panel_snp *snp = &reader->panel.snp;
+    struct panel_snp *snp = &reader->panel.snp;
     if (reader->options->unit == WINDOW_SNPS) return (double)reader->stretch.snps;
     if (reader->options->unit == WINDOW_BP) return (double)snp->position;
+    if (reader->options->map) panel_map_place(&reader->map, snp);
     return snp->cm;
 }
 
@@ -162,7 +176,7 @@ static int advance(struct chunk_reader *reader)
 static char *label_of(struct chunk_reader *reader)
 {
     const struct panel_snp *snp = &reader->panel.snp;
-    if (reader->options->print && ids_find(&reader->print, snp->id) < 0) return NULL;
+    if (reader->options->print && names_find(&reader->print, snp->id) < 0) return NULL;
     kstring_t label = KS_INITIALIZE;
     kputs(snp->chromosome, &label);
     kputc('\t', &label);
@@ -202,6 +216,7 @@ static int finish(struct chunk_reader *reader)
         "--extract",
         reader->panel.people, reader->kept, reader->invariant, reader->rare, reader->unlisted);
     if (!reader->kept) return fail("no SNP of %s passes the filters", reader->panel.name);
+    if (options->map && panel_map_finish(&reader->map) < 0) return -1;
     if (check_map(reader, true) < 0) return -1;
     if (!reader->window_fits && !options->any_window)
         return fail("the window covers the whole chromosome: check its size and the unit of the cM "

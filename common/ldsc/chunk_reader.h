@@ -3,7 +3,8 @@
 #define COALPIPE_LDSC_CHUNK_READER_H
 
 #include "base/output.h"
-#include "ldsc/ids.h"
+#include "input/names.h"
+#include "ldsc/panel_map.h"
 #include "ldsc/row_files.h"
 #include "ldsc/snp_chunk.h"
 
@@ -37,7 +38,8 @@ struct chunk_reader {
     struct output *frequencies;   /* the caller may set this, for a .frq file */
     size_t kept, printed;
 
-    struct ids extract, print, chromosomes;
+    struct names extract, print, chromosomes;
+    struct panel_map map;
     struct stretch stretch;
     struct call_counts counts; /* of the current SNP */
     bool waiting;              /* the current SNP starts the next chunk */

@@ -86,7 +86,7 @@ static int avoid_zero_sum(double *scores, size_t count)
 
 static void report_coverage(const struct site_column *column, const struct sites *sites)
 {
-    const struct strings *names = &sites->chromosomes.names;
+    const struct strings *names = &sites->chromosomes.list;
     bool *covered = NEW(bool, names->count);
     size_t common = 0, valued = 0, bare = 0, example = 0;
     for (size_t i = 0; i < sites->count; i++) {

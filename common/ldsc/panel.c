@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/table.h"
-#include "ldsc/ids.h"
+#include "input/names.h"
 
 int panel_open(struct panel *panel, const struct panel_files *files)
 {
@@ -21,15 +21,15 @@ void panel_close(struct panel *panel)
 }
 
 /* A row is a name, as ldsc has it, or a family and a name, as PLINK does. */
-static int mark_listed(const char *path, const struct ids *known, bool *listed)
+static int mark_listed(const char *path, const struct names *known, bool *listed)
 {
     struct table table;
     size_t unknown = 0;
     char *example = NULL;
     int got = table_open(&table, path);
     while (got >= 0 && (got = table_next(&table)) > 0) {
-        int number = table.count > 1 ? ids_find(known, table.fields[1]) : -1;
-        if (number < 0) number = ids_find(known, table.fields[0]);
+        int number = table.count > 1 ? names_find(known, table.fields[1]) : -1;
+        if (number < 0) number = names_find(known, table.fields[0]);
         if (number >= 0)
             listed[number] = true;
         else if (!unknown++)
@@ -45,16 +45,16 @@ static int mark_listed(const char *path, const struct ids *known, bool *listed)
 int panel_choose_people(struct panel *panel, char *const *names, size_t count, const char *keep)
 {
     if (count > MOST_PEOPLE) return fail("%s has more than %d people", panel->name, MOST_PEOPLE);
-    struct ids known = {0};
+    struct names known = {0};
     bool *listed = NEW(bool, count);
-    for (size_t i = 0; keep && i < count; i++) ids_add(&known, names[i]);
+    for (size_t i = 0; keep && i < count; i++) names_add(&known, names[i]);
     int result = keep ? mark_listed(keep, &known, listed) : 0;
     panel->kept = NEW(size_t, count);
     for (size_t i = 0; i < count; i++)
-        if (!keep || listed[ids_find(&known, names[i])]) panel->kept[panel->people++] = i;
+        if (!keep || listed[names_find(&known, names[i])]) panel->kept[panel->people++] = i;
     panel->snp.calls = NEW(uint64_t, panel_words(panel));
     free(listed);
-    ids_free(&known);
+    names_free(&known);
     if (result < 0 || panel->people >= 2) return result;
     return fail("%s has the genotypes of %zu people%s, and at least two are needed", panel->name,
                 panel->people, keep ? " who are listed" : "");
@@ -78,9 +78,9 @@ struct call_counts panel_count(const struct panel *panel)
     struct call_counts counts = {0};
     for (size_t w = 0; w < panel_words(panel); w++) {
         uint64_t word = panel->snp.calls[w];
-        counts.a1 += 2 * count_marks(calls_equal(word, CALL_BOTH_A1));
-        counts.heterozygous += count_marks(calls_equal(word, CALL_HETEROZYGOUS));
-        counts.missing += count_marks(calls_equal(word, CALL_MISSING));
+        counts.a1 += 2 * count_marks(calls_equal(word, BED_BOTH_A1));
+        counts.heterozygous += count_marks(calls_equal(word, BED_HETEROZYGOUS));
+        counts.missing += count_marks(calls_equal(word, BED_MISSING));
     }
     counts.a1 += counts.heterozygous;
     counts.a2 = 2 * (panel->people - counts.missing) - counts.a1;

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 /* PLINK's two-bit codes. From a VCF, A1 is ALT and A2 is REF. */
-enum call { CALL_BOTH_A1, CALL_MISSING, CALL_HETEROZYGOUS, CALL_BOTH_A2 };
+enum bed_call { BED_BOTH_A1, BED_MISSING, BED_HETEROZYGOUS, BED_BOTH_A2 };
 enum { CALLS_PER_WORD = 32, MOST_PEOPLE = 1 << 24 };
 
 /* Valid until the next SNP is read. */
@@ -16,7 +16,7 @@ struct panel_snp {
     const char *chromosome, *id, *a1, *a2;
     int64_t position;
     double cm;
-    uint64_t *calls; /* of the people kept, low bits first, padded with CALL_BOTH_A2 */
+    uint64_t *calls; /* of the people kept, low bits first, padded with BED_BOTH_A2 */
 };
 
 /* One of the first three is set. */
@@ -54,7 +54,7 @@ static inline size_t panel_words(const struct panel *panel)
 }
 
 /* The low bit of each pair in `word` that holds `call`. */
-static inline uint64_t calls_equal(uint64_t word, enum call call)
+static inline uint64_t calls_equal(uint64_t word, enum bed_call call)
 {
     const uint64_t low_bits = 0x5555555555555555U;
     uint64_t different = word ^ (low_bits * call);
@@ -72,12 +72,12 @@ int plink_open(struct panel *panel, const struct panel_files *files);
 int vcf_panel_open(struct panel *panel, const struct panel_files *files);
 /* Set `people`, `kept` and room for calls, given the names in the file. */
 int panel_choose_people(struct panel *panel, char *const *names, size_t count, const char *keep);
-void panel_clear_calls(struct panel *panel); /* to CALL_BOTH_A2 */
+void panel_clear_calls(struct panel *panel); /* to BED_BOTH_A2 */
 
 /* Set a call that is still clear. */
-static inline void panel_set_call(struct panel *panel, size_t person, enum call call)
+static inline void panel_set_call(struct panel *panel, size_t person, enum bed_call call)
 {
-    panel->snp.calls[person / CALLS_PER_WORD] ^= (uint64_t)(call ^ CALL_BOTH_A2)
+    panel->snp.calls[person / CALLS_PER_WORD] ^= (uint64_t)(call ^ BED_BOTH_A2)
                                                  << 2 * (person % CALLS_PER_WORD);
 }
 

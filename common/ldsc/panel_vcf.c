@@ -1,21 +1,17 @@
 /* A panel from VCF or BCF. Each ALT allele that is a single-base change makes a SNP, as if the
  * record had been split. Phase is ignored, and a haploid call counts twice, as in PLINK. */
+#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
-#include <htslib/bgzf.h>
-#include <htslib/vcf.h>
-
+#include "input/variant_file.h"
 #include "ldsc/panel.h"
 
 struct vcf {
-    htsFile *file;
-    bcf_hdr_t *header;
-    bcf1_t *record;
-    int allele; /* the last one taken from the record */
-    int32_t *genotypes;
-    int capacity;
-    size_t ploidy;
+    struct variant_file file;
+    struct samples samples;
+    uint32_t allele, allele_count; /* the last one taken from the record, and how many it has */
+    char ref[2], alt[2];
     kstring_t id;
     size_t snps, not_snps, filtered;
 };
@@ -23,10 +19,8 @@ struct vcf {
 static void close_vcf(void *source)
 {
     struct vcf *vcf = source;
-    if (vcf->file) hts_close(vcf->file);
-    if (vcf->header) bcf_hdr_destroy(vcf->header);
-    if (vcf->record) bcf_destroy(vcf->record);
-    free(vcf->genotypes);
+    variant_file_close(&vcf->file);
+    samples_free(&vcf->samples);
     ks_free(&vcf->id);
     free(vcf);
 }
@@ -34,87 +28,70 @@ static void close_vcf(void *source)
 /* One base differs. An allele may carry more, where the record also holds an indel. */
 static bool is_snp(const char *ref, const char *alt)
 {
-    return strchr("ACGTacgt", *ref) && strchr("ACGTacgt", *alt) && *ref && *alt &&
+    return *ref && *alt && strchr("ACGTacgt", *ref) && strchr("ACGTacgt", *alt) &&
            strncasecmp(ref, alt, 1) != 0 && !strcasecmp(ref + 1, alt + 1);
 }
 
-static int finish(const struct panel *panel, const struct vcf *vcf)
+static int next_record(struct vcf *vcf)
 {
-    const BGZF *packed = vcf->file->format.compression == bgzf ? vcf->file->fp.bgzf : NULL;
-    if (packed && !packed->last_block_eof) return fail("%s is truncated", panel->name);
+    int got;
+    for (; (got = variant_file_next(&vcf->file)) > 0; vcf->filtered++) {
+        if (variant_file_decode(&vcf->file) < 0) return -1;
+        vcf->allele = 0;
+        vcf->allele_count = MIN(vcf->file.record.allele_count, MOST_ALLELES);
+        if (vcf->file.record.passed) return 1;
+    }
+    if (got < 0) return -1;
     if (vcf->not_snps || vcf->filtered)
         report_note("%s: skipped %zu alleles that are not SNPs and %zu records that fail FILTER",
-                    panel->name, vcf->not_snps, vcf->filtered);
-    return vcf->snps ? 0 : fail("%s holds no SNPs", panel->name);
+                    vcf->file.name, vcf->not_snps, vcf->filtered);
+    return vcf->snps ? 0 : fail("%s holds no SNPs", vcf->file.name);
 }
 
-static int next_record(const struct panel *panel, struct vcf *vcf)
+static void fill_calls(struct panel *panel, const struct vcf *vcf)
 {
-    const int harmless = BCF_ERR_CTG_UNDEF | BCF_ERR_TAG_UNDEF;
-    bcf1_t *record = vcf->record;
-    for (char pass[] = "PASS";; vcf->filtered++) {
-        int got = bcf_read(vcf->file, vcf->header, record);
-        if (got < -1 || (record->errcode & ~harmless) ||
-            (got == 0 && (int)record->n_sample != bcf_hdr_nsamples(vcf->header)))
-            return fail("%s is truncated or damaged after %zu SNPs", panel->name, vcf->snps);
-        if (got == -1) return finish(panel, vcf);
-        if (bcf_has_filter(vcf->header, record, pass) == 1) break;
-    }
-    int count = bcf_get_genotypes(vcf->header, record, &vcf->genotypes, &vcf->capacity);
-    if (count <= 0)
-        return fail("%s has no genotypes (GT) at %s:%lld", panel->name,
-                    bcf_seqname_safe(vcf->header, record), (long long)record->pos + 1);
-    vcf->ploidy = (size_t)count / record->n_sample;
-    vcf->allele = 0;
-    return 1;
-}
-
-static int fill_calls(struct panel *panel, const struct vcf *vcf)
-{
-    static const enum call by_copies[] = {CALL_BOTH_A2, CALL_HETEROZYGOUS, CALL_BOTH_A1};
+    static const enum bed_call by_copies[] = {BED_BOTH_A2, BED_HETEROZYGOUS, BED_BOTH_A1};
     panel_clear_calls(panel);
     for (size_t i = 0; i < panel->people; i++) {
-        const int32_t *alleles = vcf->genotypes + panel->kept[i] * vcf->ploidy;
-        if (vcf->ploidy > 2 && alleles[2] != bcf_int32_vector_end)
-            return fail("%s has a polyploid call at %s:%lld", panel->name, panel->snp.chromosome,
-                        (long long)panel->snp.position);
-        bool diploid = vcf->ploidy > 1 && alleles[1] != bcf_int32_vector_end;
-        int first = bcf_gt_allele(alleles[0]), second = bcf_gt_allele(alleles[diploid]);
+        const uint8_t *alleles = vcf->file.record.calls->alleles + 2 * panel->kept[i];
+        if (!(alleles[0] | alleles[1])) continue;
+        uint32_t first = alleles[0], second = alleles[alleles[1] != CALL_ABSENT];
         int copies = (first == vcf->allele) + (second == vcf->allele);
-        panel_set_call(panel, i, first < 0 || second < 0 ? CALL_MISSING : by_copies[copies]);
+        panel_set_call(panel, i, MAX(first, second) >= CALL_MISSING ? BED_MISSING : by_copies[copies]);
     }
-    return 1;
 }
 
 static void describe_snp(struct panel_snp *snp, struct vcf *vcf)
 {
-    static const char *const bases[] = {"N", "A", "C", "N", "G", "N", "N", "N", "T"};
-    const bcf1_t *record = vcf->record;
-    snp->chromosome = bcf_seqname_safe(vcf->header, record);
-    snp->position = record->pos + 1;
-    snp->a1 = bases[seq_nt16_table[(unsigned char)*record->d.allele[vcf->allele]]];
-    snp->a2 = bases[seq_nt16_table[(unsigned char)*record->d.allele[0]]];
-    snp->id = record->d.id;
+    const struct record *record = &vcf->file.record;
+    vcf->ref[0] = (char)toupper(record->alleles[0][0]);
+    vcf->alt[0] = (char)toupper(record->alleles[vcf->allele][0]);
+    snp->chromosome = record->contig;
+    snp->position = record->position + 1;
+    snp->a1 = vcf->alt;
+    snp->a2 = vcf->ref;
+    snp->id = record->id;
     if (strcmp(snp->id, ".") != 0) return;
     ksprintf(ks_clear(&vcf->id), "%s:%lld:%s:%s", snp->chromosome, (long long)snp->position,
-             snp->a2, snp->a1);
+             vcf->ref, vcf->alt);
     snp->id = vcf->id.s;
 }
 
 static int next_vcf(struct panel *panel)
 {
     struct vcf *vcf = panel->source;
-    const bcf1_t *record = vcf->record;
+    const struct record *record = &vcf->file.record;
     for (;; vcf->not_snps++) {
-        while (vcf->allele + 1 >= record->n_allele) {
-            int got = next_record(panel, vcf);
+        while (vcf->allele + 1 >= vcf->allele_count) {
+            int got = next_record(vcf);
             if (got <= 0) return got;
         }
-        if (is_snp(record->d.allele[0], record->d.allele[++vcf->allele])) break;
+        if (is_snp(record->alleles[0], record->alleles[++vcf->allele])) break;
     }
     vcf->snps++;
     describe_snp(&panel->snp, vcf);
-    return fill_calls(panel, vcf);
+    fill_calls(panel, vcf);
+    return 1;
 }
 
 int vcf_panel_open(struct panel *panel, const struct panel_files *files)
@@ -122,12 +99,11 @@ int vcf_panel_open(struct panel *panel, const struct panel_files *files)
     struct vcf *vcf = panel->source = NEW(struct vcf, 1);
     panel->next = next_vcf;
     panel->close = close_vcf;
-    panel->name = strcmp(files->vcf, "-") ? files->vcf : "standard input";
-    hts_set_log_level(HTS_LOG_OFF);
-    if (!(vcf->file = hts_open(files->vcf, "r"))) return fail("cannot read %s: %m", panel->name);
-    if (!(vcf->header = bcf_hdr_read(vcf->file)))
-        return fail("%s is empty, or is not VCF or BCF", panel->name);
-    if (!(vcf->record = bcf_init())) return fail("out of memory");
-    return panel_choose_people(panel, vcf->header->samples, (size_t)bcf_hdr_nsamples(vcf->header),
-                               files->keep);
+    if (variant_file_open(&vcf->file, files->vcf, 1, &vcf->samples.all) < 0 ||
+        samples_choose(&vcf->samples, NULL, NULL) < 0 ||
+        variant_file_choose(&vcf->file, &vcf->samples, false) < 0)
+        return -1;
+    panel->name = vcf->file.name;
+    const struct strings *names = &vcf->samples.all.list;
+    return panel_choose_people(panel, names->items, names->count, files->keep);
 }

@@ -14,7 +14,7 @@ struct column {
 
 static int check_same_snps(const struct score_set *sets, const struct strings *prefixes, size_t i)
 {
-    const struct strings *first = &sets[0].snps.names, *other = &sets[i].snps.names;
+    const struct strings *first = &sets[0].snps.list, *other = &sets[i].snps.list;
     size_t same = 0, shorter = MIN(first->count, other->count);
     while (same < shorter && !strcmp(first->items[same], other->items[same])) same++;
     if (same == first->count && same == other->count) return 0;
@@ -27,7 +27,7 @@ static int check_same_snps(const struct score_set *sets, const struct strings *p
 static bool varies(struct column column)
 {
     const float *const *rows = column.set->rows;
-    for (size_t i = 1; i < column.set->snps.names.count; i++)
+    for (size_t i = 1; i < column.set->snps.list.count; i++)
         if (rows[i][column.index] != rows[0][column.index]) return true;
     return false;
 }
@@ -59,13 +59,13 @@ static int join(struct reference *reference, const struct column *columns,
                 const struct score_set *weights)
 {
     if (!reference->columns) return fail("no LD score varies among the SNPs");
-    const struct strings *snps = &columns[0].set->snps.names;
-    size_t most = MIN(snps->count, weights->snps.names.count), count = 0;
+    const struct strings *snps = &columns[0].set->snps.list;
+    size_t most = MIN(snps->count, weights->snps.list.count), count = 0;
     reference->scores = NEW(float, most * reference->columns);
     reference->totals = NEW(double, most);
     reference->weight_scores = NEW(float, most);
     for (size_t i = 0; i < snps->count; i++) {
-        int weighted = ids_find(&weights->snps, snps->items[i]);
+        int weighted = names_find(&weights->snps, snps->items[i]);
         if (weighted < 0) continue;
         float *row = reference->scores + count * reference->columns;
         for (size_t c = 0; c < reference->columns; c++) {
@@ -73,7 +73,7 @@ static int join(struct reference *reference, const struct column *columns,
             reference->totals[count] += row[c];
         }
         reference->weight_scores[count++] = weights->rows[weighted][0];
-        ids_add(&reference->snps, snps->items[i]);
+        names_add(&reference->snps, snps->items[i]);
     }
     report_note("%zu SNPs have LD scores (%zu each), and %zu of them have weights", snps->count,
                 reference->columns, count);
@@ -131,7 +131,7 @@ int reference_read(struct reference *reference, const struct reference_files *fi
 void reference_free(struct reference *reference)
 {
     strings_free(&reference->chromosomes);
-    ids_free(&reference->snps);
+    names_free(&reference->snps);
     strings_free(&reference->names);
     free(reference->origins);
     free(reference->sizes);

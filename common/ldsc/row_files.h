@@ -18,6 +18,8 @@ struct row_file {
     size_t rows;          /* read so far */
 };
 
+bool same_columns(const struct strings *a, const struct strings *b);
+
 /* Annotations may be full or thin. Close the file even if opening fails. */
 int annot_open(struct row_file *file, const char *path);
 int frq_open(struct row_file *file, const char *path);

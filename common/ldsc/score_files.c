@@ -21,7 +21,7 @@ struct score_row {
 struct score_file {
     char *path;
     struct strings names, ids;
-    struct ids chromosomes;
+    struct names chromosomes;
     struct score_row *rows;
     float *scores;
     size_t count, row_capacity, score_capacity;
@@ -68,8 +68,8 @@ static int read_row(const struct table *table, struct score_file *file, const st
         if (fabs(score) > 1e30) return table_fail(table, "a score of %g is too large", score);
         file->scores[file->count * columns + c] = (float)score;
     }
-    int chromosome = ids_add(&file->chromosomes, table->fields[layout->chromosome]);
-    row.chromosome = file->chromosomes.names.items[chromosome];
+    int chromosome = names_add(&file->chromosomes, table->fields[layout->chromosome]);
+    row.chromosome = file->chromosomes.list.items[chromosome];
     if (!parse_integer(row.chromosome, &row.number)) row.number = INT64_MAX;
     strings_add(&file->ids, table->fields[layout->id]);
     row.id = file->ids.items[file->count];
@@ -122,13 +122,13 @@ static int merge_files(struct score_set *set, const char *pattern)
     qsort(rows, total, sizeof *rows, compare_rows);
     set->rows = NEW(const float *, total);
     for (size_t i = 0; i < total; i++) {
-        int number = ids_add(&set->snps, rows[i].id);
+        int number = names_add(&set->snps, rows[i].id);
         if (!set->rows[number]) set->rows[number] = rows[i].scores;
     }
     free(rows);
-    if (set->snps.names.count < total)
+    if (set->snps.list.count < total)
         report_note("%s: skipped %zu scores whose SNP ID came before", pattern,
-                    total - set->snps.names.count);
+                    total - set->snps.list.count);
     return 0;
 }
 
@@ -144,7 +144,7 @@ int score_set_read(struct score_set *set, const char *pattern, const struct stri
     parallel_for(threads, set->file_count, read_file, &reading);
     if (reading.failed) return -1;
     for (size_t f = 1; f < set->file_count; f++)
-        if (!same_names(&set->files[f].names, &set->files[0].names))
+        if (!same_columns(&set->files[f].names, &set->files[0].names))
             return fail("%s and %s name different scores", set->files[0].path, set->files[f].path);
     for (size_t c = 0; c < set->files[0].names.count; c++)
         strings_add(&set->names, set->files[0].names.items[c]);
@@ -158,13 +158,13 @@ void score_set_free(struct score_set *set)
         free(file->path);
         strings_free(&file->names);
         strings_free(&file->ids);
-        ids_free(&file->chromosomes);
+        names_free(&file->chromosomes);
         free(file->rows);
         free(file->scores);
     }
     free(set->files);
     free(set->rows);
-    ids_free(&set->snps);
+    names_free(&set->snps);
     strings_free(&set->names);
     *set = (struct score_set){0};
 }

@@ -2,13 +2,13 @@
 #ifndef COALPIPE_LDSC_SCORE_FILES_H
 #define COALPIPE_LDSC_SCORE_FILES_H
 
-#include "ldsc/ids.h"
+#include "input/names.h"
 
 struct score_file;
 
 struct score_set {
     struct strings names; /* of the scores */
-    struct ids snps;      /* by chromosome and position; the first of each ID */
+    struct names snps;      /* by chromosome and position; the first of each ID */
     const float **rows;   /* the scores of each of `snps` */
     struct score_file *files;
     size_t file_count;

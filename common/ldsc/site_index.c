@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#define contig_key(name) (name)
-
 static int compare_places(const void *left, const void *right)
 {
     const struct place *a = left, *b = right;
@@ -14,10 +12,10 @@ static int compare_places(const void *left, const void *right)
 void site_index_init(struct site_index *index, const struct sites *sites)
 {
     *index = (struct site_index){.places = NEW(struct place, sites->count), .count = sites->count};
-    const struct strings *names = &sites->chromosomes.names;
+    const struct strings *names = &sites->chromosomes.list;
     int *contigs = NEW(int, names->count);
     for (size_t i = 0; i < names->count; i++)
-        contigs[i] = ids_add(&index->contigs, contig_key(names->items[i]));
+        contigs[i] = contigs_add(&index->contigs, names->items[i]);
     for (size_t i = 0; i < sites->count; i++)
         index->places[i] =
             (struct place){contigs[sites->items[i].chromosome], sites->items[i].position, i};
@@ -27,13 +25,13 @@ void site_index_init(struct site_index *index, const struct sites *sites)
 
 void site_index_free(struct site_index *index)
 {
-    ids_free(&index->contigs);
+    names_free(&index->contigs);
     free(index->places);
 }
 
 int site_index_contig(const struct site_index *index, const char *name)
 {
-    return ids_find(&index->contigs, contig_key(name));
+    return contigs_find(&index->contigs, name);
 }
 
 const struct place *site_index_seek(const struct site_index *index, int contig, int64_t position)

@@ -6,13 +6,13 @@
 #include "ldsc/sites.h"
 
 struct place {
-    int contig; /* the number of its plain name in `contigs` */
+    int contig; /* its number in `contigs` */
     int64_t position;
     size_t site;
 };
 
 struct site_index {
-    struct ids contigs;
+    struct names contigs;
     struct place *places; /* sorted */
     size_t count;
 };

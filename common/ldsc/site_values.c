@@ -204,7 +204,7 @@ static int judge_overlap(const struct reading *reading)
     if (!tally->rows) return fail("the tables have no rows");
     if (tally->elsewhere == tally->rows)
         return fail("the tables and the panel share no contig: they have names such as %s and %s",
-                    reading->foreign, sites->chromosomes.names.items[0]);
+                    reading->foreign, sites->chromosomes.list.items[0]);
     size_t near = tally->rows - tally->elsewhere;
     report_note("%zu of %zu rows match the panel's %zu SNPs; skipped %zu on other contigs, %zu at "
                 "other positions and %zu with other alleles",

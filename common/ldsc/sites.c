@@ -40,7 +40,7 @@ static int add_sites(struct sites *sites, struct panel *panel, struct row_file *
         const struct panel_snp *snp = &panel->snp;
         struct site site = {.position = snp->position,
                             .cm = snp->cm,
-                            .chromosome = ids_add(&sites->chromosomes, snp->chromosome),
+                            .chromosome = names_add(&sites->chromosomes, snp->chromosome),
                             .a1 = allele_code(snp->a1),
                             .a2 = allele_code(snp->a2)};
         if (read_maf(panel, frequencies, &site.maf) < 0) return -1;
@@ -97,6 +97,6 @@ void sites_free(struct sites *sites)
     free(sites->part_starts);
     strings_free(&sites->ids);
     strings_free(&sites->parts);
-    ids_free(&sites->chromosomes);
+    names_free(&sites->chromosomes);
     *sites = (struct sites){0};
 }

@@ -3,7 +3,7 @@
 #ifndef COALPIPE_LDSC_SITES_H
 #define COALPIPE_LDSC_SITES_H
 
-#include "ldsc/ids.h"
+#include "input/names.h"
 #include "ldsc/panel.h"
 
 enum { MAF_BINS = 10 };
@@ -32,7 +32,7 @@ struct sites {
     size_t count, capacity;
     struct strings ids, parts;
     size_t *part_starts; /* for each part, and one more */
-    struct ids chromosomes;
+    struct names chromosomes;
 };
 
 int sites_read(struct sites *sites, const struct site_files *files);

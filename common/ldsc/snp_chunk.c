@@ -11,7 +11,7 @@ struct snp_chunk *snp_chunk_new(size_t most_snps)
 }
 
 /* Append the row of everyone with `call`, `times` over. */
-static void add_people(struct snp_chunk *chunk, const struct panel *panel, enum call call,
+static void add_people(struct snp_chunk *chunk, const struct panel *panel, enum bed_call call,
                        int times)
 {
     uint32_t *next = chunk->rows + chunk->row_count;
@@ -38,12 +38,12 @@ void snp_chunk_add(struct snp_chunk *chunk, const struct panel *panel, struct ca
     size_t copies = MIN(counts.a1, counts.a2), start = chunk->row_count;
     RESERVE(chunk->rows, chunk->row_capacity,
             start + copies + counts.missing + (size_t)2 * ROWS_PER_SUM);
-    add_people(chunk, panel, CALL_HETEROZYGOUS, 1);
+    add_people(chunk, panel, BED_HETEROZYGOUS, 1);
     if (copies > counts.heterozygous)
-        add_people(chunk, panel, counts.a1 < counts.a2 ? CALL_BOTH_A1 : CALL_BOTH_A2, 2);
+        add_people(chunk, panel, counts.a1 < counts.a2 ? BED_BOTH_A1 : BED_BOTH_A2, 2);
     snp->copies = end_list(chunk, start, panel->people);
     start = chunk->row_count;
-    if (counts.missing) add_people(chunk, panel, CALL_MISSING, 1);
+    if (counts.missing) add_people(chunk, panel, BED_MISSING, 1);
     snp->missing = end_list(chunk, start, panel->people);
 
     double squares = (double)(2 * copies - counts.heterozygous);

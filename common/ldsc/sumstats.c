@@ -7,7 +7,7 @@
 struct reader {
     struct table table;
     size_t id, z, people, width; /* fields */
-    const struct ids *snps;
+    const struct names *snps;
     struct association *by_snp; /* `people` is 0 until the SNP is seen */
     size_t expected;            /* the SNP after the last one found */
     size_t missing, unknown, repeated;
@@ -31,9 +31,9 @@ static int read_header(struct reader *reader)
 /* Files mostly follow the reference's order, which saves a look-up in its large index. */
 static int find_snp(struct reader *reader, const char *id)
 {
-    const struct strings *names = &reader->snps->names;
+    const struct strings *names = &reader->snps->list;
     bool follows = reader->expected < names->count && !strcmp(id, names->items[reader->expected]);
-    int snp = follows ? (int)reader->expected : ids_find(reader->snps, id);
+    int snp = follows ? (int)reader->expected : names_find(reader->snps, id);
     if (snp >= 0) reader->expected = (size_t)snp + 1;
     return snp;
 }
@@ -62,15 +62,15 @@ static int read_row(struct reader *reader)
     return 0;
 }
 
-int sumstats_read(struct sumstats *sumstats, const char *path, const struct ids *snps)
+int sumstats_read(struct sumstats *sumstats, const char *path, const struct names *snps)
 {
-    *sumstats = (struct sumstats){path, NEW(struct association, snps->names.count), 0};
+    *sumstats = (struct sumstats){path, NEW(struct association, snps->list.count), 0};
     struct reader reader = {.snps = snps, .by_snp = sumstats->rows};
     int got = table_open(&reader.table, path) < 0 ? -1 : read_header(&reader);
     while (got >= 0 && (got = table_next(&reader.table)) > 0) got = read_row(&reader);
     table_close(&reader.table);
     if (got < 0) return -1;
-    for (size_t i = 0; i < snps->names.count; i++)
+    for (size_t i = 0; i < snps->list.count; i++)
         if (sumstats->rows[i].people > 0) sumstats->rows[sumstats->count++] = sumstats->rows[i];
     if (reader.missing || reader.unknown || reader.repeated)
         report_note("%s: skipped %zu SNPs with a missing value, %zu without LD scores and %zu "

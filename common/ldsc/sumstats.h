@@ -2,7 +2,7 @@
 #ifndef COALPIPE_LDSC_SUMSTATS_H
 #define COALPIPE_LDSC_SUMSTATS_H
 
-#include "ldsc/ids.h"
+#include "input/names.h"
 
 struct association {
     size_t snp; /* its number in the reference */
@@ -16,6 +16,6 @@ struct sumstats {
 };
 
 /* Free `rows` even after a failure. */
-int sumstats_read(struct sumstats *sumstats, const char *path, const struct ids *snps);
+int sumstats_read(struct sumstats *sumstats, const char *path, const struct names *snps);
 
 #endif

@@ -76,7 +76,7 @@ static void draw_panel(const struct scenario *scenario, struct random *random)
 
 static void write_panel(size_t people)
 {
-    static const int codes[] = {CALL_MISSING, CALL_BOTH_A2, CALL_HETEROZYGOUS, CALL_BOTH_A1};
+    static const int codes[] = {BED_MISSING, BED_BOTH_A2, BED_HETEROZYGOUS, BED_BOTH_A1};
     FILE *bed = fopen("p.bed", "w"), *bim = fopen("p.bim", "w"), *fam = fopen("p.fam", "w");
     FILE *annot = fopen("p.annot", "w"), *list = fopen("p.list", "w");
     fputs("\x6C\x1B\x01", bed);
