@@ -126,9 +126,11 @@ static int merge_files(struct score_set *set, const char *pattern)
         if (!set->rows[number]) set->rows[number] = rows[i].scores;
     }
     free(rows);
-    if (set->snps.list.count < total)
-        report_note("%s: skipped %zu scores whose SNP ID came before", pattern,
-                    total - set->snps.list.count);
+    size_t repeated = total - set->snps.list.count;
+    if (repeated > total / 4)
+        return fail("%s: %zu of %zu SNPs repeat an earlier ID, but statistics are matched by ID: "
+                    "give each SNP its own", pattern, repeated, total);
+    if (repeated) report_note("%s: skipped %zu scores whose SNP ID came before", pattern, repeated);
     return 0;
 }
 
