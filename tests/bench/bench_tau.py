@@ -3,19 +3,20 @@
 The genome, annotations and LD scores are those of examples/heritability.sh.
 """
 
+import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 import pandas as pd
-from harness import CACHE, ROOT, measure, print_table, scratch
+from harness import CACHE, ROOT, measure, note, print_table, scratch
 
 
 def example(chromosomes: int) -> Path:
     """Made once and kept."""
     directory = CACHE / f"heritability.{chromosomes}"
     if not (directory / "estimated.h2").exists():
-        measure(["rm", "-rf", directory])
+        shutil.rmtree(directory, ignore_errors=True)
         measure([ROOT / "examples" / "heritability.sh", directory, chromosomes])
     return directory
 
@@ -36,7 +37,10 @@ def fit_traits(
             meta = pd.read_csv(work / f"{ages}.meta", sep="\t", index_col=0).loc["ageL2_0"]
             each = pd.read_csv(work / f"{ages}.tau", sep="\t", index_col=1).loc["ageL2_0"]
             z = [each["z"].mean(), each["z"].std(), (each["p"] < 0.05).mean()]
-            rows.append([planted, ages, meta["tau_star"], meta["tau_star_se"], *z])
+            h2 = pd.read_csv(work / f"{ages}.h2", sep="\t")["h2"].to_numpy()
+            scale = (each["tau_star"] * h2 / each["tau"]).median()
+            pooled = scale * each["tau"].mean() / h2.mean()
+            rows.append([planted, ages, meta["tau_star"], meta["tau_star_se"], pooled, *z])
     return rows
 
 
@@ -47,6 +51,10 @@ def run(options: Namespace) -> None:
     rows += fit_traits(directory, chromosomes, traits, 0.0, 2 * seed + 1)
     print_table(
         f"{traits} traits on {chromosomes} chromosomes of 1 Mb",
-        ["Planted τ*", "Ages", "τ*", "SE", "Mean z", "SD of z", "Share with p < 0.05"],
+        ["Planted τ*", "Ages", "τ*", "SE", "Pooled τ*", "Mean z", "SD of z", "Share with p < 0.05"],
         rows,
+    )
+    note(
+        "τ* is the meta-analysis, which favours traits whose h² came out high; on a small genome "
+        "that shrinks it. Pooled τ* divides the mean τ by the mean h²."
     )
