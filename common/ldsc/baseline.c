@@ -79,7 +79,8 @@ static int read_bin(void *context, const struct row_file *file, size_t index)
     struct site *site = &binning->sites->items[index];
     for (int bin = 0; bin < MAF_BINS; bin++) {
         double member;
-        if (table_real(&file->table, (size_t)binning->fields[bin], "MAFbin", &member) < 0) return -1;
+        if (table_real(&file->table, (size_t)binning->fields[bin], "MAFbin", &member) < 0)
+            return -1;
         if (member == 0) continue;
         if (member != 1 || site->bin)
             return table_fail(&file->table, "the MAFbin columns must be 0, but for a single 1");
@@ -116,7 +117,7 @@ static int begin_moments(void *context, const struct row_file *file)
     for (size_t c = 0; c < file->names.count; c++)
         strings_add(&moments->names, file->names.items[c]);
     size_t width = file->names.count + moments->count;
-    moments->row = NEW(double, width * (4 + moments->count));
+    moments->row = NEW(double, width *(4 + moments->count));
     moments->origins = moments->row + width;
     moments->sums = moments->origins + width;
     moments->squares = moments->sums + width;

@@ -25,7 +25,7 @@ void products_init(struct products *products, size_t width)
 {
     *products = (struct products){.width = width,
                                   .rows = xaligned(ROWS_AT_ONCE * width, sizeof(double)),
-                                  .sums = NEW(double, width * width)};
+                                  .sums = NEW(double, width *width)};
 }
 
 static void add_pending(struct products *products)

@@ -135,7 +135,7 @@ static int summarise(struct overlap *overlap, const struct reading *reading)
     size_t columns = reference->columns, ones = reference->columns_read;
     double snps = overlap->snps = product_of(reading, ones, ones);
     if (snps < 2) return fail("the annotations have fewer than two common SNPs");
-    overlap->products = NEW(double, columns * columns);
+    overlap->products = NEW(double, columns *columns);
     overlap->deviations = NEW(double, columns);
     overlap->centred = NEW(bool, columns);
     bool warned = false;
@@ -164,7 +164,7 @@ int overlap_read(struct overlap *overlap, const struct reference *reference,
     struct reading reading = {.reference = reference,
                               .files = files,
                               .workers = NEW(struct sums, (size_t)threads),
-                              .products = NEW(double, width * width),
+                              .products = NEW(double, width *width),
                               .absolute = NEW(double, width)};
     for (int i = 0; i < threads; i++) {
         products_init(&reading.workers[i].products, width);

@@ -57,7 +57,8 @@ static void fill_calls(struct panel *panel, const struct vcf *vcf)
         if (!(alleles[0] | alleles[1])) continue;
         uint32_t first = alleles[0], second = alleles[alleles[1] != CALL_ABSENT];
         int copies = (first == vcf->allele) + (second == vcf->allele);
-        panel_set_call(panel, i, MAX(first, second) >= CALL_MISSING ? BED_MISSING : by_copies[copies]);
+        panel_set_call(panel, i,
+                       MAX(first, second) >= CALL_MISSING ? BED_MISSING : by_copies[copies]);
     }
 }
 

@@ -14,7 +14,7 @@ struct reference_files {
 
 struct reference {
     struct strings chromosomes;
-    struct names snps;      /* those that have both scores and a weight, in the genome's order */
+    struct names snps;    /* those that have both scores and a weight, in the genome's order */
     struct strings names; /* as ldsc reports them, such as baseL2_0 */
     size_t columns;
     size_t *origins; /* each column's place among those read, before constant ones were dropped */

@@ -129,7 +129,8 @@ static int merge_files(struct score_set *set, const char *pattern)
     size_t repeated = total - set->snps.list.count;
     if (repeated > total / 4)
         return fail("%s: %zu of %zu SNPs repeat an earlier ID, but statistics are matched by ID: "
-                    "give each SNP its own", pattern, repeated, total);
+                    "give each SNP its own",
+                    pattern, repeated, total);
     if (repeated) report_note("%s: skipped %zu scores whose SNP ID came before", pattern, repeated);
     return 0;
 }

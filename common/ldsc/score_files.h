@@ -8,7 +8,7 @@ struct score_file;
 
 struct score_set {
     struct strings names; /* of the scores */
-    struct names snps;      /* by chromosome and position; the first of each ID */
+    struct names snps;    /* by chromosome and position; the first of each ID */
     const float **rows;   /* the scores of each of `snps` */
     struct score_file *files;
     size_t file_count;

@@ -216,8 +216,8 @@ static int judge_overlap(const struct reading *reading)
     if ((double)tally->matched < LEAST_OVERLAP * (double)MIN(near, sites->count))
         return fail("almost no row matches a SNP: are the tables and the panel on the same build?");
     if ((double)tally->conflicts > MOST_CONFLICTS * (double)tally->values)
-        return fail("%zu values differ from an earlier one for the same SNP: give one population's "
-                    "tables, or pool them with datevar-pool",
+        return fail("%zu values differ from an earlier one for the same SNP: pool populations with "
+                    "datevar-pool, and use windows that do not overlap",
                     tally->conflicts);
     if (tally->conflicts)
         report_note("skipped %zu values for SNPs that already had one", tally->conflicts);

@@ -44,7 +44,8 @@ static int fit_trait(struct fit *fit, struct random *random, bool noisy)
     for (size_t j = 0; j < SNPS; j++) {
         double people = 5000 + 5000 * random_uniform(random), chi2 = INTERCEPT;
         for (size_t c = 0; c < COLUMNS; c++) chi2 += people * TAUS[c] * scores[j][c];
-        rows[j] = (struct association){j, noisy ? chi2 * pow(random_normal(random), 2) : chi2, people};
+        rows[j] =
+            (struct association){j, noisy ? chi2 * pow(random_normal(random), 2) : chi2, people};
     }
     struct sumstats sumstats = {"trait", rows, SNPS};
     return regress(fit, &REFERENCE, &sumstats, &DEFAULTS);
@@ -90,7 +91,8 @@ static void scores_that_are_collinear_but_for_rounding_are_refused(void **state)
     struct random random = {3};
     struct fit fit;
     draw_scores(&random);
-    for (size_t j = 0; j < SNPS; j++) scores[j][2] = roundf(1000 * (scores[j][0] - scores[j][1])) / 1000;
+    for (size_t j = 0; j < SNPS; j++)
+        scores[j][2] = roundf(1000 * (scores[j][0] - scores[j][1])) / 1000;
     assert_int_equal(fit_trait(&fit, &random, true), -1);
     free(fit.rows);
 }
