@@ -2,6 +2,8 @@
 #ifndef COALPIPE_LDSC_REFERENCE_H
 #define COALPIPE_LDSC_REFERENCE_H
 
+#include <stdbool.h>
+
 #include "input/names.h"
 
 /* Prefixes are patterns for find_chromosomes. */
