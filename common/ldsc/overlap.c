@@ -62,8 +62,12 @@ static int open_files(struct row_files *open, const struct reading *reading, con
 static int add_row(struct row_files *open, struct sums *sums)
 {
     const char *id = row_file_id(&open->annotations[0]), *leader = open->annotations[0].table.name;
-    for (size_t i = 1; i < open->count; i++)
+    for (size_t i = 1; i < open->count; i++) {
         if (row_file_follow(&open->annotations[i], id, leader) < 0) return -1;
+        if (id) continue;
+        id = row_file_id(&open->annotations[i]);
+        leader = open->annotations[i].table.name;
+    }
     if (open->has_frequencies) {
         double frequency;
         if (row_file_follow(&open->frequencies, id, leader) < 0 ||

@@ -80,15 +80,36 @@ static int join(struct reference *reference, const struct column *columns,
     return count ? 0 : fail("the LD scores and the weights have no SNP ID in common");
 }
 
-static int read_weights(struct score_set *weights, const char *pattern, int threads)
+static int read_weights(struct score_set *weights, const char *pattern,
+                        const struct strings *scored, int threads)
 {
     struct strings chromosomes = {0};
     int result = find_chromosomes(pattern, ".l2.ldscore", &chromosomes);
+    if (result == 0 && *chromosomes.items[0] && *scored->items[0] &&
+        chromosomes.count != scored->count)
+        report_warning("%zu chromosomes have weights, but %zu have LD scores", chromosomes.count,
+                       scored->count);
     if (result == 0) result = score_set_read(weights, pattern, &chromosomes, threads);
     if (result == 0 && weights->names.count != 1)
         result =
             fail("the weights in %s must be one LD score, not %zu", pattern, weights->names.count);
     strings_free(&chromosomes);
+    return result;
+}
+
+/* Those of the prefix that has the most, so that a file which another lacks is missed. */
+static int find_scored_chromosomes(struct strings *chromosomes, const struct strings *patterns)
+{
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < patterns->count; i++) {
+        struct strings found = {0};
+        result = find_chromosomes(patterns->items[i], ".l2.ldscore", &found);
+        bool more = found.count > chromosomes->count;
+        strings_free(more ? chromosomes : &found);
+        if (more) *chromosomes = found;
+    }
+    if (result == 0 && *chromosomes->items[0])
+        report_note("found LD scores for %zu chromosomes", chromosomes->count);
     return result;
 }
 
@@ -115,10 +136,9 @@ int reference_read(struct reference *reference, const struct reference_files *fi
 {
     *reference = (struct reference){0};
     struct score_set *sets = NEW(struct score_set, files->scores.count), weights = {0};
-    int result = find_chromosomes(files->scores.items[0], ".l2.ldscore", &reference->chromosomes);
-    if (result == 0 && *reference->chromosomes.items[0])
-        report_note("found LD scores for %zu chromosomes", reference->chromosomes.count);
-    if (result == 0) result = read_weights(&weights, files->weights, threads);
+    int result = find_scored_chromosomes(&reference->chromosomes, &files->scores);
+    if (result == 0)
+        result = read_weights(&weights, files->weights, &reference->chromosomes, threads);
     for (size_t i = 0; result == 0 && i < files->scores.count; i++)
         result = score_set_read(&sets[i], files->scores.items[i], &reference->chromosomes, threads);
     if (result == 0) result = assemble(reference, files, sets, &weights);

@@ -32,7 +32,8 @@ cell() {
 }
 
 @test "overlapping and continuous annotations give what ldsc 1.0.1 gave" {
-    ldsc-h2 --h2 a.sumstats --ref-ld-chr model. "${OVERLAP[@]}" --out a | cmp - a.h2
+    ldsc-h2 --h2 a.sumstats --ref-ld-chr model. "${OVERLAP[@]}" --out a >printed
+    cmp printed a.h2
     [ "$(summary <a.h2)" = "0.2368 0.1041 1.3832 0.2562 2.1221" ]
     agree a.results /dev/stdin <<'END'
 Category Prop._SNPs Prop._h2 Prop._h2_std_error Enrichment Enrichment_std_error Enrichment_p Coefficient Coefficient_std_error Coefficient_z-score
@@ -123,7 +124,7 @@ END
     done
     mkdir many
     gzip -dc plain.?.l2.ldscore.gz | awk -v OFS='\t' '$1 == "CHR" { header = $0; next }
-        { $1 = 1 + int(n++ / 37); file = "many/" $1 ".l2." }
+        { $1 = 1 + int(n / 37); n++; file = "many/" $1 ".l2." }
         !seen[$1]++ { print header > (file "ldscore"); print ($1 == 30 ? 860 : 0) > (file "M_5_50") }
         { print > (file "ldscore") }'
     ldsc-h2 a.sumstats --ref-ld-chr many/ --w-ld-chr many/ |
@@ -159,5 +160,7 @@ END
     refused 1 "must name SNP, Z and N" "${job[@]}" model. <(cut -f 1-4 a.sumstats)
     cp plain.1.frq plain.2.frq
     refused 1 "must match one for one" "${job[@]}" model.,age. --h2 b.sumstats.gz
+    rm model.2.l2.ldscore.gz
+    refused 1 "cannot find model.2.l2.ldscore" "${job[@]}" model.,age.
     [ -z "$(find . -name 'bad*')" ]
 }
