@@ -43,7 +43,7 @@ def read_chromosome(vcf: str, annot: str) -> Chromosome:
 
 
 def z_scores(chromosomes: list[Chromosome], options: argparse.Namespace) -> Values:
-    """A row for each SNP and a column for each trait: sqrt(N) R beta, plus noise of covariance R."""
+    """SNPs by traits: sqrt(N) R beta, plus noise of covariance R."""
     random = np.random.default_rng(options.seed)
     annotation = np.concatenate([chromosome.annotation for chromosome in chromosomes])
     blocks = []

@@ -89,7 +89,7 @@ static void read_file(void *context, int worker, size_t index)
     if (reading->failed) return;
     struct score_file *file = &reading->files[index];
     struct table table;
-    struct layout layout;
+    struct layout layout = {0};
     int got = table_open(&table, file->path) < 0 ? -1 : read_header(&table, file, &layout);
     while (got >= 0 && (got = table_next(&table)) > 0) got = read_row(&table, file, &layout);
     if (got < 0) reading->failed = true;

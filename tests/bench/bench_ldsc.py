@@ -39,7 +39,7 @@ def repeat_panel(prefix: Path, copies: int) -> int:
 
 
 def write_annotations(path: Path, snps: int, seed: int) -> None:
-    """Thin, and shaped like baselineLD: a base, runs of ones over 1-45% of SNPs, and real values."""
+    """Thin, and like baselineLD: a base, runs of ones over 1-45% of SNPs, and real values."""
     random = np.random.default_rng(seed)
     columns = {"base": np.ones(snps, int)}
     for index, share in enumerate(np.geomspace(0.01, 0.45, ANNOTATIONS - CONTINUOUS - 1)):

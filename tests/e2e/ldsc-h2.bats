@@ -124,7 +124,7 @@ END
     done
     mkdir many
     gzip -dc plain.?.l2.ldscore.gz | awk -v OFS='\t' '$1 == "CHR" { header = $0; next }
-        { $1 = 1 + int(n / 37); n++; file = "many/" $1 ".l2." }
+        { $1 = 1 + int(n / 37); $3 = ++n; file = "many/" $1 ".l2." }
         !seen[$1]++ { print header > (file "ldscore"); print ($1 == 30 ? 860 : 0) > (file "M_5_50") }
         { print > (file "ldscore") }'
     ldsc-h2 a.sumstats --ref-ld-chr many/ --w-ld-chr many/ |
