@@ -91,20 +91,32 @@ static bool passes_filters(struct chunk_reader *reader)
     return false;
 }
 
+/* 1 if the annotations have a row for the panel's SNP, or -1. One that is not kept needs none: 0.
+ */
+static int follow_panel(struct chunk_reader *reader, bool kept)
+{
+    const struct panel *panel = &reader->panel;
+    if (!reader->options->annotations) return 1;
+    if (!kept) return row_file_follow_if_listed(&reader->annotations, panel->snp.id, panel->name);
+    return row_file_follow(&reader->annotations, panel->snp.id, panel->name) < 0 ? -1 : 1;
+}
+
 /* Move the panel and the annotations to the next SNP that is kept. */
 static int next_kept(struct chunk_reader *reader)
 {
     struct panel *panel = &reader->panel;
-    bool annotated = reader->options->annotations;
     int got;
     while ((got = panel_next(panel)) > 0) {
-        if (annotated && row_file_follow(&reader->annotations, panel->snp.id, panel->name) < 0)
-            return -1;
         reader->counts = panel_count(panel);
-        if (reader->frequencies) write_frequency(reader->frequencies, &panel->snp, reader->counts);
-        if (passes_filters(reader)) return 1;
+        bool kept = passes_filters(reader);
+        int listed = follow_panel(reader, kept);
+        if (listed < 0) return -1;
+        if (listed && reader->frequencies)
+            write_frequency(reader->frequencies, &panel->snp, reader->counts);
+        if (kept) return 1;
     }
-    return got == 0 && annotated ? row_file_finish(&reader->annotations, panel->name) : got;
+    if (got < 0 || !reader->options->annotations) return got;
+    return row_file_finish(&reader->annotations, panel->name);
 }
 
 static const char *current_chromosome(const struct chunk_reader *reader)

@@ -68,7 +68,8 @@ void row_file_close(struct row_file *file)
 
 int row_file_next(struct row_file *file)
 {
-    int got = table_next(&file->table);
+    int got = file->held ? 1 : table_next(&file->table);
+    file->held = false;
     if (got <= 0) return got;
     file->rows++;
     return cells_expect(&file->table, file->width) < 0 ? -1 : 1;
@@ -111,9 +112,19 @@ int row_file_follow(struct row_file *file, const char *id, const char *leader)
                       own, leader, id);
 }
 
+int row_file_follow_if_listed(struct row_file *file, const char *id, const char *leader)
+{
+    if (file->id_field < 0) return row_file_follow(file, id, leader) < 0 ? -1 : 1;
+    int got = row_file_next(file);
+    if (got <= 0 || !strcmp(id, file->table.fields[file->id_field])) return got;
+    file->held = true;
+    file->rows--;
+    return 0;
+}
+
 int row_file_finish(struct row_file *file, const char *leader)
 {
-    int got = table_next(&file->table);
+    int got = file->held ? 1 : table_next(&file->table);
     if (got <= 0) return got;
     return table_fail(&file->table, "more rows than the %zu SNPs of %s", file->rows, leader);
 }

@@ -16,6 +16,7 @@ struct row_file {
     size_t first, width;  /* the field of the first value; the number of fields */
     int id_field;         /* -1 if the file has no IDs */
     size_t rows;          /* read so far */
+    bool held;            /* the current row has been looked at, and is the next one too */
 };
 
 bool same_columns(const struct strings *a, const struct strings *b);
@@ -35,6 +36,8 @@ int row_file_frequency(const struct row_file *file, double *frequency);
 
 /* Move to the row that matches the next one of `leader`, whose ID is `id` or unknown (NULL). */
 int row_file_follow(struct row_file *file, const char *id, const char *leader);
+/* Move on only if the next row is this SNP's, or the file has no IDs: 1 if so, else 0, or -1. */
+int row_file_follow_if_listed(struct row_file *file, const char *id, const char *leader);
 /* An error if the file goes on after `leader` has ended. */
 int row_file_finish(struct row_file *file, const char *leader);
 

@@ -64,7 +64,8 @@ static int read_row(struct reader *reader)
 
 int sumstats_read(struct sumstats *sumstats, const char *path, const struct names *snps)
 {
-    *sumstats = (struct sumstats){path, NEW(struct association, snps->list.count), 0};
+    const char *name = strcmp(path, "-") ? path : "standard input";
+    *sumstats = (struct sumstats){name, NEW(struct association, snps->list.count), 0};
     struct reader reader = {.snps = snps, .by_snp = sumstats->rows};
     int got = table_open(&reader.table, path) < 0 ? -1 : read_header(&reader);
     while (got >= 0 && (got = table_next(&reader.table)) > 0) got = read_row(&reader);
@@ -75,6 +76,7 @@ int sumstats_read(struct sumstats *sumstats, const char *path, const struct name
     if (reader.missing || reader.unknown || reader.repeated)
         report_note("%s: skipped %zu SNPs with a missing value, %zu without LD scores and %zu "
                     "repeated",
-                    path, reader.missing, reader.unknown, reader.repeated);
-    return sumstats->count ? 0 : fail("%s has no SNP ID in common with the LD scores", path);
+                    name, reader.missing, reader.unknown, reader.repeated);
+    if (!sumstats->count && !reader.unknown) return fail("%s has no row with SNP, Z and N", name);
+    return sumstats->count ? 0 : fail("%s has no SNP ID in common with the LD scores", name);
 }

@@ -53,6 +53,15 @@ edit_bim() {
     { cat panel.1.vcf && grep -v '^#' panel.2.vcf; } | ldsc-score --ld-wind-kb 50 -t 3 | cmp - expected
 }
 
+@test "full annotations may lack the SNPs that do not vary" {
+    ldsc-annot --bfile panel.1 ages.1.tsv -o full.annot
+    awk 'NR == FNR { used[$2]; next } $3 in used' plain.tsv full.annot >short.annot
+    ldsc-score --bfile panel.1 --ld-wind-cm 1 --annot full.annot --out full
+    ldsc-score --bfile panel.1 --ld-wind-cm 1 --annot short.annot --out short --write-frq
+    cmp full.l2.ldscore.gz short.l2.ldscore.gz
+    cmp <(column SNP short.frq) <(column SNP plain.tsv)
+}
+
 @test "joined and split alleles agree; indels and failed records are skipped" {
     cat >joined.vcf <<'END'
 ##fileformat=VCFv4.2
@@ -122,7 +131,7 @@ END
     refused 1 "ends after 499 rows" "${score[@]}" --bfile panel.1 --annot <(head -500 model.1.annot)
     refused 1 "more rows than" "${score[@]}" --bfile panel.1 --annot <(sed '$p' model.1.annot)
     ldsc-annot --bfile panel.2 ages.2.tsv -o other.annot
-    refused 1 "SNP rs2_0, where" "${score[@]}" --bfile panel.1 --annot other.annot
+    refused 1 ", where panel.1.bim has rs1_0" "${score[@]}" --bfile panel.1 --annot other.annot
     edit_bim 'NR > 1'
     refused 1 "edited.bed is too long" "${score[@]}" --bfile edited
     edit_bim '1; END { print }'
