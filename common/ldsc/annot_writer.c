@@ -1,6 +1,7 @@
 #include "ldsc/annot_writer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ldsc/cells.h"
 #include "ldsc/files.h"

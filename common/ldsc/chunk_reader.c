@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <htslib/kstring.h>
+
 #include "ldsc/cells.h"
 
 /* No species' map is this flat for this long, but a human one in Morgans is. */

@@ -2,6 +2,7 @@
  * record had been split. Phase is ignored, and a haploid call counts twice, as in PLINK. */
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "input/variant_file.h"

@@ -1,6 +1,7 @@
 #include "ldsc/row_files.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/number.h"

@@ -1,6 +1,7 @@
 #include "ldsc/sumstats.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "ldsc/cells.h"
 
