@@ -1,0 +1,191 @@
+/* A VCF's header names its contigs, which a stream reveals one by one. So the records wait in a
+ * temporary file. */
+#include "ages/listing.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <htslib/hfile.h>
+#include <htslib/vcf.h>
+
+#include "ages/info.h"
+#include "base/cli.h"
+
+struct listing {
+    struct output *out;
+    enum listing_format format;
+    double unit;
+    FILE *records;
+    kstring_t header, line;
+    char *contig; /* the last one named in the header */
+};
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}
+
+enum listing_format listing_format_of(const char *path)
+{
+    if (path && (ends_with(path, ".vcf") || ends_with(path, ".vcf.gz"))) return LISTING_VCF;
+    return path && ends_with(path, ".bcf") ? LISTING_BCF : LISTING_TABLE;
+}
+
+static FILE *temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = xformat("%s/datevar.XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int fd = mkstemp(path);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+");
+    if (!file) report_error("cannot make the temporary file %s: %m", path);
+    if (fd >= 0) unlink(path);
+    free(path);
+    return file;
+}
+
+static int temporary_failed(void)
+{
+    return fail("cannot use a temporary file: %m; set TMPDIR to a folder with room");
+}
+
+static const char *unit_name(double generation_time)
+{
+    return generation_time > 0 ? "years" : "generations";
+}
+
+struct listing *listing_open(const char *path, enum listing_format format, double generation_time)
+{
+    struct listing *listing = NEW(struct listing, 1);
+    listing->format = format;
+    listing->unit = generation_time > 0 ? generation_time : 1;
+    listing->out = output_open(path, format == LISTING_BCF ? OUTPUT_BINARY : OUTPUT_TEXT);
+    if (!listing->out || (format >= LISTING_VCF && !(listing->records = temporary_file()))) {
+        listing_close(listing, -1);
+        return NULL;
+    }
+    if (format == LISTING_TABLE) {
+        age_table_header(listing->out);
+        output_end_row(listing->out);
+    } else if (format == LISTING_ANNOTATE) {
+        info_table_header(listing->out);
+    } else {
+        kputs("##fileformat=VCFv4.2\n##source=datevar " COALPIPE_VERSION "\n", &listing->header);
+        info_definitions(&listing->header, unit_name(generation_time));
+    }
+    return listing;
+}
+
+static void hold_record(struct listing *listing, const struct age_row *row)
+{
+    if (!listing->contig || strcmp(listing->contig, row->chrom) != 0) {
+        free(listing->contig);
+        listing->contig = xstrdup(row->chrom);
+        ksprintf(&listing->header, "##contig=<ID=%s>\n", row->chrom);
+    }
+    info_vcf_line(ks_clear(&listing->line), row, listing->unit);
+    fwrite(listing->line.s, 1, listing->line.l, listing->records);
+}
+
+void listing_row(struct listing *listing, const struct age_row *row)
+{
+    if (listing->format == LISTING_TABLE) {
+        age_table_row(listing->out, row, listing->unit);
+        output_end_row(listing->out);
+    } else if (row->status == AGE_ABSENT) {
+        return;
+    } else if (listing->format == LISTING_ANNOTATE) {
+        info_table_row(listing->out, row, listing->unit);
+    } else {
+        hold_record(listing, row);
+    }
+}
+
+int listing_flush(struct listing *listing)
+{
+    if (listing->records && (fflush(listing->records) || ferror(listing->records)))
+        return temporary_failed();
+    return output_flush(listing->out);
+}
+
+static int send_file(struct output *out, FILE *file)
+{
+    char block[1 << 16];
+    size_t size;
+    rewind(file);
+    while ((size = fread(block, 1, sizeof block, file))) output_write(out, block, size);
+    return ferror(file) ? temporary_failed() : 0;
+}
+
+static int convert_records(struct listing *listing, htsFile *to, bcf_hdr_t *header)
+{
+    bcf1_t *record = bcf_init();
+    kstring_t *line = &listing->line;
+    int result = record && bcf_hdr_write(to, header) == 0 ? 0 : temporary_failed();
+    rewind(listing->records);
+    for (ssize_t got; result == 0 && (got = getline(&line->s, &line->m, listing->records)) > 0;) {
+        line->l = (size_t)got - 1;
+        line->s[line->l] = '\0';
+        if (vcf_parse(line, header, record) < 0 || record->errcode)
+            result = fail("a record on %s cannot be written as BCF", line->s);
+        else if (bcf_write(to, header, record) < 0)
+            result = temporary_failed();
+    }
+    bcf_destroy(record);
+    return result == 0 && ferror(listing->records) ? temporary_failed() : result;
+}
+
+static int send_bcf(struct listing *listing)
+{
+    FILE *packed = temporary_file();
+    if (!packed) return -1;
+    hFILE *raw = hdopen(dup(fileno(packed)), "w");
+    htsFile *to = raw ? hts_hopen(raw, "BCF", "wb") : NULL;
+    bcf_hdr_t *header = bcf_hdr_init("r");
+    int result = to && header ? 0 : temporary_failed();
+    if (result == 0 && bcf_hdr_parse(header, listing->header.s) < 0)
+        result = fail("the contigs' names cannot be written as BCF");
+    if (result == 0) result = convert_records(listing, to, header);
+    if (to && hts_close(to) < 0 && result == 0) result = temporary_failed();
+    if (result == 0) result = send_file(listing->out, packed);
+    if (header) bcf_hdr_destroy(header);
+    fclose(packed);
+    return result;
+}
+
+static int send_records(struct listing *listing)
+{
+    if (listing_flush(listing) < 0) return -1;
+    kputs("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n", &listing->header);
+    if (listing->format == LISTING_BCF) return send_bcf(listing);
+    output_write(listing->out, listing->header.s, listing->header.l);
+    return send_file(listing->out, listing->records);
+}
+
+int listing_close(struct listing *listing, int result)
+{
+    if (!listing) return -1;
+    if (listing->records) {
+        if (result == 0) result = send_records(listing);
+        fclose(listing->records);
+    }
+    result = output_close(listing->out, result);
+    ks_free(&listing->header);
+    ks_free(&listing->line);
+    free(listing->contig);
+    free(listing);
+    return result;
+}
+
+int listing_definitions(const char *path, double generation_time)
+{
+    struct output *out = output_open(path, OUTPUT_TEXT);
+    if (!out) return -1;
+    kstring_t lines = KS_INITIALIZE;
+    info_definitions(&lines, unit_name(generation_time));
+    output_write(out, lines.s, lines.l);
+    ks_free(&lines);
+    return output_close(out, 0);
+}

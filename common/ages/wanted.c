@@ -1,0 +1,195 @@
+#include "ages/wanted.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "base/table.h"
+
+static const char *without_chr(const char *contig)
+{
+    return strncasecmp(contig, "chr", 3) ? contig : contig + 3;
+}
+
+int compare_contigs(const char *a, const char *b)
+{
+    return strverscmp(without_chr(a), without_chr(b));
+}
+
+static int compare_wishes(const void *first, const void *second)
+{
+    const struct wish *a = first, *b = second;
+    if (!a->pos != !b->pos) return a->pos ? -1 : 1;
+    int order = a->pos ? compare_contigs(a->name, b->name) : strcmp(a->name, b->name);
+    return order ? order : (a->pos > b->pos) - (a->pos < b->pos);
+}
+
+/* The columns that a header names; -1 for those it lacks. */
+struct layout {
+    int chrom, pos, id;
+};
+
+static int find_any(const struct table *table, const char *const *names)
+{
+    int found = -1;
+    for (; *names && found < 0; names++) found = table_find(table, *names);
+    return found;
+}
+
+static struct layout layout_of(const struct table *table)
+{
+    static const char *const chroms[] = {"chrom", "#chrom", "chr", "#chr", "chromosome", NULL};
+    static const char *const positions[] = {"pos", "position", "bp", NULL};
+    static const char *const ids[] = {"id", "#id", "rsid", "snp", NULL};
+    return (struct layout){find_any(table, chroms), find_any(table, positions),
+                           find_any(table, ids)};
+}
+
+static int add_position(struct wanted *wanted, const struct table *table, const char *contig,
+                        int64_t pos)
+{
+    if (pos < 1) return table_fail(table, "positions count from 1, not %lld", (long long)pos);
+    PUSH(wanted->wishes, wanted->count, wanted->capacity,
+         (struct wish){.name = xstrdup(contig), .pos = pos});
+    return 0;
+}
+
+/* CHROM:POS, or else an ID. */
+static int add_word(struct wanted *wanted, const struct table *table, char *word)
+{
+    char *colon = strrchr(word, ':');
+    int64_t pos;
+    if (colon && parse_integer(colon + 1, &pos)) {
+        *colon = '\0';
+        return add_position(wanted, table, word, pos);
+    }
+    PUSH(wanted->wishes, wanted->count, wanted->capacity, (struct wish){.name = xstrdup(word)});
+    return 0;
+}
+
+static int add_row(struct wanted *wanted, const struct table *table, const struct layout *header)
+{
+    size_t chrom = 0, column = 1;
+    if (header && (header->chrom < 0 || header->pos < 0)) {
+        if ((size_t)header->id >= table->count) return table_fail(table, "no ID");
+        return add_word(wanted, table, table->fields[header->id]);
+    }
+    if (header) {
+        chrom = (size_t)header->chrom;
+        column = (size_t)header->pos;
+    } else if (table->count == 1) {
+        return add_word(wanted, table, table->fields[0]);
+    }
+    int64_t pos, end;
+    if (table_integer(table, column, "position", &pos) < 0) return -1;
+    if (chrom >= table->count) return table_fail(table, "no contig");
+    if (!header && table->count > 2 && parse_integer(table->fields[2], &end) && end > pos)
+        return table_fail(table, "this looks like BED, which counts from 0: give a contig and a "
+                                 "position from 1, or name the columns chrom and pos in a header");
+    return add_position(wanted, table, table->fields[chrom], pos);
+}
+
+static void sort_wishes(struct wanted *wanted)
+{
+    qsort(wanted->wishes, wanted->count, sizeof *wanted->wishes, compare_wishes);
+    size_t kept = 1;
+    for (size_t i = 1; i < wanted->count; i++) {
+        if (compare_wishes(&wanted->wishes[kept - 1], &wanted->wishes[i]))
+            wanted->wishes[kept++] = wanted->wishes[i];
+        else
+            free(wanted->wishes[i].name);
+    }
+    wanted->count = kept;
+}
+
+int wanted_read(struct wanted *wanted, const char *path)
+{
+    *wanted = (struct wanted){0};
+    struct table table;
+    struct layout layout, *header = NULL;
+    int got = table_open(&table, path);
+    table.keep_comments = true;
+    while (got >= 0 && (got = table_next(&table)) > 0) {
+        bool comment = table.fields[0][0] == '#';
+        if (!header && !wanted->count && (!comment || table.fields[0][1])) {
+            layout = layout_of(&table);
+            bool has_id = layout.id == 0 || (layout.id > 0 && !comment);
+            if (has_id || (layout.chrom >= 0 && layout.pos >= 0)) {
+                header = &layout;
+                continue;
+            }
+        }
+        if (!comment) got = add_row(wanted, &table, header);
+    }
+    if (got == 0 && !wanted->count) got = fail("%s lists no variants", table.name);
+    if (got == 0 && wanted->count) sort_wishes(wanted);
+    table_close(&table);
+    return got;
+}
+
+void wanted_free(struct wanted *wanted)
+{
+    for (size_t i = 0; i < wanted->count; i++) free(wanted->wishes[i].name);
+    free(wanted->wishes);
+    *wanted = (struct wanted){0};
+}
+
+static bool answer(struct wanted *wanted, const char *name, int64_t pos)
+{
+    struct wish key = {.name = (char *)name, .pos = pos};
+    struct wish *wish = bsearch(&key, wanted->wishes, wanted->count, sizeof key, compare_wishes);
+    if (wish) wish->answered = true;
+    return wish;
+}
+
+bool *wanted_mark(struct wanted *wanted, const struct chunk *chunk)
+{
+    bool *marks = NEW(bool, chunk->variant_count);
+    for (uint32_t v = 0; v < chunk->variant_count; v++) {
+        const char *id = chunk->text + chunk->variants[v].id;
+        marks[v] = answer(wanted, chunk->contig, chunk->variants[v].position + 1);
+        marks[v] |= answer(wanted, id, 0);
+        if (!strchr(id, ';')) continue;
+        char *ids = xstrdup(id), *rest = ids;
+        while (rest) marks[v] |= answer(wanted, strsep(&rest, ";"), 0);
+        free(ids);
+    }
+    return marks;
+}
+
+size_t wanted_start(const struct wanted *wanted, const char *contig)
+{
+    struct wish first = {.name = (char *)contig, .pos = 1};
+    size_t low = 0, high = wanted->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_wishes(&wanted->wishes[middle], &first) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool wanted_next_absent(struct wanted *wanted, size_t *cursor, const char *contig, int64_t pos,
+                        struct age_row *row)
+{
+    for (; *cursor < wanted->count; ++*cursor) {
+        struct wish *wish = &wanted->wishes[*cursor];
+        if (contig && (!wish->pos || wish->pos >= pos || compare_contigs(wish->name, contig)))
+            break;
+        if (wish->answered) continue;
+        wish->answered = true;
+        wanted->absent++;
+        *row = age_row_blank(AGE_ABSENT);
+        if (wish->pos) {
+            row->chrom = contig ? contig : wish->name;
+            row->pos = wish->pos;
+        } else {
+            row->id = wish->name;
+        }
+        return true;
+    }
+    return false;
+}

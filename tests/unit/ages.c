@@ -1,0 +1,209 @@
+/* The tallies, the paper's rule and the prior against plain references. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "ages/dating.h"
+#include "genotypes/bits.h"
+#include "support/synthetic.h"
+#include "support/unit.h"
+
+struct value {
+    double time;
+    enum side side;
+};
+
+static int by_time(const void *a, const void *b)
+{
+    double x = ((const struct value *)a)->time, y = ((const struct value *)b)->time;
+    return (x > y) - (x < y);
+}
+
+/* The rule as the paper's code has it: sort, and try every midpoint. */
+static void exact_bounds(struct value *values, size_t count, struct bound bounds[SIDES])
+{
+    qsort(values, count, sizeof *values, by_time);
+    double total[SIDES] = {0}, low[SIDES] = {0}, least = INFINITY, threshold = NAN;
+    for (size_t i = 0; i < count; i++) total[values[i].side]++;
+    for (size_t i = 0; total[0] > 0 && total[1] > 0 && i + 1 < count; i++) {
+        low[values[i].side]++;
+        double a = total[0] - low[0], b = total[1] - low[1];
+        double impurity = low[0] * low[1] / (low[0] + low[1]) + a * b / (a + b);
+        if (values[i].time == values[i + 1].time || impurity >= least) continue;
+        least = impurity;
+        threshold = (values[i].time + values[i + 1].time) / 2;
+    }
+    bounds[CONCORDANT] = bounds[DISCORDANT] = (struct bound){.time = NAN};
+    for (size_t i = 0; i < count; i++) {
+        bool concordant = values[i].side == CONCORDANT;
+        struct bound *bound = &bounds[values[i].side];
+        if (concordant ? values[i].time > threshold : values[i].time < threshold) {
+            bound->rejected++;
+        } else {
+            bound->kept++;
+            bound->time = (concordant ? fmax : fmin)(bound->time, values[i].time);
+        }
+    }
+}
+
+static void assert_same_bounds(const struct bound *got, const struct bound *wanted)
+{
+    for (int side = 0; side < SIDES; side++) {
+        assert_int_equal(got[side].kept, wanted[side].kept);
+        assert_int_equal(got[side].rejected, wanted[side].rejected);
+        if (wanted[side].kept) assert_true(fabs(got[side].time / wanted[side].time - 1) < 1e-9);
+    }
+}
+
+static void add_code(struct tally *tally, uint16_t code)
+{
+    *tally_room(tally) = code;
+    tally->listed++;
+}
+
+static uint16_t random_code(struct random *random, double centre)
+{
+    return mean_encode(centre * exp(random_normal(random))) / MEAN_GRAIN * MEAN_GRAIN;
+}
+
+static void bounds_equal_an_exact_sort(void **state)
+{
+    (void)state;
+    enum { MOST = 5000 };
+    static struct value values[MOST];
+    static struct spread spreads[SIDES];
+    struct random random = {1};
+    for (int trial = 0; trial < 300; trial++) {
+        size_t count = (size_t)exp(random_uniform(&random) * log(MOST));
+        double share = random_uniform(&random), gap = exp(3 * random_uniform(&random));
+        struct tally tallies[SIDES] = {0};
+        for (size_t i = 0; i < count; i++) {
+            enum side side = random_uniform(&random) < share;
+            uint16_t code = random_code(&random, side == DISCORDANT ? 1000 * gap : 1000);
+            values[i] = (struct value){mean_decode(code), side};
+            add_code(&tallies[side], code);
+            if (i % 50 == 0) add_code(&tallies[side], MEAN_NONE);
+        }
+        struct bound got[SIDES], wanted[SIDES];
+        for (int side = 0; side < SIDES; side++) tally_spread(&tallies[side], &spreads[side]);
+        rule_bounds(&spreads[CONCORDANT], &spreads[DISCORDANT], got);
+        exact_bounds(values, count, wanted);
+        assert_same_bounds(got, wanted);
+        for (int side = 0; side < SIDES; side++) tally_free(&tallies[side]);
+    }
+}
+
+static void large_counts_survive_encoding_and_damage_is_seen(void **state)
+{
+    (void)state;
+    static struct spread spread;
+    struct tally tally = {0}, sum = {0};
+    for (int i = 0; i < 200000; i++) add_code(&tally, 30000);
+    for (int i = 0; i < 1000; i++) add_code(&tally, i % 2 ? 1 : MEAN_CODES - 1);
+    struct bytes bytes = {0};
+    tally_spread(&tally, &spread);
+    spread_encode(&spread, &bytes);
+    for (size_t copy = 0, at = 0; copy < 3; copy++, at = 0)
+        assert_true(tally_add_encoded(&sum, &bytes, &at));
+    tally_spread(&sum, &spread);
+    assert_int_equal(spread.size, 3);
+    assert_int_equal(spread.counts[0], 1500);
+    assert_int_equal(spread.counts[1], 600000);
+    assert_int_equal(spread.bins[2], TALLY_BINS - 1);
+    for (size_t at = 0; bytes.size--; at = 0) assert_false(tally_add_encoded(&sum, &bytes, &at));
+    free(bytes.data);
+    tally_free(&tally);
+    tally_free(&sum);
+}
+
+/* -1 for a missing call. */
+static int derived_at(const struct dating *dating, const struct target *target, uint32_t haplotype)
+{
+    const struct chunk *chunk = dating->chunk;
+    if (bit_at(chunk_bits(chunk, chunk->missing, haplotype), target->site)) return -1;
+    return bit_at(chunk_bits(chunk, chunk->carriers, haplotype), target->site) != target->flipped;
+}
+
+enum { BATCHES = 12 };
+
+static void check_target(const struct dating *dating, size_t t, const struct batch *batches)
+{
+    static struct spread spreads[SIDES];
+    struct value values[BATCHES * BATCH_PAIRS];
+    const struct target *target = &dating->targets[t];
+    size_t count = 0;
+    for (const struct batch *batch = batches; batch < batches + BATCHES; batch++)
+        for (uint32_t i = 0; i < batch->count; i++) {
+            int a = derived_at(dating, target, batch->pairs[i].a);
+            int b = derived_at(dating, target, batch->pairs[i].b);
+            double time = mean_decode(batch->mean[target->site * batch->count + i]);
+            if (a >= 0 && b >= 0 && a + b) values[count++] = (struct value){time, a != b};
+        }
+    struct bound got[SIDES], wanted[SIDES];
+    dating_bounds(dating, t, spreads, got);
+    exact_bounds(values, count, wanted);
+    assert_same_bounds(got, wanted);
+}
+
+static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
+{
+    (void)state;
+    struct random random = {2};
+    struct header header = synthetic_header(35);
+    struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
+    chunk_row_per_point(&chunk);
+    struct batch batches[BATCHES] = {0};
+    for (uint32_t b = 0; b < BATCHES; b++) {
+        synthetic_pairs(&batches[b], &header, b % 4 ? BATCH_PAIRS : 5 * b + 1, &random);
+        batch_reserve(&batches[b], chunk.row_count);
+        for (size_t i = 0; i < batches[b].capacity; i++)
+            batches[b].mean[i] = random_code(&random, 5000);
+    }
+    struct dating dating = {.scene.header = &header, .threads = 1};
+    for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
+        dating_choose(&dating, &chunk, NULL);
+        assert_true(dating.count > STRIP_BITS / 2);
+        for (struct target *t = dating.targets; t < dating.targets + dating.count; t++) {
+            if (t->site % 3) continue;
+            t->flipped = true;
+            t->count = t->called - t->count;
+        }
+        sorter_init(&dating.sorter, &chunk, &dating.scene.columns, dating.targets, dating.count);
+        for (int b = 0; b < BATCHES; b++)
+            for (size_t strip = 0; strip * STRIP_BITS < dating.count; strip++)
+                ISA_SELECT(sorter_add, isa)(&dating.sorter, &batches[b], strip);
+        for (size_t t = 0; t < dating.count; t++) check_target(&dating, t, batches);
+    }
+    dating_free(&dating);
+    for (int b = 0; b < BATCHES; b++) batch_free(&batches[b]);
+    chunk_free(&chunk);
+    header_free(&header);
+}
+
+/* At a constant size, branches with b descendants have length 2/b, and Kimura and Ohta's mean age
+ * is -2p log(p) / (1 - p). */
+static void prior_matches_theory(void **state)
+{
+    (void)state;
+    struct header header = synthetic_header(500);
+    struct prior prior = {0};
+    prior_update(&prior, &header, 1000);
+    for (uint32_t b = 10; b < 1000; b += 110) {
+        double p = b / 1000.0;
+        const struct prior_age *age = prior_at(&prior, b, 1000);
+        assert_true(fabs(age->log_branch - log(2.0 / b)) < 0.01);
+        assert_true(fabs(age->log_mean - log(-2 * p * log(p) / (1 - p))) < 0.06);
+    }
+    prior_free(&prior);
+    header_free(&header);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bounds_equal_an_exact_sort),
+        cmocka_unit_test(large_counts_survive_encoding_and_damage_is_seen),
+        cmocka_unit_test(every_instruction_set_sorts_each_pair_to_its_side),
+        cmocka_unit_test(prior_matches_theory),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

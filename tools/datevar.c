@@ -1,0 +1,31 @@
+#include "ages/job.h"
+
+int main(int argc, char **argv)
+{
+    struct age_options ages = {.rule = RULE_BEST, .format = -1};
+    bool definitions = false;
+    const struct cli_option options[] = {
+        CLI_CHOICE(0, "rule", AGE_RULES, &ages.rule,
+                   "how to estimate; by default calibrated, where that is possible"),
+        CLI_TEXT(0, "sites", "FILE", &ages.sites,
+                 "only these variants: contig and position, or ID"),
+        CLI_CHOICE('O', "format", LISTING_FORMATS, &ages.format,
+                   "by default a table, or what the name given to -o implies"),
+        CLI_FLAG(0, "info-header", &definitions, "print the header lines for bcftools annotate -h"),
+        CLI_FLAG(0, "partial", &ages.partial, "write a summary of these shards, to merge later"),
+        CLI_GENERATION_TIME(&ages.generation_time),
+        CLI_OUTPUT(&ages.output),
+        CLI_END,
+    };
+    const struct cli_tool tool = {"datevar", "[STREAM]...",
+                                  "Estimate the age of every variant from pairwise TMRCAs.",
+                                  CLI_ANY_NUMBER, options};
+    struct cli_args args = cli_parse(&tool, argc, argv);
+    if (definitions) return cli_status(listing_definitions(ages.output, ages.generation_time));
+    if (ages.partial &&
+        (ages.rule != RULE_BEST || ages.sites || ages.format >= 0 || ages.generation_time > 0))
+        cli_misuse("give --rule, --sites, --format and --generation-time to the run that merges "
+                   "the summaries, not with --partial");
+    if (ages.format < 0) ages.format = (int)listing_format_of(ages.output);
+    return cli_status(date_variants(&ages, &args));
+}

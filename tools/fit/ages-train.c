@@ -1,0 +1,218 @@
+/* Fit the weights of datevar's networks to the output of ages-examples.
+ *
+ * Given its branch, a mutation's age is uniform along it. The losses are averaged over that
+ * distribution exactly, which takes half of the noise out of the examples. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ages-example.h"
+#include "ages/networks.h"
+#include "base/cli.h"
+#include "base/output.h"
+#include "learn/adam.h"
+
+enum { BLOCKS_PER_STEP = 8, SCALING_EXAMPLES = 100000 };
+static const double WITHOUT_PAIRS = 0.12; /* the share of examples shown with genotypes alone */
+
+struct trainer {
+    int lesson;
+    const struct mlp *network;
+    const struct example *examples;
+    size_t count;
+    float centre[AGE_FEATURES], scale[AGE_FEATURES];
+    float *weights, *gradient;
+    mlp_row *values, *slopes;
+    struct random random;
+};
+
+static const void *map_file(const char *path, size_t unit, size_t *count)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY);
+    void *bytes = MAP_FAILED;
+    if (fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size % unit == 0) {
+        *count = (size_t)status.st_size / unit;
+        bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+    }
+    if (fd >= 0) close(fd);
+    if (bytes != MAP_FAILED) return bytes;
+    report_error("cannot read %s, or its size is wrong", path);
+    return NULL;
+}
+
+static const struct example *any_example(struct trainer *trainer)
+{
+    return &trainer->examples[random_below(&trainer->random, trainer->count)];
+}
+
+static void measure_inputs(struct trainer *trainer)
+{
+    double sum[AGE_FEATURES] = {0}, squares[AGE_FEATURES] = {0};
+    for (int i = 0; i < SCALING_EXAMPLES; i++) {
+        const float *features = any_example(trainer)->features;
+        for (int f = 0; f < AGE_FEATURES; f++) {
+            sum[f] += features[f] / (double)SCALING_EXAMPLES;
+            squares[f] += features[f] * features[f] / (double)SCALING_EXAMPLES;
+        }
+    }
+    for (int f = 0; f < AGE_FEATURES; f++) {
+        trainer->centre[f] = (float)sum[f];
+        trainer->scale[f] = (float)(1 / sqrt(squares[f] - sum[f] * sum[f] + 0.01));
+    }
+}
+
+/* Training sees standardised inputs, and the shipped first layer raw ones. */
+static void convert_first_layer(const struct trainer *trainer, bool to_raw)
+{
+    size_t inputs = trainer->network->widths[0];
+    for (size_t unit = 0; unit < trainer->network->widths[1]; unit++) {
+        float *weights = trainer->weights + unit * (inputs + 1);
+        for (size_t f = 0; f < inputs; f++) {
+            float raw = to_raw ? weights[f] * trainer->scale[f] : weights[f];
+            weights[inputs] += (to_raw ? -raw : raw) * trainer->centre[f];
+            weights[f] = to_raw ? raw : raw / trainer->scale[f];
+        }
+    }
+}
+
+static float sigmoid(float x)
+{
+    return 1 / (1 + expf(-x));
+}
+
+/* The slope of the pinball loss at a quantile's log: the chance below it, less its level. */
+static float pinball_slope(const struct example *example, float log_time, double level)
+{
+    float length = fmaxf(example->branch[1] - example->branch[0], 1e-12F);
+    return fminf(fmaxf((expf(log_time) - example->branch[0]) / length, 0), 1) - (float)level;
+}
+
+/* Returns the squared error of the mean. */
+static double age_slopes(const struct example *example, mlp_row *out, mlp_row *slopes, size_t i)
+{
+    const float tail_weight = 2, least_weight = 0.3F, most_weight = 3;
+    float mean = expf(example->prior.log_mean + out[OUT_MEAN][i]);
+    float truth = (example->branch[0] + example->branch[1]) / 2;
+    /* Between a gamma deviance, which is fair to young variants, and a Poisson one. */
+    slopes[OUT_MEAN][i] = fminf(least_weight + mean, most_weight) * fmaxf(1 - truth / mean, -100);
+
+    float median = example->prior.mean_log + out[OUT_MEDIAN][i];
+    float below = pinball_slope(example, median - softplus(out[OUT_BELOW][i]), INTERVAL_TAIL);
+    float above = pinball_slope(example, median + softplus(out[OUT_ABOVE][i]), 1 - INTERVAL_TAIL);
+    slopes[OUT_MEDIAN][i] = pinball_slope(example, median, 0.5) + tail_weight * (below + above);
+    slopes[OUT_BELOW][i] = -tail_weight * below * sigmoid(out[OUT_BELOW][i]);
+    slopes[OUT_ABOVE][i] = tail_weight * above * sigmoid(out[OUT_ABOVE][i]);
+    return (mean - truth) * (mean - truth);
+}
+
+/* Returns the cross-entropy. */
+static double polarity_slopes(const struct example *example, mlp_row *out, mlp_row *slopes,
+                              size_t i)
+{
+    float log_odds = example->prior_log_odds + out[0][i];
+    slopes[0][i] = sigmoid(log_odds) - example->derived;
+    return softplus(example->derived > 0 ? -log_odds : log_odds);
+}
+
+static double learn_block(struct trainer *trainer)
+{
+    const struct example *examples[MLP_BLOCK];
+    size_t inputs = trainer->network->widths[0], first = mlp_first_output(trainer->network);
+    for (size_t i = 0; i < MLP_BLOCK; i++) {
+        examples[i] = any_example(trainer);
+        for (size_t byte = 0; byte < sizeof *examples[i]; byte += 64)
+            __builtin_prefetch((const char *)examples[i] + byte);
+    }
+    for (size_t i = 0; i < MLP_BLOCK; i++) {
+        size_t shown =
+            random_uniform(&trainer->random) < WITHOUT_PAIRS ? GENOTYPE_FEATURES : inputs;
+        for (size_t f = 0; f < inputs; f++)
+            trainer->values[f][i] =
+                ((f < shown ? examples[i]->features[f] : 0) - trainer->centre[f]) *
+                trainer->scale[f];
+    }
+    mlp_forward(trainer->network, trainer->weights, trainer->values);
+    double loss = 0;
+    for (size_t i = 0; i < MLP_BLOCK; i++)
+        loss += (trainer->lesson == LESSON_AGE ? age_slopes : polarity_slopes)(
+            examples[i], trainer->values + first, trainer->slopes + first, i);
+    mlp_backward(trainer->network, trainer->weights, trainer->values, trainer->slopes,
+                 trainer->gradient);
+    return loss / MLP_BLOCK;
+}
+
+static void train(struct trainer *trainer, size_t steps, double rate, double decay)
+{
+    size_t count = mlp_parameters(trainer->network), every = MAX(steps / 5, 1);
+    struct adam adam = adam_new(count, steps, rate);
+    double loss = 0;
+    for (size_t step = 1; step <= steps; step++) {
+        for (int block = 0; block < BLOCKS_PER_STEP; block++) loss += learn_block(trainer);
+        adam_step(&adam, trainer->weights, trainer->gradient);
+        double pace = (1 + cos(M_PI * (double)step / (double)steps)) / 2;
+        float shrink = (float)(1 - decay * rate * pace);
+        for (size_t i = 0; i < count; i++)
+            trainer->weights[i] =
+                fabsf(trainer->weights[i]) < 1e-15F ? 0 : trainer->weights[i] * shrink;
+        if (step % every) continue;
+        report_note("step %zu: loss %.4f", step, loss / (double)(every * BLOCKS_PER_STEP));
+        loss = 0;
+    }
+    adam_free(&adam);
+}
+
+static int start_weights(struct trainer *trainer, const char *path)
+{
+    size_t size = mlp_parameters(trainer->network) * sizeof(float), copies;
+    if (!path) {
+        mlp_initialise(trainer->network, trainer->weights, &trainer->random);
+        return 0;
+    }
+    const void *earlier = map_file(path, size, &copies);
+    if (!earlier) return -1;
+    memcpy(trainer->weights, earlier, size);
+    convert_first_layer(trainer, false);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static struct trainer trainer;
+    const char *path = NULL, *start = NULL;
+    int64_t seed = 101, steps = 20000;
+    double rate = 2e-3, decay = 0.1;
+    const struct cli_option options[] = {
+        CLI_CHOICE(0, "lesson", LESSONS, &trainer.lesson, "which network to fit"),
+        CLI_TEXT(0, "start", "FILE", &start, "weights to go on from"),
+        CLI_INT(0, "steps", "N", &steps, 1, 1e9, "of 512 examples each"),
+        CLI_REAL(0, "rate", "X", &rate, 0, 1, "the peak learning rate"),
+        CLI_REAL(0, "decay", "X", &decay, 0, 10, "of the weights, as a multiple of the rate"),
+        CLI_INT(0, "seed", "N", &seed, 0, 1e18, "for the first weights and the order of examples"),
+        CLI_OUTPUT(&path),
+        CLI_END,
+    };
+    const struct cli_tool tool = {"ages-train", "EXAMPLES", "Fit one of datevar's networks.", 1,
+                                  options};
+    struct cli_args args = cli_parse(&tool, argc, argv);
+    trainer.examples = map_file(args.operands[0], sizeof(struct example), &trainer.count);
+    if (!trainer.examples) return 1;
+    trainer.random.state = (uint64_t)seed;
+    trainer.network = trainer.lesson == LESSON_AGE ? &AGE_NETWORK : &POLARITY_NETWORK;
+    size_t count = mlp_parameters(trainer.network);
+    trainer.weights = NEW(float, count);
+    trainer.gradient = NEW(float, count);
+    trainer.values = xaligned(mlp_units(trainer.network), sizeof(mlp_row));
+    trainer.slopes = xaligned(mlp_units(trainer.network), sizeof(mlp_row));
+
+    measure_inputs(&trainer);
+    if (start_weights(&trainer, start) < 0) return 1;
+    train(&trainer, (size_t)steps, rate, decay);
+    convert_first_layer(&trainer, true);
+    struct output *out = output_open(path, OUTPUT_BINARY);
+    if (out) output_write(out, trainer.weights, count * sizeof(float));
+    return cli_status(output_close(out, 0));
+}
