@@ -3,6 +3,7 @@
 #ifndef COALPIPE_SCAN_BINS_H
 #define COALPIPE_SCAN_BINS_H
 
+#include "scan/chances.h"
 #include "scan/plan.h"
 
 typedef __uint128_t counter;
@@ -13,7 +14,6 @@ enum { BIN_INDEX, BIN_POINTS, BIN_CALLABLE, BIN_SUMS };
 /* Over the cells that have a TMRCA: their number, their means in TIME_UNITS, and for each threshold
  * how many lie under it, in RECENT_UNITS. */
 enum { SUM_CELLS, SUM_TIME, SUM_RECENT };
-enum { RECENT_UNITS = 1 << 24 };
 
 struct bins {
     counter *counters;

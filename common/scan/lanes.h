@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+#include "scan/chances.h"
 #include "simd/isa.h"
 #include "stream/batch.h"
 
@@ -34,6 +35,9 @@ struct lane_kernels {
     void (*times)(const struct batch *batch, const struct run *run, uint64_t *sums);
     /* The weight of the cells whose code is at most `limit`. */
     void (*count)(const struct batch *batch, const struct run *run, uint16_t limit, uint16_t *sums);
+    /* The weighted sum of the chances, in RECENT_UNITS. */
+    void (*chances)(const struct batch *batch, const struct run *run, struct chances *table,
+                    uint64_t *sums);
     uint64_t (*total_wide)(const uint64_t *sums, const struct lane_mask *mask);
     uint32_t (*total_narrow)(const uint16_t *sums, const struct lane_mask *mask);
 };

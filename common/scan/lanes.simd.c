@@ -63,6 +63,25 @@ static void count(const struct batch *batch, const struct run *run, uint16_t lim
     for (int i = 0; i < VECTORS; i++) ((codes *)sums)[i] = lanes[i];
 }
 
+static void chances(const struct batch *batch, const struct run *run, struct chances *table,
+                    uint64_t *restrict sums)
+{
+    const uint32_t width = batch->count;
+    uint32_t indices[BATCH_PAIRS], found[BATCH_PAIRS] = {0};
+    for (int i = 0; i < BATCH_PAIRS; i++) sums[i] = -(uint64_t)run->weight; /* the table's 1s */
+    for (const struct step *step = run->steps; step < run->steps + run->count; step++) {
+        const uint16_t *means = batch->mean + (size_t)step->row * width;
+        const uint8_t *shapes = batch->shape + (size_t)step->row * width;
+        const uint32_t weight = step->weight;
+        for (int i = 0; i < BATCH_PAIRS; i++) indices[i] = chance_index(means[i], shapes[i]);
+        for (uint32_t i = 0; i < width; i++) {
+            uint32_t known = table->known[indices[i]];
+            found[i] = __builtin_expect(known != 0, 1) ? known : chance_learn(table, indices[i]);
+        }
+        for (int i = 0; i < BATCH_PAIRS; i++) sums[i] += (uint32_t)(weight * found[i]);
+    }
+}
+
 static uint64_t total_wide(const uint64_t *sums, const struct lane_mask *mask)
 {
     uint64_t total = 0;
@@ -77,4 +96,4 @@ static uint32_t total_narrow(const uint16_t *sums, const struct lane_mask *mask)
     return total;
 }
 
-const struct lane_kernels ISA_NAME(scan_lanes) = {times, count, total_wide, total_narrow};
+const struct lane_kernels ISA_NAME(scan_lanes) = {times, count, chances, total_wide, total_narrow};

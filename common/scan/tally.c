@@ -3,14 +3,10 @@
 #include "scan/tally.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/parallel.h"
 #include "scan/lanes.h"
-#include "stats/gamma.h"
 #include "view/points.h"
-
-enum { GRAINS = MEAN_CODES / MEAN_GRAIN + 1 };
 
 struct span_run {
     uint32_t span, first_step, steps, weight;
@@ -18,10 +14,8 @@ struct span_run {
 
 struct tally_worker {
     struct batch batch;
-    counter *sums; /* per span, as in a bin */
-    /* Per threshold, shape and grain of the mean: the chance of being under, plus 1; 0 if unknown.
-     */
-    uint32_t *chances;
+    counter *sums;           /* per span, as in a bin */
+    struct chances *chances; /* per threshold, for --probabilities */
     uint32_t group_count, groups[BATCH_PAIRS];
     struct lane_mask masks[BATCH_PAIRS];
     uint32_t members[BATCH_PAIRS];
@@ -59,9 +53,12 @@ struct tally *tally_new(const struct scan_plan *plan, struct merge *merge, int t
                             .span_width = bin_width(rules) - BIN_SUMS};
     for (uint32_t k = 0; k < rules->threshold_count; k++)
         tally->limits[k] = last_code_under(rules->thresholds[k]);
-    for (int i = 0; rules->probabilities && i < threads; i++)
-        tally->workers[i].chances =
-            NEW(uint32_t, (size_t)rules->threshold_count * SHAPE_CODES * GRAINS);
+    for (int i = 0; rules->probabilities && i < threads; i++) {
+        struct chances *chances = tally->workers[i].chances =
+            NEW(struct chances, rules->threshold_count);
+        for (uint32_t k = 0; k < rules->threshold_count; k++)
+            chances[k].threshold = rules->thresholds[k];
+    }
     return tally;
 }
 
@@ -131,32 +128,6 @@ static void find_groups(const struct scan_plan *plan, struct tally_worker *worke
     }
 }
 
-static uint32_t chance_under(double threshold, uint32_t grain, uint8_t shape_code)
-{
-    if (grain == 0) return 0;
-    double shape = shape_decode(shape_code), mean = mean_decode(grain * MEAN_GRAIN);
-    return (uint32_t)lround(RECENT_UNITS * gamma_cdf(shape, shape * threshold / mean));
-}
-
-static void sum_chances(const struct batch *batch, const struct run *run, double threshold,
-                        uint32_t *chances, uint64_t *restrict sums)
-{
-    const size_t width = batch->count;
-    memset(sums, 0, BATCH_PAIRS * sizeof *sums);
-    for (const struct step *step = run->steps; step < run->steps + run->count; step++) {
-        const uint16_t *means = batch->mean + step->row * width;
-        const uint8_t *shapes = batch->shape + step->row * width;
-        const uint64_t weight = step->weight;
-        for (size_t i = 0; i < width; i++) {
-            uint32_t grain =
-                means[i] == MEAN_NONE ? 0 : MAX(1, (means[i] + MEAN_GRAIN / 2U) / MEAN_GRAIN);
-            uint32_t *known = &chances[shapes[i] * (size_t)GRAINS + grain];
-            if (!*known) *known = 1 + chance_under(threshold, grain, shapes[i]);
-            sums[i] += weight * (*known - 1);
-        }
-    }
-}
-
 static void add_run(const struct tally *tally, struct tally_worker *worker, const struct run *run,
                     counter *span)
 {
@@ -177,8 +148,7 @@ static void add_run(const struct tally *tally, struct tally_worker *worker, cons
     }
     for (uint32_t k = 0; k < rules->threshold_count; k++) {
         if (rules->probabilities)
-            sum_chances(batch, run, rules->thresholds[k],
-                        worker->chances + (size_t)k * SHAPE_CODES * GRAINS, wide);
+            kernels->chances(batch, run, &worker->chances[k], wide);
         else
             kernels->count(batch, run, tally->limits[k], narrow);
         for (uint32_t g = 0; g < groups; g++)

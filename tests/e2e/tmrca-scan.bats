@@ -95,3 +95,18 @@ agree() {
     truth -s S0 >stream
     refused 1 "without posterior" tmrca-scan --probabilities stream
 }
+
+@test "the sweep at LCT stands out in CEU, against TSI and against chromosome 20" {
+    need_real_data
+    # highest SAMPLES VCF CHROMOSOME: the start, end and score of the top window.
+    highest() {
+        vcf2pairs -S "$1" --map "$REAL_DATA/maps/hapmap_chr$3.txt.gz" --stride 1000 \
+            --random-pairs 3000 "$REAL_DATA/1kg/$2.vcf.gz" | gsmc-forward | gsmc-backward |
+            tmrca-scan --recent 500 --window 100000 --rank | awk '$9 == 1 { print $2, $3, $4 }'
+    }
+    grep -v NA12878 "$REAL_DATA/1kg/samples/CEU.txt" >ceu # not in the second file
+    read -r start end ceu < <(highest ceu EUR_chr2_LCT 2)
+    read -r _ _ tsi < <(highest "$REAL_DATA/1kg/samples/TSI.txt" EUR_chr2_LCT 2)
+    read -r _ _ elsewhere < <(highest ceu EUR_chr20_1-4Mb 20)
+    holds "$start > 135.7e6 && $end <= 136.8e6 && $ceu > 5 * $tsi && $ceu > 5 * $elsewhere"
+}
