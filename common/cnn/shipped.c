@@ -1,0 +1,56 @@
+#include "cnn/shipped.h"
+
+#include <string.h>
+
+#include "base/embed.h"
+#include "base/table.h"
+
+EMBED(general_layers, "common/cnn/models/general.layers");
+
+/* Nait Saada et al. (2023): 125,543 parameters. */
+#define PUBLISHED_LAYERS                                                                           \
+    "inputs %s\nloss paper\npair norm\n"                                                           \
+    "pair conv 8 width 701 dilation %zu\npair norm\n"                                              \
+    "pair conv 16 width 201 relu\npair norm\n"                                                     \
+    "pair conv 32 width 51 relu\npair norm\n"                                                      \
+    "pair conv 64 width 7 relu\npair norm\n"                                                       \
+    "pair conv 128 width 3 relu\npair norm\n"                                                      \
+    "pair conv 3 relu\n"
+
+enum { LONGEST_ARCHITECTURE = 1 << 16 };
+
+const char *shipped_model(const char *name, size_t *size)
+{
+    (void)name, (void)size;
+    return NULL;
+}
+
+static int read_architecture(const char *path, kstring_t *text)
+{
+    struct table table;
+    int got = table_open(&table, path);
+    while (got >= 0 && (got = table_next(&table)) > 0) {
+        for (size_t i = 0; i < table.count; i++) ksprintf(text, i ? " %s" : "%s", table.fields[i]);
+        kputc('\n', text);
+        if (text->l > LONGEST_ARCHITECTURE) got = fail("%s is too long for an architecture", path);
+    }
+    table_close(&table);
+    return got;
+}
+
+int shipped_architecture(struct network *network, const char *name, size_t dilation)
+{
+    kstring_t text = KS_INITIALIZE;
+    int result = 0;
+    if (strcmp(name, "sequence") == 0 || strcmp(name, "array") == 0)
+        ksprintf(&text, "inputs %s\n%s", name, general_layers);
+    else if (strcmp(name, "published") == 0)
+        ksprintf(&text, PUBLISHED_LAYERS, "published", dilation);
+    else if (strcmp(name, "published-haplotypes") == 0)
+        ksprintf(&text, PUBLISHED_LAYERS, "haplotypes", dilation);
+    else
+        result = read_architecture(name, &text);
+    if (result == 0) result = network_parse(network, ks_c_str(&text), name);
+    ks_free(&text);
+    return result;
+}
