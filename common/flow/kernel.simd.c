@@ -76,19 +76,18 @@ static void expose_probes(struct pass *pass, uint32_t k, union by_pair *half_the
 
 INLINE void read_segment(struct pass *pass, uint32_t k, struct evidence *evidence)
 {
+    enum { VECTORS = BATCH_PAIRS / LANES };
     const struct step *step = &pass->plan->steps.at[k];
     floats half_theta = splat(pass->plan->segments[k].theta / 2);
-    for (size_t v = 0; v < BATCH_PAIRS / LANES; v++) {
-        evidence->differs.vector[v] = splat(0);
-        evidence->half_theta.vector[v] = half_theta;
-    }
-    /* Two sites at one position are still one heterozygous base. */
+    words differs[VECTORS] = {0}; /* two sites at one position are still one heterozygous base */
     for (uint32_t site = step->first_site; site < step[1].first_site; site++) {
         if (pass->differing.index != site / WORD_BITS) load_differing(pass, site / WORD_BITS);
-        for (size_t v = 0; v < BATCH_PAIRS / LANES; v++) {
-            words here = ((const words *)pass->differing.of)[v] >> site % WORD_BITS & 1;
-            ((words *)evidence->differs.of)[v] |= -here & (words)splat(1);
-        }
+        for (size_t v = 0; v < VECTORS; v++)
+            differs[v] |= ((const words *)pass->differing.of)[v] >> site % WORD_BITS;
+    }
+    for (size_t v = 0; v < VECTORS; v++) {
+        evidence->differs.vector[v] = __builtin_convertvector((ints)(differs[v] & 1), floats);
+        evidence->half_theta.vector[v] = half_theta;
     }
     if (pass->plan->probes.hidden) expose_probes(pass, k, &evidence->half_theta);
 }
