@@ -18,10 +18,11 @@ static int begin_chunk(void *context, struct chunk *chunk)
 {
     struct job *job = context;
     if (!job->allow_thinned && chunk_looks_thinned(&job->reader.header, chunk))
-        return fail("contig %s has too few rare variants for sequence: it looks like SNP-array or "
-                    "otherwise thinned data. Use cnn-tmrca --model array, or --allow-thinned to "
-                    "decode it as sequence all the same",
-                    chunk->contig);
+        return fail(
+            "contig %s looks like SNP-array or otherwise thinned data: its allele frequencies and "
+            "linkage do not fit sequence at this mu and recombination rate. Use cnn-tmrca --model "
+            "array, or --allow-thinned to decode it as sequence all the same",
+            chunk->contig);
     filter_begin_chunk(&job->filter, chunk);
     if (job->densities) filter_set_rows(&job->filter, chunk);
     return 0;

@@ -109,9 +109,14 @@ int ancestral_base(struct ancestral *fasta, int64_t position)
     return position - start < fasta->block_length ? fasta->block[position - start] & 0x7F : 0;
 }
 
+const struct names *ancestral_contigs(const struct ancestral *fasta)
+{
+    return &fasta->contigs;
+}
+
 int ancestral_check_overlap(const struct ancestral *fasta, const char *example)
 {
-    if (!fasta || fasta->matched) return 0;
+    if (fasta->matched) return 0;
     return fail("%s (%s) shares no contig with the variants (%s): give the ancestral sequence of "
                 "these contigs, under the same names",
                 fasta->path, names_in_brief(&fasta->contigs).text, example);

@@ -94,7 +94,7 @@ static inline int32_t binary_value(const bcf_fmt_t *gt, size_t index)
 {
     int32_t value, missing;
     switch (gt->type) {
-    case BCF_BT_INT8: value = le_to_i8(gt->p + index), missing = bcf_int8_missing; break;
+    case BCF_BT_INT8: value = (gt->p[index] ^ 0x80) - 0x80, missing = bcf_int8_missing; break;
     case BCF_BT_INT16: value = le_to_i16(gt->p + 2 * index), missing = bcf_int16_missing; break;
     default: value = le_to_i32(gt->p + 4 * index), missing = bcf_int32_missing; break;
     }

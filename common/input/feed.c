@@ -188,6 +188,16 @@ static int refuse_map(const struct feed *feed)
                 (long long)found->covered.end);
 }
 
+/* A file that has several of the input's contigs is meant for it, even if one job of a fan-out gets
+ * only scaffolds that it lacks. */
+static bool serves_other_regions(const struct feed *feed, const struct names *contigs)
+{
+    const struct strings *ours = &feed->file.contigs.list;
+    size_t shared = 0;
+    for (size_t i = 0; i < ours->count; i++) shared += contigs_find(contigs, ours->items[i]) >= 0;
+    return feed->options.region && shared > 1;
+}
+
 static int check_whole_input(const struct feed *feed)
 {
     if (!feed->file.contigs.list.count) return 0;
@@ -204,8 +214,12 @@ static int survey_and_settle(struct feed *feed)
     if (got < 0 || (feed->surveyed_all && check_whole_input(feed) < 0)) return -1;
     if (phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
     if (!feed->first_with_sites) return refuse_without_sites(feed);
-    if (feed->rates.map.name && !survey.on_map) return refuse_map(feed);
-    if (ancestral_check_overlap(feed->ancestral, feed->first_with_sites) < 0) return -1;
+    if (feed->rates.map.name && !survey.on_map &&
+        !serves_other_regions(feed, &feed->rates.map.contigs))
+        return refuse_map(feed);
+    if (feed->ancestral && !serves_other_regions(feed, ancestral_contigs(feed->ancestral)) &&
+        ancestral_check_overlap(feed->ancestral, feed->first_with_sites) < 0)
+        return -1;
     if (rates_settle(&feed->rates, diversity_per_bp(&survey.diversity)) < 0) return -1;
     update_flank_rule(feed);
     return 0;

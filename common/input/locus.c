@@ -39,13 +39,9 @@ void locus_free(struct locus *locus)
 
 static int base_of(char letter)
 {
-    switch (letter | ('a' - 'A')) {
-    case 'a': return 0;
-    case 'c': return 1;
-    case 'g': return 2;
-    case 't': return 3;
-    default: return NO_BASE;
-    }
+    static const uint8_t plus_one[UINT8_MAX + 1] = {
+        ['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4, ['a'] = 1, ['c'] = 2, ['g'] = 3, ['t'] = 4};
+    return plus_one[(uint8_t)letter] - 1;
 }
 
 /* The base of an ALT that differs from REF in its first letter alone; joining a SNP to a deletion
@@ -67,6 +63,7 @@ static void begin(struct locus *locus, int64_t position)
     locus->open = true;
     locus->has_snp = locus->ancestral_seen = false;
     locus->position = position;
+    locus->listed = 0;
     locus->ancestral = NO_BASE;
     locus->waiting_count = locus->variants = 0;
 }
@@ -194,6 +191,7 @@ void locus_add(struct locus *locus, struct stretch *stretch, const struct record
         if (base == NO_BASE) continue;
         if (!has_snp) add_common(locus, record);
         has_snp = true;
+        locus->listed |= 1U << base | 1U << locus->reference;
         add_carriers(locus, record, alt, locus->carriers[base]);
         if (locus->dosages) add_dosages(locus, record, alt, base);
     }
@@ -202,46 +200,58 @@ void locus_add(struct locus *locus, struct stretch *stretch, const struct record
 /* What the haplotypes at a position come to. */
 struct census {
     uint32_t counts[BASES], called;
-    int alleles;     /* how many bases are carried */
-    int major, base; /* `base` is the ancestral allele if it is carried, else the major */
+    int alleles; /* how many bases are carried */
+    int base;    /* the ancestral allele if it is carried, else the major */
     uint32_t sites[BASES];
 };
+
+static int lowest_base(unsigned bases)
+{
+    return __builtin_ctz(bases);
+}
 
 /* Give the reference base to those who have no other, and leave all who have none in `uncalled`. */
 static void settle_bases(struct locus *locus, const uint64_t *hidden)
 {
-    for (size_t w = 0; w < locus->words; w++) {
+    unsigned listed = locus->listed;
+    for (size_t w = 0, words = locus->words; w < words; w++) {
         uint64_t some = 0, unusable = locus->unusable[w] | (hidden ? hidden[w] : 0);
-        for (int base = 0; base < BASES; base++) {
-            unusable |= some & locus->carriers[base][w];
-            some |= locus->carriers[base][w];
+        for (unsigned left = listed; left; left &= left - 1) {
+            unusable |= some & locus->carriers[lowest_base(left)][w];
+            some |= locus->carriers[lowest_base(left)][w];
         }
         uint64_t uncalled = locus->uncalled[w] = (locus->uncalled[w] & ~some) | unusable;
         locus->carriers[locus->reference][w] |= locus->everyone[w] & ~some;
-        for (int base = 0; base < BASES; base++) locus->carriers[base][w] &= ~uncalled;
+        for (unsigned left = uncalled ? listed : 0; left; left &= left - 1)
+            locus->carriers[lowest_base(left)][w] &= ~uncalled;
     }
 }
 
 /* Of two equally common bases, the major is that of the earlier haplotype. */
+static int major_base(const struct locus *locus, const uint32_t *counts)
+{
+    int major = locus->reference;
+    for (unsigned left = locus->listed & ~(1U << major); left; left &= left - 1) {
+        int base = lowest_base(left);
+        if (counts[base] == counts[major] ? bits_first(locus->carriers[base], locus->words) <
+                                                bits_first(locus->carriers[major], locus->words)
+                                          : counts[base] > counts[major])
+            major = base;
+    }
+    return major;
+}
+
 static struct census take_census(const struct locus *locus)
 {
-    struct census census = {.major = locus->reference};
-    size_t major_first = SIZE_MAX;
-    uint32_t most = 0;
-    for (int base = 0; base < BASES; base++) {
-        census.sites[base] = NO_INDEX;
-        size_t first = bits_first(locus->carriers[base], locus->words);
-        if (first >= locus->haplotypes) continue;
-        uint32_t count = census.counts[base] = bits_count(locus->carriers[base], locus->words);
-        census.called += count;
-        census.alleles++;
-        if (count < most || (count == most && first > major_first)) continue;
-        most = count;
-        major_first = first;
-        census.major = base;
+    struct census census = {.sites = {NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX}};
+    for (unsigned left = locus->listed; left; left &= left - 1) {
+        int base = lowest_base(left);
+        census.counts[base] = bits_count(locus->carriers[base], locus->words);
+        census.called += census.counts[base];
+        census.alleles += census.counts[base] > 0;
     }
     bool carried = locus->ancestral != NO_BASE && census.counts[locus->ancestral];
-    census.base = carried ? locus->ancestral : census.major;
+    census.base = carried ? locus->ancestral : major_base(locus, census.counts);
     return census;
 }
 
@@ -268,8 +278,9 @@ static void add_sites(struct locus *locus, struct stretch *stretch, struct censu
 {
     uint32_t polarity = polarity_against(locus, census->base);
     const uint64_t *missing = census->called < locus->haplotypes ? locus->uncalled : NULL;
-    for (int base = 0; base < BASES; base++) {
-        if (base == census->base || !census->counts[base]) continue;
+    for (unsigned left = locus->listed & ~(1U << census->base); left; left &= left - 1) {
+        int base = lowest_base(left);
+        if (!census->counts[base]) continue;
         struct site site = {locus->position, census->counts[base], census->called, polarity,
                             NO_INDEX};
         census->sites[base] = stretch->site_count;

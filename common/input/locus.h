@@ -22,6 +22,7 @@ struct locus {
     bool open, has_snp;
     int64_t position;
     int reference, ancestral;
+    unsigned listed; /* a bit for each base that a record lists */
     bool ancestral_seen, ancestral_sure;
     uint32_t variants; /* here, which are the stretch's last */
     struct waiting_snp *waiting;

@@ -4,8 +4,8 @@
 
 #include "stream/chunk.h"
 
-/* Are the chunk's rare alleles far too few for sequence? False where it has too few sites or
- * haplotypes to tell. The header's rates play no part, so a wrong Ne does not mislead it. */
+/* Has the chunk next to no rare alleles, or sparse sites with too much recombination between them
+ * for sequence? False where it has too few sites or haplotypes to tell. Ne plays no part. */
 bool chunk_looks_thinned(const struct header *header, const struct chunk *chunk);
 
 #endif

@@ -87,6 +87,8 @@ static int read_header(struct variant_file *file, struct names *samples)
         if (bcf_hdr_id2name(header, i)) names_add(&file->contigs, bcf_hdr_id2name(header, i));
     file->has_phase_sets =
         bcf_hdr_idinfo_exists(header, BCF_HL_FMT, bcf_hdr_id2int(header, BCF_DT_ID, "PS"));
+    file->gt_id = bcf_hdr_id2int(header, BCF_DT_ID, "GT");
+    file->aa_id = bcf_hdr_id2int(header, BCF_DT_ID, "AA");
     if (!file->is_text) return 0;
     if (bcf_hdr_append(header, "##contig=<ID=" STAND_IN_CONTIG ">") < 0 || bcf_hdr_sync(header) < 0)
         return fail("%s: the header is malformed", file->name);
@@ -212,7 +214,7 @@ static int decode_binary_calls(struct variant_file *file)
     size_t culprit;
     if (file->binary->n_fmt && file->binary->n_sample != file->all.samples)
         return fail_at_record(file, "the record does not have the header's samples");
-    const bcf_fmt_t *gt = bcf_get_fmt(file->header, file->binary, "GT");
+    const bcf_fmt_t *gt = bcf_get_fmt_id(file->binary, file->gt_id);
     const char *fault = calls_from_binary(&file->all, gt, record->allele_count, &culprit);
     if (fault) return fail_at_record(file, "%s %s", file->header->samples[culprit], fault);
     if (file->wants_dosages)
@@ -237,6 +239,7 @@ static int decode_by_htslib(struct variant_file *file)
         vcf_parse(line, file->header, file->binary) < 0)
         return fail_at_record(file, "a genotype is malformed%s",
                               lines->text.unterminated ? ": is the file truncated?" : "");
+    file->gt_id = bcf_hdr_id2int(file->header, BCF_DT_ID, "GT"); /* parsing may have declared it */
     return decode_binary_calls(file);
 }
 
@@ -276,7 +279,7 @@ static int decode_binary(struct variant_file *file)
     record->alleles = binary->d.allele;
     record->allele_count = binary->n_allele;
     record->passed = binary->d.n_flt == 0 || (binary->d.n_flt == 1 && binary->d.flt[0] == 0);
-    const bcf_info_t *info = bcf_get_info(file->header, binary, "AA");
+    const bcf_info_t *info = bcf_get_info_id(binary, file->aa_id);
     record->ancestral = info && info->type == BCF_BT_CHAR ? (const char *)info->vptr : NULL;
     if (record->ancestral) record->ancestral_length = strnlen(record->ancestral, (size_t)info->len);
     return record->allele_count < 2 ? 0 : decode_binary_calls(file);

@@ -19,6 +19,7 @@ struct variant_file {
     htsFile *file;
     bcf_hdr_t *header;
     bcf1_t *binary;
+    int gt_id, aa_id;
     bool is_text, at_end, has_calls, wants_dosages;
     struct vcf_lines lines;
     kstring_t line_for_htslib;
