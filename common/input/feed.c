@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "input/account.h"
 #include "input/assemble.h"
 #include "input/gaps.h"
 #include "input/regions.h"
-#include "input/tally.h"
 #include "input/thinned.h"
 
 struct feed {
@@ -27,7 +27,7 @@ struct feed {
     struct stretch *first, *last; /* the queue of contigs in memory */
     bool surveyed_all;            /* Ne was estimated from all the data */
     const char *first_with_sites;
-    struct tally tally;
+    struct account account;
 };
 
 static int choose_samples_and_pairs(struct feed *feed)
@@ -103,7 +103,7 @@ static int queue_stretch(struct feed *feed)
     const char *earlier = feed->first_with_sites;
     if (!earlier) feed->first_with_sites = stretch->contig;
     if (feed->rates.map.name && stretch->map == &feed->rates.uniform)
-        names_add(&feed->tally.unmapped, stretch->contig);
+        names_add(&feed->account.unmapped, stretch->contig);
     if (!earlier || !feed->rates.map.nameless) return 1;
     return fail(
         "%s has no column of contigs, so it cannot serve both %s and %s: choose one with -r",
@@ -266,7 +266,7 @@ void feed_close(struct feed *feed)
 {
     if (!feed) return;
     while (feed->first) drop_first_stretch(feed);
-    tally_free(&feed->tally);
+    account_free(&feed->account);
     loader_free(&feed->loader);
     locus_free(&feed->locus);
     phase_free(&feed->phase);
@@ -318,8 +318,8 @@ int feed_chunk(struct feed *feed, struct chunk *chunk)
     struct intervals gaps = gaps_among(feed, feed->first, cut.first_site, cut.end_site);
     assemble_chunk(chunk, feed->first, &cut, &feed->core_rule, &gaps);
     chunk->pair_count = pair_chooser_begin(feed->chooser, chunk);
-    if (!feed->tally.chunks) warn_if_thinned(feed, chunk);
-    tally_chunk(&feed->tally, chunk, feed->first, &gaps);
+    if (!feed->account.chunks) warn_if_thinned(feed, chunk);
+    account_chunk(&feed->account, chunk, feed->first, &gaps);
     intervals_free(&gaps);
     return 1;
 }
@@ -331,7 +331,7 @@ bool feed_batch(struct feed *feed, struct batch *batch)
 
 void feed_report(const struct feed *feed)
 {
-    tally_report(&feed->tally, &feed->header, &feed->locus);
+    account_report(&feed->account, &feed->header, &feed->locus);
 }
 
 struct rate_options feed_estimate(const struct feed *feed)
@@ -339,7 +339,7 @@ struct rate_options feed_estimate(const struct feed *feed)
     const struct rates *rates = &feed->rates;
     struct rate_options plain = rates->given;
     double ne = estimates_ne(&plain) && !feed->surveyed_all
-                    ? rates_implied_ne(rates, diversity_per_bp(&feed->tally.diversity))
+                    ? rates_implied_ne(rates, diversity_per_bp(&feed->account.diversity))
                     : rates->ne;
     plain.mu = rates->mu;
     plain.ne = plain.demography ? 0 : ne;

@@ -105,7 +105,8 @@ load input
     said "give --ne or --demography"
     refused 1 "cnn-tmrca --model array, or --allow-thinned" gsmc-forward array
     gsmc-forward --allow-thinned array >/dev/null
-    edited 'NR % 6 == 0' | vcf2pairs --within --rec 2e-9 -o sparse
+    edited '{ rows[n++] = $0 } END { for (i = 0; i < n; i++) { $0 = rows[i * 101 % n]; $2 = 5000 * i + 1; print } }' |
+        vcf2pairs --within -o sparse
     refused 1 "thinned data" gsmc-forward sparse
     edited '{ $2 *= 100 } 1' | vcf2pairs --within --ne 15000 | gsmc-forward >/dev/null
     vcf2pairs -s S0 "$DATA" | gsmc-forward >/dev/null

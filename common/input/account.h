@@ -1,11 +1,11 @@
 /* What a run used, skipped and assumed, for the closing lines on stderr. Zeroed is empty. */
-#ifndef COALPIPE_INPUT_TALLY_H
-#define COALPIPE_INPUT_TALLY_H
+#ifndef COALPIPE_INPUT_ACCOUNT_H
+#define COALPIPE_INPUT_ACCOUNT_H
 
 #include "input/diversity.h"
 #include "input/locus.h"
 
-struct tally {
+struct account {
     uint64_t chunks, contigs, most_pairs;
     const char *contig; /* the latest */
     uint64_t variants[VARIANT_STATUSES], polarities[POLARITY_HIGH + 1];
@@ -23,13 +23,13 @@ struct tally {
     struct names unmapped;      /* contigs with sites that the map lacks */
 };
 
-void tally_free(struct tally *tally);
+void account_free(struct account *account);
 
 /* Count a chunk that was made from `stretch`, without these gaps. */
-void tally_chunk(struct tally *tally, const struct chunk *chunk, const struct stretch *stretch,
-                 const struct intervals *gaps);
+void account_chunk(struct account *account, const struct chunk *chunk,
+                   const struct stretch *stretch, const struct intervals *gaps);
 
-void tally_report(const struct tally *tally, const struct header *header,
-                  const struct locus *locus);
+void account_report(const struct account *account, const struct header *header,
+                    const struct locus *locus);
 
 #endif
