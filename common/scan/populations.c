@@ -44,34 +44,43 @@ static int enrol(struct census *census, const struct table *table, const char *n
     return 0;
 }
 
-/* A first row that names no sample of the stream may be a header that says where the column is. */
-static size_t population_column(const struct census *census, const struct table *table)
+struct columns {
+    size_t sample, population;
+};
+
+/* True if the row is a header, which may say where the columns are. */
+static bool read_heading(const struct census *census, const struct table *table, struct columns *at)
 {
-    if (roster_sample(&census->roster, table->fields[0]) != NO_INDEX) return 0;
-    int named = MAX(table_find(table, "population"), table_find(table, "pop"));
-    return (size_t)MAX(named, 0);
+    if (roster_sample(&census->roster, table->fields[0]) != NO_INDEX) return false;
+    int population = MAX(table_find(table, "population"), table_find(table, "pop"));
+    size_t sample = 0;
+    while (sample < table->count && !is_sample_heading(table->fields[sample])) sample++;
+    if (sample < table->count) at->sample = sample;
+    if (population >= 0) at->population = (size_t)population;
+    return sample < table->count || population >= 0;
+}
+
+static int read_member(struct census *census, const struct table *table, struct columns at,
+                       const char *population)
+{
+    if (!population && at.population < table->count) population = table->fields[at.population];
+    if (at.sample >= table->count || !population || !*population)
+        return table_fail(table, "a row needs a sample and its population");
+    return enrol(census, table, table->fields[at.sample], population);
 }
 
 /* A list of the samples of `population` or, if that is NULL, a table that names theirs. */
 static int read_members(struct census *census, const char *path, const char *population)
 {
     struct table table;
-    size_t rows = 0, column = 1, strangers = census->strangers;
+    struct columns at = {0, 1};
+    size_t rows = 0, strangers = census->strangers;
     int got = table_open(&table, path);
     table.strict_tabs = true;
-    for (bool first = true; got == 0 && (got = table_next(&table)) > 0; first = false) {
-        size_t named = first && !population ? population_column(census, &table) : 0;
-        got = 0;
-        if (named) {
-            column = named;
-            continue;
-        }
-        rows++;
-        if (!population && (column >= table.count || !*table.fields[column]))
-            got = table_fail(&table, "no population: the columns are a sample and its population");
-        if (got == 0)
-            got = enrol(census, &table, table.fields[0],
-                        population ? population : table.fields[column]);
+    while (got == 0 && (got = table_next(&table)) > 0) {
+        bool heading = !rows && read_heading(census, &table, &at);
+        rows += !heading;
+        got = heading ? 0 : read_member(census, &table, at, population);
     }
     if (got == 0 && census->strangers - strangers == rows)
         got = fail("%s names no sample of the stream", table.name);

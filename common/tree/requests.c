@@ -18,13 +18,14 @@ static int add_typed(struct bed *requests, const char *text)
     return result;
 }
 
-static int add_row(struct bed *requests, const struct table *table)
+static int add_row(struct bed *requests, const struct table *table, size_t chrom, size_t pos)
 {
     int64_t position;
     if (table->count == 1) return add_typed(requests, table->fields[0]);
-    if (table_integer(table, 1, "position", &position) < 0) return -1;
+    if (chrom >= table->count) return table_fail(table, "no chrom in column %zu", chrom + 1);
+    if (table_integer(table, pos, "position", &position) < 0) return -1;
     if (position < 1 || position > MOST_POSITION) return table_fail(table, "position out of range");
-    intervals_add(bed_add_contig(requests, table->fields[0]),
+    intervals_add(bed_add_contig(requests, table->fields[chrom]),
                   (struct interval){position - 1, position});
     return 0;
 }
@@ -32,9 +33,14 @@ static int add_row(struct bed *requests, const struct table *table)
 static int add_table(struct bed *requests, const char *path)
 {
     struct table table;
-    int got = table_open(&table, path);
-    while (got == 0 && (got = table_next(&table)) > 0)
-        got = table_find(&table, "pos") == 1 ? 0 : add_row(requests, &table);
+    int got = table_open(&table, path), chrom = 0, pos = 1;
+    while (got == 0 && (got = table_next(&table)) > 0) {
+        int named = MAX(table_find(&table, "pos"), table_find(&table, "position"));
+        got = named < 0 ? add_row(requests, &table, (size_t)chrom, (size_t)pos) : 0;
+        if (named < 0) continue;
+        pos = named;
+        chrom = MAX(MAX(table_find(&table, "chrom"), table_find(&table, "chr")), 0);
+    }
     if (got == 0 && !requests->contigs.list.count) got = fail("%s lists no positions", table.name);
     table_close(&table);
     return got;

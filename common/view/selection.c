@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/table.h"
 #include "input/regions.h"
+#include "pairs/list.h"
 
 static int add_pair(struct selection *selection, const char *a, const char *b)
 {
@@ -31,17 +31,11 @@ static int add_typed_pair(struct selection *selection, const char *text)
 
 static int add_listed_pairs(struct selection *selection, const char *path)
 {
-    struct table table;
-    int got = table_open(&table, path);
-    table.strict_tabs = true;
-    while (got == 0 && (got = table_next(&table)) > 0)
-        got = !selection->pairs.count && is_sample_heading(table.fields[0]) &&
-                      roster_sample(&selection->roster, table.fields[0]) == NO_INDEX
-                  ? 0
-                  : add_pair(selection, table.fields[0], table.count > 1 ? table.fields[1] : NULL);
-    if (got == 0 && !selection->pairs.count) got = fail("%s lists no pairs", table.name);
-    table_close(&table);
-    return got;
+    struct pair_list list = {0};
+    int result = pair_list_read(&list, path, &selection->roster.samples);
+    for (size_t i = 0; i < list.count; i++) pair_index_add(&selection->pairs, list.pairs[i]);
+    free(list.pairs);
+    return result;
 }
 
 int selection_init(struct selection *selection, const struct selection_options *options,

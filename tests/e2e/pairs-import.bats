@@ -70,3 +70,9 @@ setup() {
         try "line 9" 'NR == 9 { $0 = "INCOMPLETE: pairs-view failed" }'
     }
 }
+
+@test "datevar dates imported TMRCAs as it does the stream that they came from" {
+    datevar --rule paper stream | awk '!/fixed/' >direct.tsv
+    pairs-import --table table.tsv pairs | datevar --rule paper | awk '!/fixed/' | cmp - direct.tsv
+    holds "$(column status direct.tsv | grep -c ok) > 100"
+}

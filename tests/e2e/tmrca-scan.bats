@@ -24,7 +24,7 @@ agree() {
     [ "$(column population scan.tsv | head -3 | xargs)" = "even odd even:odd" ]
     [ "$(column pairs scan.tsv | head -3 | xargs)" = "15 6 24" ]
 
-    printf 'sample,sex,pop\nS0,f,even\nS2,f,even\nS4,m,even\nS1,m,odd\nS3,f,odd\n' >panel.csv
+    printf 'pop,sex,sample\neven,f,S0\neven,f,S2\neven,m,S4\nodd,m,S1\nodd,f,S3\n' >panel.csv
     tmrca-scan --recent 3000 -w 250kb --populations panel.csv --between even,odd stream | cmp - scan.tsv
     refused 1 "in both" tmrca-scan --population even.txt --population again=even.txt stream
     refused 1 even,none tmrca-scan --population even.txt --between even,none stream
@@ -109,4 +109,10 @@ agree() {
     read -r _ _ tsi < <(highest "$REAL_DATA/1kg/samples/TSI.txt" EUR_chr2_LCT 2)
     read -r _ _ elsewhere < <(highest ceu EUR_chr20_1-4Mb 20)
     holds "$start > 135.7e6 && $end <= 136.8e6 && $ceu > 5 * $tsi && $ceu > 5 * $elsewhere"
+}
+
+@test "near neighbours do not inflate the share" {
+    all=$(truth | tmrca-scan -w 1Mb | column recent)
+    near=$(truth --near 4 --chunk-sites 100 | tmrca-scan -w 1Mb | column recent)
+    holds "$near > 0.8 * $all && $near < 1.2 * $all"
 }

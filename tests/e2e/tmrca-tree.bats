@@ -54,7 +54,7 @@ tidy_clades() {
     truth | tmrca-tree -p chr1:300000 -p chr1:600000 >whole.tsv
     truth --shard 1/2 >first
     truth --shard 2/2 >second
-    printf 'chrom,pos\r\n1,600000\r\nchr1,3e5\r\n' >positions.csv
+    printf 'pos,chrom\r\n600000,1\r\n3e5,chr1\r\n' >positions.csv
     tmrca-tree -P positions.csv second first | cmp - whole.tsv
     refused 1 "shard 2/2" tmrca-tree -P positions.csv first
 }
