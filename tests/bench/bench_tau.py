@@ -3,22 +3,12 @@
 The genome, annotations and LD scores are those of examples/heritability.sh.
 """
 
-import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 import pandas as pd
-from harness import CACHE, ROOT, measure, note, print_table, scratch
-
-
-def example(chromosomes: int) -> Path:
-    """Made once and kept."""
-    directory = CACHE / f"heritability.{chromosomes}"
-    if not (directory / "estimated.h2").exists():
-        shutil.rmtree(directory, ignore_errors=True)
-        measure([ROOT / "examples" / "heritability.sh", directory, chromosomes])
-    return directory
+from harness import ROOT, measure, note, print_table, scratch
 
 
 def fit_traits(
@@ -46,9 +36,10 @@ def fit_traits(
 
 def run(options: Namespace) -> None:
     chromosomes, traits = (10, 20) if options.quick else (40, 400)
-    directory, seed = example(chromosomes), options.seeds[0]
-    rows = fit_traits(directory, chromosomes, traits, -0.4, 2 * seed)
-    rows += fit_traits(directory, chromosomes, traits, 0.0, 2 * seed + 1)
+    with scratch() as directory:
+        measure([ROOT / "examples" / "heritability.sh", directory, chromosomes, 2])
+        rows = fit_traits(directory, chromosomes, traits, -0.4, 2 * options.seeds[0])
+        rows += fit_traits(directory, chromosomes, traits, 0.0, 2 * options.seeds[0] + 1)
     print_table(
         f"{traits} traits on {chromosomes} chromosomes of 1 Mb",
         ["Planted τ*", "Ages", "τ*", "SE", "Pooled τ*", "Mean z", "SD of z", "Share with p < 0.05"],
