@@ -22,7 +22,7 @@ struct reference {
     size_t *origins; /* each column's place among those read, before constant ones were dropped */
     size_t columns_read;
     double *sizes;  /* M: each column's annotation, summed over SNPs */
-    float *scores;  /* SNPs by columns */
+    float *scores;  /* a row for each SNP */
     double *totals; /* each SNP's scores, summed */
     float *weight_scores;
 };
