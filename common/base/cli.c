@@ -79,6 +79,13 @@ static void store(const struct cli_option *option, const char *text)
     }
 }
 
+/* Options from `vcf2pairs --estimate` may repeat a user's own, in another spelling. */
+static bool same_value(const struct cli_option *option, const char *a, const char *b)
+{
+    if (option->type != CLI_IS_INT && option->type != CLI_IS_REAL) return !strcmp(a, b);
+    return number_in_range(option, a) == number_in_range(option, b);
+}
+
 static void read_options(const struct cli_option *options, size_t count, int argc, char **argv)
 {
     struct option longs[MOST_OPTIONS + 1] = {0};
@@ -90,7 +97,7 @@ static void read_options(const struct cli_option *options, size_t count, int arg
         if (o->letter) *next_short++ = o->letter;
         if (o->letter && o->argument) *next_short++ = ':';
     }
-    bool given[MOST_OPTIONS] = {0};
+    const char *given[MOST_OPTIONS] = {0};
     for (int code; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
         size_t i = 0;
         while (i < count && longs[i].val != code) i++;
@@ -98,9 +105,10 @@ static void read_options(const struct cli_option *options, size_t count, int arg
         if (i == count && optopt > 0 && optopt < FIRST_CODE)
             cli_misuse("unknown option -%c", optopt);
         if (i == count) cli_misuse("unknown or ambiguous option %s", argv[optind - 1]);
-        if (given[i] && options[i].argument && options[i].type != CLI_IS_LIST)
-            cli_misuse("--%s is given twice", options[i].name);
-        given[i] = true;
+        if (given[i] && options[i].type != CLI_IS_LIST &&
+            !same_value(&options[i], given[i], optarg))
+            cli_misuse("--%s is given twice, with different values", options[i].name);
+        given[i] = options[i].argument ? optarg : NULL;
         store(&options[i], optarg);
     }
 }

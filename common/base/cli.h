@@ -63,7 +63,7 @@ struct cli_args {
 };
 
 /* Parse the command line and prepare the process: the name in messages, and SIGPIPE. Values keep
- * their defaults unless given; any option but a list or a flag may be given once. */
+ * their defaults unless given; only a list takes several different values. */
 struct cli_args cli_parse(const struct cli_tool *tool, int argc, char **argv);
 
 _Noreturn void cli_misuse(const char *format, ...) PRINTF_LIKE(1);

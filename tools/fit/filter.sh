@@ -6,6 +6,7 @@
 # with or without its history, map and ancestral alleles, with masks, missing calls and errors, and
 # now and then with an Ne that is far from the truth.
 set -euo pipefail
+export LC_ALL=C # the order of the streams is part of the seed
 root=$(cd "$(dirname "$0")/../.." && pwd)
 work=${1:?usage: filter.sh WORK_DIRECTORY}
 PATH=$root/build/bin:$root/build/fit:$PATH
@@ -71,4 +72,4 @@ for population in "$work"/from-*/*; do
     decode "$population" 2
 done
 
-filter-fit --seed 101 --updates "${UPDATES:-12000}" -o "$root/common/gamma/constants.inc" "$work"/streams/*
+filter-fit --seed 101 --updates 12000 -o "$root/common/gamma/constants.inc" "$work"/streams/*
