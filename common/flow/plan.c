@@ -71,6 +71,7 @@ static void cut_segments(struct cutter *cutter)
         cutter->site = FIRST_FROM(chunk->sites, chunk->site_count, stop + 1);
         if (next_stop(chunk, chunk->site_count, steps->rows) != stop) continue;
         if (!steps->rows) steps->first_reported = steps->count - 1;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): stops ascend, so a step was added
         steps->at[steps->count - 1].row = steps->rows++;
         steps->end_reported = steps->count;
     }

@@ -11,6 +11,8 @@ import numpy as np
 from . import SimulationError
 from .population import GeneticMap, History
 
+LEAST_PLINK_RATE = 5e-8  # cM per bp; PLINK maps do not state their unit
+
 
 @dataclass(frozen=True)
 class Table:
@@ -58,33 +60,37 @@ def read_table(path: Path) -> Table:
 
 def map_columns(table: Table) -> tuple[int | None, int, int]:
     """Where the chromosome, the position and the centimorgans are."""
-    width = len(table.rows[0][1])
-    names = [*table.header, "", ""]
-    if width == 4 and not table.header:
+    if not table.header and len(table.rows[0][1]) == 4:
         return 0, 3, 2  # PLINK
-    if width == 4 and names[1].startswith("pos"):
-        return 0, 1, 3  # HapMap and Eagle
-    if width == 3 and names[1].startswith("chr"):
-        return 1, 0, 2  # SHAPEIT
-    if width == 3 and "rate" in names[1]:
-        return None, 0, 2  # IMPUTE
-    raise SimulationError(
-        f"{table.path} is not a HapMap, Eagle, SHAPEIT or IMPUTE map with its header, "
-        "nor a PLINK map"
+    chromosome, position, distance = (
+        [index for index, name in enumerate(table.header) if re.search(pattern, name)]
+        for pattern in ("^chr", "^(?!.*cm)(pos|bp)", r"^(?!.*(rate|mb)).*cm")
     )
+    if len(position) != 1 or len(distance) != 1:
+        raise SimulationError(
+            f"{table.path} is not a HapMap, Eagle, SHAPEIT or IMPUTE map with its header, "
+            "nor a PLINK map"
+        )
+    return next(iter(chromosome), None), position[0], distance[0]
 
 
 def read_map(path: Path) -> GeneticMap:
     table = read_table(path)
     chromosome, position, distance = map_columns(table)
-    positions = np.array(table.column(position, "position")).astype(np.int64)
+    positions = np.array(table.column(position, "position"))
     centimorgans = np.array(table.column(distance, "genetic position"))
-    if chromosome is not None and len({fields[chromosome] for _, fields in table.rows}) > 1:
+    if np.any(positions % 1) or np.any(np.abs(positions) > 1e12):
+        raise SimulationError(f"{path}: column {position + 1} does not hold positions in bp")
+    if chromosome is not None and len({f[chromosome] for _, f in table.rows if f[chromosome:]}) > 1:
         raise SimulationError(f"{path} has several chromosomes; give the rows of one")
     backward = np.flatnonzero((np.diff(positions) < 0) | (np.diff(centimorgans) < 0))
     if len(backward):
         raise SimulationError(f"{path}, line {table.rows[backward[0] + 1][0]}: the map goes back")
-    knots, first = np.unique(positions, return_index=True)
+    if not table.header and np.ptp(centimorgans) < LEAST_PLINK_RATE * np.ptp(positions):
+        raise SimulationError(
+            f"{path} seems to count Morgans; give centimorgans, or head its columns chr id cM pos"
+        )
+    knots, first = np.unique(positions.astype(np.int64), return_index=True)
     return GeneticMap(knots, centimorgans[first])
 
 
