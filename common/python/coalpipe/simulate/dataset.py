@@ -88,8 +88,10 @@ def write_population(directory: Path, population: Population, contig: str, sites
 
 
 def vcf2pairs_options(directory: Path, population: Population) -> str:
-    files = ["--map", directory / "genetic.map", "--demography", directory / "demography.tsv"]
-    return shlex.join(["--mu", f"{population.mu:.9g}", *map(str, files)]) + "\n"
+    # vcf2pairs takes a flat map, or a rate of 0, for a mistake.
+    rate = ["--map", str(directory / "genetic.map")] if population.rec else ["--rec", "1e-18"]
+    history = ["--demography", str(directory / "demography.tsv")]
+    return shlex.join(["--mu", f"{population.mu:.9g}", *rate, *history]) + "\n"
 
 
 def require_unused(directory: Path) -> None:
