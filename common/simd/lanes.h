@@ -114,6 +114,11 @@ INLINE floats lanes_lookup(const float table[4], words index)
  * row's number, swaps that number with the lane's. */
 INLINE void lanes_transpose(words rows[LANES])
 {
+#ifdef __clang__
+#define SHUFFLE __builtin_shufflevector
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (words){__VA_ARGS__})
+#endif
 #define ZIP_2(i) (i), (i) + LANES, (i) + 1, (i) + 1 + LANES
 #if defined(__AVX512F__)
 #define ZIP(i) ZIP_2(i), ZIP_2((i) + 2), ZIP_2((i) + 4), ZIP_2((i) + 6)
@@ -128,8 +133,8 @@ INLINE void lanes_transpose(words rows[LANES])
 #pragma GCC unroll 8
         for (int i = 0; i < LANES; i += 2) {
             words upper = rows[i / 2], lower = rows[(i + LANES) / 2];
-            zipped[i] = __builtin_shufflevector(upper, lower, ZIP(0));
-            zipped[i + 1] = __builtin_shufflevector(upper, lower, ZIP(LANES / 2));
+            zipped[i] = SHUFFLE(upper, lower, ZIP(0));
+            zipped[i + 1] = SHUFFLE(upper, lower, ZIP(LANES / 2));
         }
 #pragma GCC unroll 16
         for (int i = 0; i < LANES; i++) rows[i] = zipped[i];
