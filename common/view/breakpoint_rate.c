@@ -6,6 +6,9 @@
 
 /* At constant size, a pair's TMRCA changes at this share of ρ under SMC′. */
 static const double VISIBLE_SHARE = 2.0 / 3;
+/* A step may hide several changes. Where a pair expects x, in proportion to a TMRCA that is
+ * exponential, the share of pairs with any is x / (1 + x). Past this share it tells little. */
+static const double MOST_SHARE = 0.95;
 
 struct rate_run {
     struct view *view;
@@ -17,26 +20,26 @@ struct rate_run {
     uint32_t count;
     bool any_pairs;
 
-    /* The window being gathered; both sums are per pair. */
+    /* The window being gathered; the sums are per pair. */
     char *contig;
     int64_t index;
-    double breakpoints, bp;
+    double breakpoints, changes, bp;
 };
 
 static void close_window(struct rate_run *run)
 {
     struct output *out = run->view->out;
     if (run->bp > 0) {
-        double rate = run->breakpoints / run->bp;
+        double rho = run->changes / run->bp / VISIBLE_SHARE;
         output_text(out, run->contig);
         output_integer(out, run->index * run->window + 1);
         output_integer(out, (run->index + 1) * run->window);
         output_real(out, run->breakpoints);
-        output_real(out, rate);
-        output_real(out, 1e8 * rate / (VISIBLE_SHARE * 4 * run->view->merge.header->ne));
+        output_real(out, run->breakpoints / run->bp);
+        output_real(out, 1e8 * rho / (4 * run->view->merge.header->ne));
         output_end_row(out);
     }
-    run->breakpoints = run->bp = 0;
+    run->breakpoints = run->changes = run->bp = 0;
 }
 
 static void close_stretch(struct rate_run *run)
@@ -45,7 +48,9 @@ static void close_stretch(struct rate_run *run)
         if (run->windows[p] != run->index) close_window(run);
         run->index = run->windows[p];
         if (!run->steps[p]) continue;
-        run->breakpoints += (double)run->chances[p] / UINT8_MAX / (double)run->pairs;
+        double share = (double)run->chances[p] / UINT8_MAX / (double)run->pairs;
+        run->breakpoints += share;
+        run->changes += share / (1 - MIN(share, MOST_SHARE));
         run->bp += (double)run->steps[p];
     }
     run->pairs = 0;

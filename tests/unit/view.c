@@ -138,6 +138,8 @@ static void breakpoint_rate_leaves_out_near_pairs(void **state)
         }
         assert_true(near(number_at(&table, 3), sum / PLAIN_PAIRS, 2e-3));
         assert_true(near(number_at(&table, 4), sum / bp, 2e-3));
+        double uncorrected = 1e8 * sum / bp / (2.0 / 3 * 4e4); /* a few per cent of pairs change */
+        assert_true(near(number_at(&table, 5), 1.06 * uncorrected, 0.05));
     }
     assert_true(rows >= 6);
     table_close(&table);

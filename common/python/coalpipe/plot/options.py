@@ -15,6 +15,11 @@ def positive(text: str) -> float:
     return value
 
 
+def count(text: str) -> int:
+    positive(text)
+    return int(text)
+
+
 def shared_options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     add = parser.add_argument
@@ -68,6 +73,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     saliency = kind("saliency", "what a network attends to, from cnn-explain").add_argument
     saliency("--column", default="saliency", help="what to draw (default saliency)")
+    saliency("--inputs", type=count, default=20, metavar="N", help="the strongest (default 20)")
     return parser
 
 

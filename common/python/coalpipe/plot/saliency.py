@@ -3,13 +3,14 @@
 from argparse import Namespace
 
 import numpy as np
-from matplotlib.colors import Normalize, PowerNorm
+from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
 from . import PlotError, style
 from .tables import read_table
 
 MOST_TICKS = 9
+SHOWN_RANGE = 10_000
 
 
 def draw(options: Namespace) -> Figure:
@@ -18,12 +19,17 @@ def draw(options: Namespace) -> Figure:
     if not (largest := values.abs().max()) > 0:
         raise PlotError(f"the table has no {options.column}")
     table["label"] = table["input"] + " (" + table["tower"] + ")"
-    labels, offsets = table["label"].unique(), np.sort(table["offset"].unique())
+    totals = values.abs().groupby(table["label"]).sum()
+    labels, offsets = totals.nlargest(options.inputs).index, np.sort(table["offset"].unique())
     classes = table.groupby("class", sort=False)
     signed = values.min() < 0
-    norm = Normalize(-largest, largest) if signed else PowerNorm(0.5, 0, largest)
+    norm = (
+        Normalize(-largest, largest)
+        if signed
+        else LogNorm(largest / SHOWN_RANGE, largest, clip=True)
+    )
 
-    figure = style.new_figure(options, 2.6 + 2.7 * len(classes), 1.6 + 0.15 * len(labels))
+    figure = style.new_figure(options, 2.6 + 2.7 * len(classes), 2.2 + 0.13 * len(labels))
     panels = figure.subplots(1, len(classes), sharey=True, squeeze=False)[0]
     every, target = -(-len(offsets) // MOST_TICKS), int(np.abs(offsets).argmin())
     ticks = np.arange(target % every, len(offsets), every)
@@ -37,10 +43,14 @@ def draw(options: Namespace) -> Figure:
         axes.set_xticks(ticks, [f"{offset:g}" for offset in offsets[ticks]], size=7)
         axes.set(title=f"{str(name).capitalize()} TMRCAs", xlabel="Sites from the target")
     panels[0].set_yticks(range(len(labels)), labels, size=7)
-    panels[0].set_ylabel("Input")
+    panels[0].set_ylabel(f"The {len(labels)} strongest of {len(totals)} inputs")
     known = {
         "saliency": "Saliency (|input × gradient| of log TMRCA)",
         "gradient": "Gradient of log TMRCA",
     }
-    figure.colorbar(image, ax=panels, label=known.get(options.column, options.column), shrink=0.8)
+    bar = figure.colorbar(
+        image, ax=panels, label=known.get(options.column, options.column), shrink=0.8
+    )
+    if not signed:
+        style.plain_log_ticks(bar.ax.yaxis)
     return figure
