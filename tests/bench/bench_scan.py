@@ -24,6 +24,7 @@ from harness import (
 from numpy.typing import NDArray
 
 FILTER = ["gsmc-forward", "gsmc-backward"]
+# The default threshold of tmrca-scan was chosen on these sweeps, with --seeds 101.
 POPULATION = {"haplotypes": 100, "length": 2_000_000, "ne": 10_000, "mu": 1.25e-8, "rec": 1e-8}
 SELECTION, FREQUENCIES = (0.01, 0.005), (0.55, 0.7, 0.9)
 WINDOW, SWEEP = 100_000, 1_050_000  # the sweep is in the middle of a window

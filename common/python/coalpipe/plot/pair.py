@@ -2,12 +2,15 @@
 
 from argparse import Namespace
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from . import PlotError, style
 from .tables import read_table, rows_in, with_numbers
+
+MOST_BELOW = 20  # a few intervals reach almost to 0, and would squash the rest
 
 
 def read_track(path: str, pair: list[str] | None, region: str | None) -> pd.DataFrame:
@@ -63,6 +66,8 @@ def draw(options: Namespace) -> Figure:
 
     axes.set(yscale="log", ylabel=style.time_label(options, "TMRCA"))
     axes.margins(x=0)
+    least = min(np.nanmin(np.asarray(line.get_ydata())) for line in axes.lines)
+    axes.set_ylim(bottom=max(axes.get_ylim()[0], least / MOST_BELOW))
     style.plain_log_ticks(axes.yaxis)
     panels[-1].set_xlabel(style.position_label(contig))
     figure.suptitle(" and ".join(pair))
