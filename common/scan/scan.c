@@ -16,7 +16,7 @@ struct scan {
     struct summary_source source;
     struct bytes settings;
     struct scan_plan plan;
-    struct tally *tally; /* NULL when summaries are read */
+    struct scan_tally *tally; /* NULL when summaries are read */
     struct bins bins;
 };
 
@@ -47,7 +47,7 @@ static int prepare(struct scan *scan, int threads)
     if (header->pair_choice == PAIRS_NEAR)
         report_note("near neighbours are left out: only the random pairs are scanned");
     scan->source.settings = scan->settings;
-    scan->tally = tally_new(&scan->plan, &scan->merge, threads);
+    scan->tally = scan_tally_new(&scan->plan, &scan->merge, threads);
     return 0;
 }
 
@@ -71,7 +71,7 @@ static int next_bins(struct scan *scan)
     if (bins_lay_out(&scan->bins, &scan->plan.rules, &merge->chunk, merge->header->samples.count) <
         0)
         return -1;
-    return tally_chunk(scan->tally, &scan->bins) < 0 ? -1 : 1;
+    return scan_tally_chunk(scan->tally, &scan->bins) < 0 ? -1 : 1;
 }
 
 static int write_partial(struct scan *scan, const char *command)
@@ -149,7 +149,7 @@ int scan_run(const struct scan_options *options, const struct cli_args *args)
     if (result == 0)
         result = options->partial ? write_partial(&scan, args->command) : write_result(&scan);
     bins_free(&scan.bins);
-    tally_free(scan.tally);
+    scan_tally_free(scan.tally);
     plan_free(&scan.plan);
     free(scan.settings.data);
     merge_close(&scan.merge);

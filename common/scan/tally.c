@@ -21,7 +21,7 @@ struct tally_worker {
     uint32_t members[BATCH_PAIRS];
 };
 
-struct tally {
+struct scan_tally {
     const struct scan_plan *plan;
     struct merge *merge;
     const struct lane_kernels *kernels;
@@ -41,16 +41,16 @@ static uint16_t last_code_under(double generations)
     return (uint16_t)fmin(fmax(code, MEAN_NONE), MEAN_CODES - 1);
 }
 
-struct tally *tally_new(const struct scan_plan *plan, struct merge *merge, int threads)
+struct scan_tally *scan_tally_new(const struct scan_plan *plan, struct merge *merge, int threads)
 {
     const struct scan_rules *rules = &plan->rules;
-    struct tally *tally = NEW(struct tally, 1);
-    *tally = (struct tally){.plan = plan,
-                            .merge = merge,
-                            .kernels = ISA_SELECT(scan_lanes, isa_chosen()),
-                            .threads = threads,
-                            .workers = NEW(struct tally_worker, (size_t)threads),
-                            .span_width = bin_width(rules) - BIN_SUMS};
+    struct scan_tally *tally = NEW(struct scan_tally, 1);
+    *tally = (struct scan_tally){.plan = plan,
+                                 .merge = merge,
+                                 .kernels = ISA_SELECT(scan_lanes, isa_chosen()),
+                                 .threads = threads,
+                                 .workers = NEW(struct tally_worker, (size_t)threads),
+                                 .span_width = bin_width(rules) - BIN_SUMS};
     for (uint32_t k = 0; k < rules->threshold_count; k++)
         tally->limits[k] = last_code_under(rules->thresholds[k]);
     for (int i = 0; rules->probabilities && i < threads; i++) {
@@ -62,7 +62,7 @@ struct tally *tally_new(const struct scan_plan *plan, struct merge *merge, int t
     return tally;
 }
 
-void tally_free(struct tally *tally)
+void scan_tally_free(struct scan_tally *tally)
 {
     if (!tally) return;
     for (int i = 0; i < tally->threads; i++) {
@@ -74,7 +74,7 @@ void tally_free(struct tally *tally)
 }
 
 /* Add a point in `row` to the latest span. */
-static void add_point(struct tally *tally, uint32_t row)
+static void add_point(struct scan_tally *tally, uint32_t row)
 {
     uint32_t span = (uint32_t)tally->span_count - 1;
     const struct span_run *last = tally->run_count ? &tally->runs[tally->run_count - 1] : NULL;
@@ -91,7 +91,7 @@ static void add_point(struct tally *tally, uint32_t row)
     run->weight++;
 }
 
-static void find_spans(struct tally *tally, const struct bins *bins)
+static void find_spans(struct scan_tally *tally, const struct bins *bins)
 {
     const struct chunk *chunk = &tally->merge->chunk;
     tally->spans = xrealloc(tally->spans, bins->count, sizeof *tally->spans);
@@ -128,8 +128,8 @@ static void find_groups(const struct scan_plan *plan, struct tally_worker *worke
     }
 }
 
-static void add_run(const struct tally *tally, struct tally_worker *worker, const struct run *run,
-                    counter *span)
+static void add_run(const struct scan_tally *tally, struct tally_worker *worker,
+                    const struct run *run, counter *span)
 {
     const struct scan_rules *rules = &tally->plan->rules;
     const struct lane_kernels *kernels = tally->kernels;
@@ -161,13 +161,13 @@ static void add_run(const struct tally *tally, struct tally_worker *worker, cons
 
 static int take(void *context, int worker)
 {
-    struct tally *tally = context;
+    struct scan_tally *tally = context;
     return merge_batch(tally->merge, &tally->workers[worker].batch);
 }
 
 static int work(void *context, int index)
 {
-    const struct tally *tally = context;
+    const struct scan_tally *tally = context;
     struct tally_worker *worker = &tally->workers[index];
     if (worker->batch.role == ROLE_NEAR) return 0;
     find_groups(tally->plan, worker);
@@ -181,7 +181,7 @@ static int work(void *context, int index)
     return 0;
 }
 
-int tally_chunk(struct tally *tally, struct bins *bins)
+int scan_tally_chunk(struct scan_tally *tally, struct bins *bins)
 {
     find_spans(tally, bins);
     int result = parallel_pipeline(tally->threads, &(struct pipeline){take, work, NULL}, tally);

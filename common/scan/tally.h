@@ -5,14 +5,14 @@
 #include "scan/bins.h"
 #include "stream/merge.h"
 
-struct tally;
+struct scan_tally;
 
 /* Borrows the plan and the merge. */
-struct tally *tally_new(const struct scan_plan *plan, struct merge *merge, int threads);
-void tally_free(struct tally *tally);
+struct scan_tally *scan_tally_new(const struct scan_plan *plan, struct merge *merge, int threads);
+void scan_tally_free(struct scan_tally *tally);
 
 /* Read the batches of the current chunk into bins that were laid out for it. Batches of near
  * neighbours are left out. Returns 0, or -1 after reporting. */
-int tally_chunk(struct tally *tally, struct bins *bins);
+int scan_tally_chunk(struct scan_tally *tally, struct bins *bins);
 
 #endif
