@@ -10,7 +10,6 @@
 
 /* The rows that start afresh at each position come first. */
 enum { FRESH_ROWS = BASES + 4, ROWS = FRESH_ROWS + 3 };
-static const char LETTERS[] = "ACGT";
 
 void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool dosages)
 {
@@ -42,6 +41,11 @@ static int base_of(char letter)
     static const uint8_t plus_one[UINT8_MAX + 1] = {
         ['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4, ['a'] = 1, ['c'] = 2, ['g'] = 3, ['t'] = 4};
     return plus_one[(uint8_t)letter] - 1;
+}
+
+static uint8_t letter_of(int base)
+{
+    return (uint8_t) "NACGT"[base - NO_BASE];
 }
 
 /* The base of an ALT that differs from REF in its first letter alone; joining a SNP to a deletion
@@ -299,11 +303,11 @@ static void complete_snp(const struct locus *locus, struct stretch *stretch, str
     struct variant *variant =
         &stretch->variants[stretch->variant_count - locus->variants + snp.variant];
     int base = census->base, ancestral = locus->ancestral;
-    if (census->alleles < 2 && (ancestral == locus->reference || ancestral == snp.alt))
-        base = ancestral;
+    bool listed = ancestral != NO_BASE && (ancestral == locus->reference || ancestral == snp.alt);
+    if (census->alleles < 2 && listed) base = ancestral;
     int allele = snp.alt == base ? locus->reference : snp.alt;
-    stretch->text.data[variant->base] = (uint8_t)LETTERS[base];
-    stretch->text.data[variant->allele] = (uint8_t)LETTERS[allele];
+    stretch->text.data[variant->base] = letter_of(base);
+    stretch->text.data[variant->allele] = letter_of(allele);
     variant->count = census->counts[allele];
     variant->called = census->called;
     variant->polarity = polarity_against(locus, base);

@@ -177,7 +177,7 @@ def small_jobs(small: Dataset, work: Path, repeats: int) -> None:
             for i in range(500_000):
                 file.write(f"c{i // each}\t{400 * (i % each) + 1}\t{columns[i % len(columns)]}")
         cost = measure(["vcf2pairs", work / "contigs.vcf"], *FILTER, repeats=repeats)
-        rows.append([f"500,000 sites on {contigs:,} contigs", cost.stages[0].cpu, cost.cpu])
+        rows.append([f"500,000 sites, contigs: {contigs:,}", cost.stages[0].cpu, cost.cpu])
     (work / "chr2.vcf").write_text("".join(header + [f"2{x[4:]}" for x in body]))
     source = ["vcf2pairs", "--map", public_data("maps/hapmap_chr2.txt.gz"), work / "chr2.vcf"]
     cost = measure(source, *FILTER, repeats=repeats)

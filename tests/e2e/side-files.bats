@@ -60,11 +60,11 @@ layout() {
     layout '' '$1, 1, $3' >bad
     refused 1 "no header says" vcf2pairs --map bad "$DATA"
     layout '' '1, ".", sprintf("%.12f", $3 / 100), $1' >morgans
-    few --map morgans "$DATA" >read
+    few --map morgans "$DATA" >guessed
     said "is read as Morgans"
-    holds "$(share_within 0.01 <(few --map "$MAP" "$DATA") read) > 0.99"
+    holds "$(share_within 0.01 <(few --map "$MAP" "$DATA") guessed) > 0.99"
     few --map morgans --map-unit cM "$DATA" >literal
-    holds "$(share_within 0.01 read literal) < 0.5"
+    holds "$(share_within 0.01 guessed literal) < 0.5"
 }
 
 @test "BED is 0-based and half-open, however it is dressed" {

@@ -90,9 +90,9 @@ load input
 
 @test "chunks and threads do not show" {
     few "$DATA" >whole
-    few --chunk-sites 300 -t 2 "$DATA" >cut
-    [ "$(wc -l <whole)" = "$(wc -l <cut)" ]
-    holds "$(share_within 0.01 whole cut) >= 0.999"
+    few --chunk-sites 300 -t 2 "$DATA" >pieces
+    [ "$(wc -l <whole)" = "$(wc -l <pieces)" ]
+    holds "$(share_within 0.01 whole pieces) >= 0.999"
     [ "$(brief chunks --chunk-sites 300 "$DATA")" -gt 5 ]
 }
 
