@@ -1,12 +1,14 @@
 # make          the programs, in build/bin
 # make test     unit and end-to-end tests, plain and then under ASan and UBSan
 # make check    the same tests on one build; UNIT= and E2E= choose among them
+# make install  the programs and manuals, under DESTDIR and PREFIX; make uninstall removes them
 # make fit      the programs that fit shipped constants, in build/fit
 #
 # Sources are found by pattern. A folder of common/ that needs more, such as a library or an
 # embedded file, says so in its own build.mk.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Without contraction, floating-point results are the same on every processor.
@@ -32,7 +34,7 @@ SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 UNIT ?= $(basename $(notdir $(wildcard tests/unit/*.c)))
 E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 
-.PHONY: all fit check test clean
+.PHONY: all fit check test install uninstall clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS)
@@ -61,7 +63,7 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 
 $(BUILD)/fit/%: $(BUILD)/obj/tools/fit/%.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) -o $@
+	$(LINK) $(filter %.o,$^) $(LIBRARY) $(LIBS) -o $@
 
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(LIBRARY)
@@ -74,6 +76,18 @@ check: all $(UNIT:%=$(BUILD)/unit/%)
 
 test: check
 	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+MANUALS := $(wildcard man/*.[157])
+installed_manual = "$(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install $(PROGRAMS) "$(DESTDIR)$(PREFIX)/bin"
+	$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
+
+uninstall:
+	$(RM) $(PROGRAMS:$(BUILD)/%="$(DESTDIR)$(PREFIX)/%")
+	$(RM) $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
 
 clean:
 	$(RM) -r $(BUILD)
