@@ -53,7 +53,7 @@ static int open_inputs(struct feed *feed)
         (options->ancestral && !(feed->ancestral = ancestral_open(options->ancestral))))
         return -1;
     if (file->contigs.list.count &&
-        masks_check_overlap(&feed->masks, &file->contigs, file->name) < 0)
+        masks_check_overlap(&feed->masks, &file->contigs, &file->contigs, file->name) < 0)
         return -1;
     return rates_open(&feed->rates, &options->rates);
 }
@@ -192,16 +192,15 @@ static int refuse_map(const struct feed *feed)
  * only scaffolds that it lacks. */
 static bool serves_other_regions(const struct feed *feed, const struct names *contigs)
 {
-    const struct strings *ours = &feed->file.contigs.list;
-    size_t shared = 0;
-    for (size_t i = 0; i < ours->count; i++) shared += contigs_find(contigs, ours->items[i]) >= 0;
-    return feed->options.region && shared > 1;
+    return feed->options.region && contigs_shared(contigs, &feed->file.contigs) > 1;
 }
 
 static int check_whole_input(const struct feed *feed)
 {
-    if (!feed->file.contigs.list.count) return 0;
-    return masks_check_overlap(&feed->masks, &feed->file.contigs, feed->file.name);
+    const struct variant_file *file = &feed->file;
+    const struct names *used = feed->options.region ? &feed->loader.found : &file->met;
+    return used->list.count ? masks_check_overlap(&feed->masks, used, &file->contigs, file->name)
+                            : 0;
 }
 
 static int survey_and_settle(struct feed *feed)

@@ -64,27 +64,22 @@ void masks_free(struct masks *masks)
     *masks = (struct masks){0};
 }
 
-static bool names_any(const struct bed *bed, const struct names *contigs)
-{
-    for (size_t i = 0; i < contigs->list.count; i++)
-        if (bed_find(bed, contigs->list.items[i])) return true;
-    return false;
-}
-
 /* There may be a file for each contig, so it is enough if one of a kind fits. */
 static bool same_group(const struct mask *a, const struct mask *b)
 {
     return a->kind == b->kind && a->sample == b->sample;
 }
 
-int masks_check_overlap(const struct masks *masks, const struct names *contigs, const char *name)
+int masks_check_overlap(const struct masks *masks, const struct names *contigs,
+                        const struct names *declared, const char *name)
 {
     for (size_t i = 0; i < masks->count; i++) {
         const struct bed *bed = &masks->items[i].bed;
-        bool fits = !bed->sets || names_any(bed, contigs);
+        bool fits = !bed->sets || contigs_shared(&bed->contigs, contigs) ||
+                    contigs_shared(&bed->contigs, declared) > 1;
         for (size_t j = 0; !fits && j < masks->count; j++)
             fits = same_group(&masks->items[i], &masks->items[j]) &&
-                   names_any(&masks->items[j].bed, contigs);
+                   contigs_shared(&masks->items[j].bed.contigs, contigs);
         if (!fits)
             return fail("the mask %s (%s) shares no contig with %s (%s): give the mask for these "
                         "contigs, under the same names",

@@ -22,8 +22,10 @@ int masks_read(struct masks *masks, const struct strings *include, const struct 
                const char *sample_list, const struct samples *samples);
 void masks_free(struct masks *masks);
 
-/* Refuse a mask that names none of `contigs`, which are those of the file called `name`. */
-int masks_check_overlap(const struct masks *masks, const struct names *contigs, const char *name);
+/* Refuse a mask that names none of the `contigs` used from the file called `name`, unless it covers
+ * a genome: several of those that the file declares. */
+int masks_check_overlap(const struct masks *masks, const struct names *contigs,
+                        const struct names *declared, const char *name);
 
 /* The masks of one contig. */
 struct contig_mask {

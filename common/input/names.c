@@ -55,6 +55,14 @@ int contigs_find(const struct names *names, const char *contig)
     return number;
 }
 
+size_t contigs_shared(const struct names *names, const struct names *contigs)
+{
+    size_t shared = 0;
+    for (size_t i = 0; i < contigs->list.count; i++)
+        shared += contigs_find(names, contigs->list.items[i]) >= 0;
+    return shared;
+}
+
 struct names_in_brief names_in_brief(const struct names *names)
 {
     enum { SHOWN = 3 };

@@ -21,6 +21,9 @@ int names_find(const struct names *names, const char *name);
 int contigs_add(struct names *names, const char *contig);
 int contigs_find(const struct names *names, const char *contig);
 
+/* How many of `contigs` the set has. */
+size_t contigs_shared(const struct names *names, const struct names *contigs);
+
 /* The first few names, for a message. */
 struct names_in_brief {
     char text[160];

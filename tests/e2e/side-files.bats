@@ -88,6 +88,8 @@ layout() {
     [ "$(tmrcas --include left --include other a.vcf | column pos | paste -sd' ')" = "100 200 300 400" ]
     refused 1 "other (2) shares no contig" vcf2pairs --include other a.vcf
     refused 1 "other (2) shares no contig" vcf2pairs --exclude other "$DATA"
+    sed '1a ##contig=<ID=1>\n##contig=<ID=2>' a.vcf >declared.vcf
+    refused 1 "other (2) shares no contig" vcf2pairs --exclude other declared.vcf
     echo '1 9 5' >bad
     refused 1 "bad, line 1" vcf2pairs --include bad a.vcf
 }
