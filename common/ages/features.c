@@ -22,7 +22,7 @@ void genotype_features(const struct scene *scene, const struct target *target,
         logf(k / (n - k)),
         1 / k,
         1 / (n - k),
-        target->count == 1,
+        (float)(target->count == 1),
         unknown,
         doubt,
         unknown ? logf(1 + doubt * n) : 0,
@@ -30,7 +30,7 @@ void genotype_features(const struct scene *scene, const struct target *target,
         prior->log_mean - prior->mean_log,
         prior->sd_log,
         prior->log_branch + logf(k / 2),
-        scene->header->epochs > 1,
+        (float)(scene->header->epochs > 1),
     };
     memcpy(features, sample, sizeof sample);
     memcpy(features + COUNT_OF(sample), scene->prior.marks, sizeof scene->prior.marks);
@@ -103,7 +103,7 @@ void pair_features(const struct scene *scene, const struct target *target,
 {
     memset(features, 0, PAIR_FEATURES * sizeof *features);
     if (!spreads[CONCORDANT].total && !spreads[DISCORDANT].total) return;
-    features[PAIR_FEATURES - 1] = scene->header->pair_choice == PAIRS_NEAR;
+    features[PAIR_FEATURES - 1] = (float)(scene->header->pair_choice == PAIRS_NEAR);
     double k = target->count, others = target->called - target->count;
     double origin = log(2 * scene->header->ne) +
                     prior_at(&scene->prior, target->count, target->called)->mean_log;

@@ -13,12 +13,14 @@ enum { SUMMARY_VERSION = 1 };
 struct job {
     struct merge merge;
     struct summary_source source;
+    enum calibration calibration;
     struct dating dating;
     struct wanted wanted; /* empty for all variants */
     struct listing *listing;
     char *contig; /* of the last chunk, and where its wishes have got to */
     size_t cursor;
     uint64_t dated, inferred;
+    bool imputed;
 };
 
 static int check_stream(struct job *job)
@@ -33,8 +35,12 @@ static int check_stream(struct job *job)
                     "leave out --within, or use vcf2pairs --near",
                     merge->name);
     const struct bytes *settings = &job->source.settings;
-    if (merge->header->content == CONTENT_SUMMARY &&
-        (settings->size != 1 || settings->data[0] != SUMMARY_VERSION))
+    if (merge->header->content != CONTENT_SUMMARY)
+        job->calibration = calibration_of(merge->header);
+    else if (settings->size == 2 && settings->data[0] == SUMMARY_VERSION &&
+             settings->data[1] < CALIBRATIONS)
+        job->calibration = settings->data[1];
+    else
         return fail("%s is a summary from another version of datevar", merge->name);
     return 0;
 }
@@ -43,7 +49,7 @@ static int choose_estimator(const struct job *job, enum age_rule rule, struct es
 {
     const char *method = job->source.method;
     enum pair_choice pairs = job->merge.header->pair_choice;
-    const float *weights = age_weights(method);
+    const float *weights = age_weights(job->calibration);
     bool usual_pairs = pairs == PAIRS_ALL || pairs == PAIRS_RANDOM || pairs == PAIRS_NEAR;
     if (rule == RULE_CALIBRATED && !weights)
         return fail("no estimator is calibrated for TMRCAs from \"%s\": "
@@ -91,8 +97,8 @@ static int tally_chunk(struct job *job, const bool *marks)
 
 static int write_summary(struct job *job, const char *path, const char *command)
 {
-    uint8_t version = SUMMARY_VERSION;
-    struct summary_source source = {job->source.method, {.data = &version, .size = 1}};
+    uint8_t settings[] = {SUMMARY_VERSION, (uint8_t)job->calibration};
+    struct summary_source source = {job->source.method, {settings, sizeof settings, 0}};
     struct summary_writer *writer = summary_open(path, &job->merge, CONSUMER, &source, command);
     if (!writer) return -1;
     struct bytes payload = {0};
@@ -130,6 +136,7 @@ static int list_chunk(struct job *job, struct estimator estimator)
     bool *marks = job->wanted.count ? wanted_mark(&job->wanted, chunk) : NULL;
     int result = tally_chunk(job, job->merge.header->content == CONTENT_SUMMARY ? NULL : marks);
     if (result == 0) dating_estimate(&job->dating, estimator);
+    job->imputed |= chunk->dosages != NULL;
     enter_contig(job, chunk->contig);
     for (uint32_t v = 0; result == 0 && v < chunk->variant_count; v++) {
         if (marks && !marks[v]) continue;
@@ -160,6 +167,8 @@ static int write_ages(struct job *job, const struct age_options *options)
     if (job->inferred)
         report_note("inferred the derived allele of %llu of the %llu variants dated",
                     (unsigned long long)job->inferred, (unsigned long long)job->dated);
+    if (job->imputed && estimator.weights)
+        report_warning("the intervals were calibrated on sequenced genotypes, not imputed ones");
     if (job->wanted.absent)
         report_warning("%zu of the %zu variants in %s are not in the data", job->wanted.absent,
                        job->wanted.count, options->sites);

@@ -15,8 +15,13 @@ extern const struct mlp AGE_NETWORK;
 /* One output: the log odds that the allele is derived, less the prior's. */
 extern const struct mlp POLARITY_NETWORK;
 
-/* Weights for the TMRCAs of one method, or NULL if none were fitted. */
-const float *age_weights(const char *method);
+/* Which TMRCAs weights suit. Summaries store these numbers. */
+enum calibration { UNCALIBRATED, FOR_GAMMA, FOR_FLOW, FOR_CNN, CALIBRATIONS };
+
+/* `header` is of TMRCAs. */
+enum calibration calibration_of(const struct header *header);
+/* NULL for UNCALIBRATED. */
+const float *age_weights(enum calibration calibration);
 /* Weights to be used with no features of pairs. */
 const float *genotype_weights(void);
 const float *polarity_weights(void);

@@ -64,7 +64,7 @@ void sorter_init(struct sorter *sorter, const struct chunk *chunk, const struct 
 void sorter_free(struct sorter *sorter)
 {
     for (size_t t = 0; t < sorter->targets; t++)
-        for (int side = 0; side < SIDES; side++) tally_free(&sorter->tallies[t][side]);
+        for (int side = 0; side < SIDES; side++) tally_clear(&sorter->tallies[t][side]);
     void *owned[] = {sorter->derived, sorter->mates, sorter->missing, sorter->rows,
                      sorter->tallies};
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);

@@ -52,14 +52,19 @@ static void find_sides(const struct sorter *sorter, const struct batch *batch, s
     for (int side = 0; side < SIDES; side++) strip_transpose(&sides[side]);
 }
 
+/* Unless the targets are so sparse that most of the rows would go unused. */
+static void prefetch_rows(const struct batch *batch, size_t first, size_t last)
+{
+    if (last - first > STRIP_BITS) return;
+    for (size_t i = first * batch->count; i < last * batch->count; i += CODES_PER_CACHE_LINE)
+        __builtin_prefetch(batch->mean + i);
+}
+
 void ISA_NAME(sorter_add)(struct sorter *sorter, const struct batch *batch, size_t strip)
 {
     struct strip sides[SIDES];
     size_t first = strip * STRIP_BITS, count = MIN(STRIP_BITS, sorter->targets - first);
-    const uint16_t *last = batch->mean + (size_t)sorter->rows[first + count - 1] * batch->count;
-    for (const uint16_t *code = batch->mean + (size_t)sorter->rows[first] * batch->count;
-         code < last && last - code < STRIP_BITS * BATCH_PAIRS; code += BATCH_PAIRS / 2)
-        __builtin_prefetch(code);
+    prefetch_rows(batch, sorter->rows[first], sorter->rows[first + count - 1]);
     find_sides(sorter, batch, strip, sides);
     for (int side = 0; side < SIDES; side++)
         for (size_t w = 0; w < words_for(count); w++) {
@@ -71,7 +76,7 @@ void ISA_NAME(sorter_add)(struct sorter *sorter, const struct batch *batch, size
                 const uint16_t *codes = batch->mean + (size_t)sorter->rows[target] * batch->count;
                 uint16_t *end = pack(sorter, tally_room(tally), codes, sides[side].rows[t][w]);
                 tally->listed = (uint16_t)(end - tally->list);
-                __builtin_prefetch(end + BATCH_PAIRS / 2, 1);
+                __builtin_prefetch(end + CODES_PER_CACHE_LINE, 1);
             }
         }
 }

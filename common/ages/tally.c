@@ -5,7 +5,7 @@
 
 /* Capacities run 96, 224, 480: lists of a power of two would collide in the cache. */
 enum { SHORTEST_LIST = 96, LIST_PADDING = 32, LONGEST_LIST = 480 };
-enum { GROWTH_BINS = MEAN_PER_OCTAVE / MEAN_GRAIN, PER_CACHE_LINE = 32 };
+enum { GROWTH_BINS = MEAN_PER_OCTAVE / MEAN_GRAIN };
 
 static unsigned bin_of(uint16_t code)
 {
@@ -61,7 +61,7 @@ static uint16_t *carries_of(struct tally *tally)
 static void empty_list(struct tally *tally)
 {
     /* The counts have long left the cache, and would come back one miss at a time. */
-    for (size_t i = 0; i < tally->bins; i += PER_CACHE_LINE)
+    for (size_t i = 0; i < tally->bins; i += CODES_PER_CACHE_LINE)
         __builtin_prefetch(tally->counts + i, 1);
     unsigned low, high;
     if (listed_range(tally, &low, &high)) cover(tally, low, high);
@@ -84,7 +84,7 @@ void tally_make_room(struct tally *tally)
     }
 }
 
-void tally_free(struct tally *tally)
+void tally_clear(struct tally *tally)
 {
     free(tally->list);
     free(tally->counts);

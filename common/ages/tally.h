@@ -8,7 +8,7 @@
 #include "stream/batch.h"
 #include "stream/codes.h"
 
-enum { TALLY_BINS = MEAN_CODES / MEAN_GRAIN + 1 };
+enum { TALLY_BINS = MEAN_CODES / MEAN_GRAIN + 1, CODES_PER_CACHE_LINE = 32 };
 #define TALLY_MOST UINT32_MAX
 
 /* Zeroed is empty. */
@@ -27,7 +27,7 @@ struct spread {
 };
 
 void tally_make_room(struct tally *tally);
-void tally_free(struct tally *tally);
+void tally_clear(struct tally *tally);
 
 /* Where to write up to BATCH_PAIRS codes; then add their number to `listed`. */
 static inline uint16_t *tally_room(struct tally *tally)

@@ -7,14 +7,15 @@
 #include "base/number.h"
 #include "base/table.h"
 
-static const char *without_chr(const char *contig)
+static const char *plain_name(const char *contig)
 {
-    return strncasecmp(contig, "chr", 3) ? contig : contig + 3;
+    const char *name = !strncasecmp(contig, "chr", 3) && contig[3] ? contig + 3 : contig;
+    return strcmp(name, "M") ? name : "MT";
 }
 
 int compare_contigs(const char *a, const char *b)
 {
-    return strverscmp(without_chr(a), without_chr(b));
+    return strverscmp(plain_name(a), plain_name(b));
 }
 
 static int compare_wishes(const void *first, const void *second)

@@ -144,32 +144,39 @@ def growth(seed: int, quick: bool) -> None:
     print_table("Ten times the sample, --near 8", header, rows)
 
 
+def samples_of(name: str, population: str) -> dict[str, int]:
+    """Those that the file has, and their columns."""
+    wanted = set(public_data(f"1kg/samples/{population}.txt").read_text().split())
+    with gzip.open(public_data(f"1kg/{name}"), "rt") as file:
+        names = next(line for line in file if line.startswith("#CHROM")).split()
+    return {sample: index for index, sample in enumerate(names) if sample in wanted}
+
+
 def real_ages(name: str, contig: int, population: str, *more: object) -> pd.DataFrame:
-    samples = public_data(f"1kg/samples/{population}.txt")
+    samples = ",".join(samples_of(name, population))
     genetic_map = public_data(f"maps/hapmap_chr{contig}.txt.gz")
-    source = ["vcf2pairs", "-S", samples, "--map", genetic_map, *more, public_data(f"1kg/{name}")]
+    source = ["vcf2pairs", "-s", samples, "--map", genetic_map, *more, public_data(f"1kg/{name}")]
     table = read_table(source, *FILTER, "datevar").query("status == 'ok'")
     return table.drop_duplicates("pos", keep=False).set_index("pos")
 
 
 def as_dataset(name: str, table: pd.DataFrame, work: Path) -> Dataset:
     """CEU's genotypes at the variants dated, polarised as datevar has them, for Relate."""
-    wanted = set(public_data("1kg/samples/CEU.txt").read_text().split())
-    derived = table["derived"].to_dict()
-    with gzip.open(public_data(f"1kg/{name}"), "rt") as source:
-        names = next(line for line in source if line.startswith("#CHROM")).split()
-        kept = [index for index, sample in enumerate(names) if sample in wanted]
-        with gzip.open(work / "data.vcf.gz", "wt", compresslevel=1) as file:
-            for row in map(str.split, source):
-                calls = "\t".join(row[index] for index in kept)
-                if derived.get(int(row[1])) in row[3:5] and len(row[3] + row[4]) == 2:
-                    turned = derived.pop(int(row[1])) == row[3]
-                    calls = calls.translate(str.maketrans("01", "10")) if turned else calls
-                    print(*row[:9], calls, sep="\t", file=file)
+    columns, derived = samples_of(name, "CEU").values(), table["derived"].to_dict()
+    with (
+        gzip.open(public_data(f"1kg/{name}"), "rt") as source,
+        gzip.open(work / "data.vcf.gz", "wt", compresslevel=1) as file,
+    ):
+        for row in (line.split() for line in source if not line.startswith("#")):
+            if derived.get(int(row[1])) in row[3:5] and len(row[3] + row[4]) == 2:
+                calls = "\t".join(row[index] for index in columns)
+                if derived.pop(int(row[1])) == row[3]:
+                    calls = calls.translate(str.maketrans("01", "10"))
+                print(*row[:9], calls, sep="\t", file=file)
     knots = pd.read_csv(public_data("maps/hapmap_chr20.txt.gz"), sep=r"\s+").iloc[:, [-3, -1]]
     knots.set_axis(["pos", "cM"], axis=1).to_csv(work / "genetic.map", sep="\t", index=False)
     (work / "demography.tsv").write_text("generation\tdiploid_size\n0\t15000\n")
-    return Dataset(work, 1, 2 * len(kept), 0, len(table), 1.25e-8, 1e-8, 15_000)
+    return Dataset(work, 1, 2 * len(columns), 0, len(table), 1.25e-8, 1e-8, 15_000)
 
 
 def real_data(quick: bool) -> None:

@@ -88,7 +88,7 @@ static void bounds_equal_an_exact_sort(void **state)
         rule_bounds(&spreads[CONCORDANT], &spreads[DISCORDANT], got);
         exact_bounds(values, count, wanted);
         assert_same_bounds(got, wanted);
-        for (int side = 0; side < SIDES; side++) tally_free(&tallies[side]);
+        for (int side = 0; side < SIDES; side++) tally_clear(&tallies[side]);
     }
 }
 
@@ -111,8 +111,8 @@ static void large_counts_survive_encoding_and_damage_is_seen(void **state)
     assert_int_equal(spread.bins[2], TALLY_BINS - 1);
     for (size_t at = 0; bytes.size--; at = 0) assert_false(tally_add_encoded(&sum, &bytes, &at));
     free(bytes.data);
-    tally_free(&tally);
-    tally_free(&sum);
+    tally_clear(&tally);
+    tally_clear(&sum);
 }
 
 /* -1 for a missing call. */

@@ -69,7 +69,7 @@ static void write_example(struct job *job, const struct dating *dating, size_t t
         .prior = *prior_at(&scene->prior, target->count, target->called),
         .prior_log_odds = prior_log_odds(scene, target),
         .branch = {(float)(truth->branch[0] / unit), (float)(truth->branch[1] / unit)},
-        .derived = truth->frequency < 0.5,
+        .derived = (float)(truth->frequency < 0.5),
         .count = (float)target->count,
     };
     genotype_features(scene, target, example.features);

@@ -3,11 +3,11 @@
 #
 #     tools/fit/ages.sh FOLDER [STEP]...
 #
-# FOLDER keeps the simulations and examples, about 5 GB. The steps are those of ALL_STEPS, and each
+# FOLDER keeps the simulations and examples, about 6 GB. The steps are those of ALL_STEPS, and each
 # builds on the ones before it. Fit a method again whenever its constants change.
 set -euo pipefail
 
-ALL_STEPS=(simulate polarity gamma)
+ALL_STEPS=(simulate polarity gamma flow)
 [ $# -gt 0 ] || { echo "usage: $0 FOLDER [STEP]..." >&2 && exit 2; }
 mkdir -p "$1"
 work=$(cd "$1" && pwd)
@@ -119,7 +119,17 @@ gamma_tmrcas() {
 
 gamma() {
     examples gamma 1
-    ages-train --steps 40000 -o "$weights/gamma.f32" "$work/gamma.examples"
+    ages-train --steps 30000 -o "$weights/gamma.f32" "$work/gamma.examples"
+}
+
+flow_tmrcas() {
+    gsmc-forward --model flow | gsmc-backward
+}
+
+flow() {
+    examples flow 13
+    ages-train --start "$weights/gamma.f32" --steps 2500 --rate 5e-4 -o "$weights/flow.f32" \
+        "$work/flow.examples"
 }
 
 [ $# -gt 0 ] || set -- "${ALL_STEPS[@]}"
