@@ -114,7 +114,7 @@ examples() {
 }
 
 gamma_tmrcas() {
-    gsmc-forward | gsmc-backward
+    gsmc-forward --allow-thinned | gsmc-backward
 }
 
 gamma() {
@@ -123,7 +123,7 @@ gamma() {
 }
 
 flow_tmrcas() {
-    gsmc-forward --model flow | gsmc-backward
+    gsmc-forward --model flow --allow-thinned | gsmc-backward
 }
 
 flow() {
