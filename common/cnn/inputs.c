@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cnn/channels.h"
+#include "genotypes/bits.h"
 
 enum { MOST_COMPARED = 2048 }; /* haplotypes */
 #define PUBLISHED_TIME_UNIT 10000.0
@@ -59,33 +60,33 @@ static void place_sites(struct panel *panel)
     }
 }
 
-static void add_to_columns(struct panel *panel, uint32_t haplotype, size_t place)
+/* The rows of the even subsample, end to end. The caller frees them. */
+static uint64_t *compared_rows(struct panel *panel, uint32_t haplotypes)
 {
-    const uint64_t *bits = chunk_bits(panel->chunk, panel->chunk->carriers, haplotype);
-    for (size_t w = 0; w < chunk_words(panel->chunk); w++)
-        for (uint64_t left = bits[w]; left; left &= left - 1) {
-            size_t s = 64 * w + (size_t)__builtin_ctzll(left);
-            if (s >= panel->sites) break;
-            panel->columns[s * panel->words + place / 64] |= (uint64_t)1 << place % 64;
-            panel->carriers[s]++;
-        }
+    const struct chunk *chunk = panel->chunk;
+    size_t present = 0, seen = 0, taken = 0, words = chunk_words(chunk);
+    for (uint32_t h = 0; h < haplotypes; h++) present += chunk->present[h] != 0;
+    panel->haplotypes = MIN(present, MOST_COMPARED);
+    uint64_t *rows = NEW(uint64_t, panel->haplotypes * words);
+    for (uint32_t h = 0; h < haplotypes; h++)
+        if (chunk->present[h] && ++seen * panel->haplotypes >= (taken + 1) * present)
+            memcpy(rows + words * taken++, chunk_bits(chunk, chunk->carriers, h),
+                   words * sizeof *rows);
+    return rows;
 }
 
 static void build_columns(struct panel *panel, uint32_t haplotypes)
 {
-    const struct chunk *chunk = panel->chunk;
-    size_t present = 0, seen = 0, taken = 0;
-    for (uint32_t h = 0; h < haplotypes; h++) present += chunk->present[h] != 0;
-    panel->haplotypes = MIN(present, MOST_COMPARED);
-    panel->words = (panel->haplotypes + 63) / 64;
-    panel->columns = NEW(uint64_t, panel->sites * panel->words);
+    uint64_t *rows = compared_rows(panel, haplotypes);
+    panel->words = words_for(panel->haplotypes);
+    panel->columns = bits_transposed(rows, panel->haplotypes, panel->sites, panel->words);
+    free(rows);
     panel->carriers = NEW(float, panel->sites);
     panel->polarised = NEW(float, panel->sites);
-    for (uint32_t h = 0; h < haplotypes; h++)
-        if (chunk->present[h] && ++seen * panel->haplotypes >= (taken + 1) * present)
-            add_to_columns(panel, h, taken++);
-    for (size_t s = 0; s < panel->sites; s++)
-        panel->polarised[s] = chunk->sites[s].polarity != POLARITY_UNKNOWN;
+    for (size_t s = 0; s < panel->sites; s++) {
+        panel->carriers[s] = (float)shared_carriers(panel, s, s);
+        panel->polarised[s] = panel->chunk->sites[s].polarity != POLARITY_UNKNOWN;
+    }
 }
 
 void panel_build(struct panel *panel, const struct input_set *set, const struct header *header,
