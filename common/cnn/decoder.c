@@ -5,6 +5,9 @@
 
 #include "input/thinned.h"
 
+/* The share of a genome's differences that any array could see. */
+#define DENSEST_ARRAY 0.6
+
 static bool refines(const struct decoder *decoder)
 {
     return decoder->model.network.inputs->baseline >= 0;
@@ -53,11 +56,15 @@ static int check_data(struct decoder *decoder, const struct chunk *chunk)
     bool for_sequence = !model || strcmp(model, "sequence") == 0;
     if (for_sequence && !decoder->options->allow_thinned &&
         chunk_looks_thinned(decoder->header, chunk))
-        return fail("%s has too few rare variants for sequence: it looks like SNP-array or "
-                    "otherwise thinned data. Use --model array or --model imputed, or "
-                    "--allow-thinned to decode it as sequence all the same",
+        return fail("contig %s looks like SNP-array or otherwise thinned data. Use --model array "
+                    "or --model imputed, or --allow-thinned to decode it as sequence all the same",
                     chunk->contig);
     struct scope scope = scope_of_chunk(decoder->header, chunk);
+    if (model && strcmp(model, "array") == 0 && scope.most[TRAIT_DIVERSITY] > DENSEST_ARRAY)
+        return fail("contig %s has the diversity of sequence for an Ne of %.0f. An array does not "
+                    "show its population's size: give vcf2pairs --ne or --demography. For "
+                    "sequence, leave out --model array",
+                    chunk->contig, decoder->header->ne);
     scope_warn(&decoder->model.scope, decoder->model.network.inputs, &scope, chunk->contig,
                &decoder->warned);
     return 0;

@@ -1,6 +1,6 @@
 #include "cnn/scope.h"
 
-enum { FEWEST_SITES = 500 };
+enum { FEWEST_SITES = 200 };
 #define SLACK 2.0
 
 const char *const TRAIT_NAMES[TRAITS] = {"haplotypes",     "ne",        "theta",

@@ -6,6 +6,8 @@
 #include "base/table.h"
 
 EMBED(general_layers, "common/cnn/models/general.layers");
+/* tools/fit/cnn.sh makes these. */
+EMBED(sequence_model, "common/cnn/models/sequence.model");
 
 /* Nait Saada et al. (2023): 125,543 parameters. */
 #define PUBLISHED_LAYERS                                                                           \
@@ -21,7 +23,13 @@ enum { LONGEST_ARCHITECTURE = 1 << 16 };
 
 const char *shipped_model(const char *name, size_t *size)
 {
-    (void)name, (void)size;
+    const struct {
+        const char *name, *start, *end;
+    } models[] = {{"sequence", sequence_model, sequence_model_end}};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        *size = (size_t)((uintptr_t)models[i].end - (uintptr_t)models[i].start);
+        if (strcmp(models[i].name, name) == 0) return models[i].start;
+    }
     return NULL;
 }
 
