@@ -132,6 +132,9 @@ static int write_result(struct scan *scan)
     if (got == 0) got = expect_pairs(scan, has_pairs);
     if (got == 0) {
         windows_finish(&windows);
+        if (!windows.any_callable)
+            report_warning("no window has enough observed sequence for a score: use a shorter "
+                           "--window, or a lower --min-callable");
         print_scan(&printer, &scores);
     }
     free(has_pairs);

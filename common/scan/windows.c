@@ -6,7 +6,7 @@
 
 #include "scan/lanes.h"
 
-static void score_window(const struct windows *windows)
+static void score_window(struct windows *windows)
 {
     const struct scan_rules *rules = windows->rules;
     const counter *total = windows->total;
@@ -17,6 +17,7 @@ static void score_window(const struct windows *windows)
                             .data_end = windows->contig_end,
                             .points = (int64_t)total[BIN_POINTS],
                             .callable = callable};
+    windows->any_callable |= callable >= windows->least_callable;
     double *values = scores_add(windows->scores, windows->contig, window);
     for (size_t i = 0; i < rules->group_count * group_width(rules); i += group_width(rules)) {
         const counter *sums = total + BIN_SUMS + i;

@@ -12,6 +12,7 @@ struct windows {
     double least_callable;
     struct scores *scores; /* finished windows go here */
 
+    bool any_callable; /* some window has enough callable sequence for a score */
     char *contig;
     int64_t contig_end;
     int64_t next;   /* the index of the first bin of the window being gathered */

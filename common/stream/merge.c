@@ -128,10 +128,33 @@ static int by_shard(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+/* `regions` is the argument of vcf2pairs -r. */
+static bool names_contig(const char *regions, const char *contig)
+{
+    for (const char *at = regions; *at && (at = strstr(at, contig)); at++)
+        if ((at == regions || strchr(",{", at[-1])) && strchr(",:}", at[strlen(contig)]))
+            return true;
+    return false;
+}
+
+/* A stream that spans contigs may hold the start of this one behind the end of another. */
+static bool is_awaited(const struct merge *merge, const char *contig)
+{
+    for (const struct merge_input *in = merge->inputs; in < merge->inputs + merge->count; in++)
+        if (in->next.contig && !on_contig(&in->next, contig) &&
+            names_contig(in->reader.header.region, contig))
+            return true;
+    return false;
+}
+
 /* Choose the next chunk, staying on the current contig while it has any. */
 static void choose_sharing(struct merge *merge)
 {
     const struct chunk *chosen = leftmost(merge, merge->chunk.contig);
+    for (size_t i = 0; !chosen && i < merge->count; i++) {
+        const char *contig = merge->inputs[i].next.contig;
+        if (contig && !is_awaited(merge, contig)) chosen = leftmost(merge, contig);
+    }
     for (size_t i = 0; !chosen && i < merge->count; i++)
         chosen = leftmost(merge, merge->inputs[i].next.contig);
     merge->sharing_count = merge->next_sharing = merge->pairs_read = 0;

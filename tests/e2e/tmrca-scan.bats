@@ -116,3 +116,23 @@ agree() {
     near=$(truth --near 4 --chunk-sites 100 | tmrca-scan -w 1Mb | column recent)
     holds "$near > 0.8 * $all && $near < 1.2 * $all"
 }
+
+@test "regions that span contigs merge in any order" {
+    gzip -dc "$EXAMPLES/data/data.vcf.gz" | awk -v OFS='\t' '/^##contig/ { next }
+        !/^#/ { $1 = "c" int(++n / 700) } { print }' >three.vcf
+    decode() { vcf2pairs --ne 10000 -s S0,S1 "$@" three.vcf | gsmc-forward | gsmc-backward; }
+    part=0
+    for region in $(vcf2pairs --print-regions 4 three.vcf); do
+        decode -r "$region" >part$((++part))
+    done
+    tmrca-scan -w 100kb part1 part2 part3 part4 >in-order
+    [ "$(column chrom in-order | uniq | xargs)" = "c0 c1 c2" ]
+    tmrca-scan -w 100kb part4 part3 part2 part1 | cmp - in-order
+    tmrca-scan -w 100kb part3 part1 part4 part2 | cmp - in-order
+}
+
+@test "windows far longer than the data draw a warning" {
+    truth -s S0 >stream
+    refused 0 "no window has enough" tmrca-scan -w 5Mb stream
+    tmrca-scan -w 500kb stream 2>&1 >/dev/null | cmp - /dev/null
+}
