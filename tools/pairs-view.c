@@ -1,6 +1,5 @@
-#include <string.h>
-
 #include "base/cli.h"
+#include "base/suffix.h"
 #include "view/views.h"
 
 struct options {
@@ -16,9 +15,8 @@ enum { NOT_GIVEN = -1 };
 
 static void settle(struct options *o)
 {
-    const char *suffix = o->output ? strrchr(o->output, '.') : NULL;
     const struct selection_options *s = &o->selection;
-    o->npy |= suffix && !strcmp(suffix, ".npy");
+    o->npy |= o->output && has_suffix(o->output, ".npy");
     if (o->header + o->npy + o->segments + !!o->rate_window + o->shape_and_rate > 1)
         cli_misuse("choose one of --shape-rate, --npy, --segments, --breakpoint-rate and --header");
     if (!o->npy && (o->value != NOT_GIVEN || o->pair_labels || o->position_labels))

@@ -1,4 +1,5 @@
 #include "base/output.h"
+#include "base/suffix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,12 +71,6 @@ static void send_bytes(struct output *out, const void *bytes, size_t size)
         send_raw(out, bytes, size);
     else if (bgzf_write(out->bgzf, bytes, size) < 0)
         write_failed(out, strerror(errno));
-}
-
-static bool has_suffix(const char *path, const char *suffix)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strcmp(dot, suffix);
 }
 
 static int open_named(struct output *out, const char *path)

@@ -8,12 +8,23 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/suffix.h"
+#include "stream/source.h"
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+static ssize_t read_zstd(void *source, void *to, size_t size)
+{
+    return source_read(source, to, size);
+}
 
 int table_open(struct table *table, const char *path)
 {
     *table = (struct table){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
+    if (has_suffix(path, ".zst")) {
+        table->lines = (struct lines){.read = read_zstd, .source = source_open(path, table->name)};
+        return table->lines.source ? 0 : -1;
+    }
     table->file = bgzf_open(path, "r");
     if (!table->file) return fail("cannot read %s: %m", table->name);
     table->lines = (struct lines){.read = lines_read_bgzf, .source = table->file};
@@ -23,7 +34,10 @@ int table_open(struct table *table, const char *path)
 
 void table_close(struct table *table)
 {
-    if (table->file) bgzf_close(table->file);
+    if (table->file)
+        bgzf_close(table->file);
+    else
+        source_close(table->lines.source);
     lines_free(&table->lines);
     free(table->fields);
     free(table->name);
@@ -40,14 +54,20 @@ void table_report(const struct table *table, const char *format, ...)
     report_error("%s, line %lld: %s", table->name, (long long)table->line, text);
 }
 
+static bool lacks_end_block(const BGZF *file)
+{
+    return file->is_compressed && !file->is_gzip && !file->last_block_eof;
+}
+
 /* Read up to the next line feed. */
 static int read_on(struct table *table)
 {
     const struct lines *lines = &table->lines;
     enum line_result result = lines_next(&table->lines);
     const BGZF *file = table->file;
-    bool lacks_end = file->is_compressed && !file->is_gzip && !file->last_block_eof;
-    if (result == LINE_UNREADABLE || file->errcode || (result == LINE_NONE_LEFT && lacks_end))
+    if (!file && result == LINE_UNREADABLE) return -1; /* zstd's source has said why */
+    if (file && (result == LINE_UNREADABLE || file->errcode ||
+                 (result == LINE_NONE_LEFT && lacks_end_block(file))))
         return fail("%s is truncated or damaged", table->name);
     if (result == LINE_TOO_LONG) return fail("%s has a line of over 256 MB", table->name);
     if (result == LINE_NONE_LEFT) return 0;
@@ -153,6 +173,14 @@ bool table_is_heading(const struct table *table)
         if (!field[strspn(field, "0123456789.,+-eE")] && strpbrk(field, "0123456789")) return false;
     }
     return true;
+}
+
+bool table_is_missing(const struct table *table, size_t field)
+{
+    if (field >= table->count) return true;
+    const char *text = table->fields[field];
+    if (*text >= '0' && *text <= '9') return false;
+    return !*text || !strcmp(text, ".") || !strcasecmp(text, "NA") || !strcasecmp(text, "NaN");
 }
 
 static int bad_number(const struct table *table, size_t field, const char *what, const char *kind)

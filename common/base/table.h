@@ -1,6 +1,6 @@
-/* Text tables as people save them, read line by line: UTF-8, plain or gzip, with any line ending.
- * Blank lines, rows of empty fields and lines that start with # are skipped. Fields are separated
- * by blanks, or else by semicolons or commas, and may be quoted. */
+/* Text tables as people save them, read line by line: UTF-8 with any line ending, plain, gzip or
+ * (if named .zst) zstd. Blank lines, rows of empty fields and lines that start with # are skipped.
+ * Fields are separated by blanks, or else by semicolons or commas, and may be quoted. */
 #ifndef COALPIPE_BASE_TABLE_H
 #define COALPIPE_BASE_TABLE_H
 
@@ -24,7 +24,7 @@ struct table {
     char **fields; /* valid until the next row */
     size_t count;
 
-    BGZF *file;
+    BGZF *file; /* NULL for zstd */
     struct lines lines;
     char *unread;
     size_t capacity;
@@ -42,6 +42,9 @@ int table_find(const struct table *table, const char *name);
 
 /* Has the current row no field that looks like a number? Titles and headers have none. */
 bool table_is_heading(const struct table *table);
+
+/* Is the field absent, empty, ".", NA or NaN? */
+bool table_is_missing(const struct table *table, size_t field);
 
 /* Read a field of the current row; `what` names it in the error. */
 int table_real(const struct table *table, size_t field, const char *what, double *value);

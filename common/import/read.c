@@ -1,7 +1,6 @@
 /* Tables like those of pairs-view, and arrays with its two tables of labels. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/table.h"
 #include "import/foreign.h"
@@ -64,10 +63,8 @@ static const char *cell(const struct sheet *sheet, enum column column)
 /* NaN for no value. */
 static int read_number(const struct sheet *sheet, enum column column, double *value)
 {
-    const char *text = cell(sheet, column);
     *value = NAN;
-    if (!*text || !strcmp(text, ".") || !strcasecmp(text, "NA") || !strcasecmp(text, "NaN"))
-        return 0;
+    if (table_is_missing(&sheet->table, (size_t)sheet->at[column])) return 0;
     return table_real(&sheet->table, (size_t)sheet->at[column], COLUMN_NAMES[column], value);
 }
 

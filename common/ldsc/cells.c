@@ -3,21 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
 
 static const double TENS[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                               1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-
-bool cell_is_missing(const struct table *table, size_t field)
-{
-    if (field >= table->count) return true;
-    const char *text = table->fields[field];
-    if (*text >= '0' && *text <= '9') return false;
-    return !*text || !strcmp(text, ".") || !strcasecmp(text, "NA") || !strcasecmp(text, "NaN");
-}
 
 int cells_header(struct table *table)
 {

@@ -4,9 +4,6 @@
 
 #include "base/table.h"
 
-/* Whether a field is absent or says that it has no value: empty, NA, NaN or a dot. */
-bool cell_is_missing(const struct table *table, size_t field);
-
 /* Read the first row of `table` as its header; an empty file is an error. */
 int cells_header(struct table *table);
 /* An error unless the current row has as many fields as the header's `expected`. */

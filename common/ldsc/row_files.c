@@ -94,7 +94,7 @@ int row_file_values(const struct row_file *file, double *values)
 int row_file_frequency(const struct row_file *file, double *frequency)
 {
     *frequency = 0;
-    if (cell_is_missing(&file->table, file->first)) return 0;
+    if (table_is_missing(&file->table, file->first)) return 0;
     if (row_file_values(file, frequency) < 0) return -1;
     if (*frequency >= 0 && *frequency <= 1) return 0;
     return table_fail(&file->table, "frequency %g is not between 0 and 1", *frequency);

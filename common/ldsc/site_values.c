@@ -124,7 +124,7 @@ static int read_values(struct reading *reading, const struct table *table)
     const struct layout *layout = &reading->layout;
     bool singleton = false, doubtful = false;
     if (reading->filters.no_singletons && layout->count >= 0 &&
-        !cell_is_missing(table, (size_t)layout->count)) {
+        !table_is_missing(table, (size_t)layout->count)) {
         double count;
         if (table_real(table, (size_t)layout->count, "count", &count) < 0) return -1;
         singleton = count == 1;
@@ -136,7 +136,7 @@ static int read_values(struct reading *reading, const struct table *table)
     for (size_t c = 0; c < reading->count; c++) {
         size_t field = (size_t)layout->values[c];
         reading->row[c] = NAN;
-        if (singleton || doubtful || layout->values[c] < 0 || cell_is_missing(table, field))
+        if (singleton || doubtful || layout->values[c] < 0 || table_is_missing(table, field))
             continue;
         if (table_real(table, field, reading->columns[c].source, &reading->row[c]) < 0) return -1;
     }
@@ -178,6 +178,7 @@ static int read_row(struct reading *reading, const struct table *table)
     if (cells_expect(table, layout->width) < 0) return -1;
     const char *chromosome = table->fields[layout->chromosome];
     if (!strcasecmp(chromosome, "chrom")) return 0; /* the header again, in joined tables */
+    if (table_is_missing(table, (size_t)layout->start)) return 0; /* an ID absent from the data */
     int64_t start, end;
     if (table_integer(table, (size_t)layout->start, "position", &start) < 0 ||
         table_integer(table, (size_t)layout->end, "position", &end) < 0)

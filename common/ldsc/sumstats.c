@@ -42,8 +42,8 @@ static int find_snp(struct reader *reader, const char *id)
 static int read_row(struct reader *reader)
 {
     const struct table *table = &reader->table;
-    if (cell_is_missing(table, reader->id) || cell_is_missing(table, reader->z) ||
-        cell_is_missing(table, reader->people)) {
+    if (table_is_missing(table, reader->id) || table_is_missing(table, reader->z) ||
+        table_is_missing(table, reader->people)) {
         reader->missing++;
         return 0;
     }

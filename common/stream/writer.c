@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "base/suffix.h"
 #include "stream/codec.h"
 
 struct writer {
@@ -55,6 +56,11 @@ static int write_header(struct writer *writer)
 
 struct writer *writer_open(const char *path, struct header *header, const char *command)
 {
+    if (path && has_suffix(path, ".gz")) {
+        report_error("cannot write %s: streams are compressed by zstd, so end the name in .zst",
+                     path);
+        return NULL;
+    }
     struct output *out = output_open(path, OUTPUT_BINARY);
     if (!out) return NULL;
     if (command) strings_add(&header->commands, command);

@@ -95,3 +95,8 @@ make_small_panel() {
     refused 1 "different values" ldsc-annot --bfile panel.1 <(awk 'NR > 1 { $6 = 5 } 1' ages.1.tsv)
     refused 2 "cannot name an annotation" ldsc-annot --bfile panel.1 -c "age=my age" ages.1.tsv
 }
+
+@test "datevar's row for an absent ID is passed over" {
+    { cat ages.1.tsv && printf 'NA\tNA\tNA\tNA\tNA\tNA\tNA\tunknown\n'; } >asked.tsv
+    ldsc-annot --bfile panel.1 asked.tsv | cmp - <(ldsc-annot --bfile panel.1 ages.1.tsv)
+}

@@ -76,3 +76,13 @@ setup() {
     pairs-import --table table.tsv pairs | datevar --rule paper | awk '!/fixed/' | cmp - direct.tsv
     holds "$(column status direct.tsv | grep -c ok) > 100"
 }
+
+@test "what -o compresses can be read back, or is refused" {
+    pairs_of -s S0,S1 >pairs
+    truth -s S0,S1 | pairs-view -o table.tsv.zst
+    pairs-import --table table.tsv.zst pairs | pairs-view | cmp - <(truth -s S0,S1 | pairs-view)
+    head -c 2000 table.tsv.zst >cut.zst
+    refused 1 truncated pairs-import --table cut.zst pairs
+    refused 1 "end the name in .zst" pairs-import --table table.tsv.zst -o stream.gz pairs
+    [ ! -e stream.gz ]
+}
