@@ -20,6 +20,17 @@ void panel_close(struct panel *panel)
     *panel = (struct panel){0};
 }
 
+/* The key of a person in `known`, or -1. Names need only be unique within a family. */
+static int find_listed(const struct table *table, const struct names *known)
+{
+    if (table->count == 1) return names_find(known, table->fields[0]);
+    char *full = xformat("%s\t%s", table->fields[0], table->fields[1]);
+    int key = names_find(known, full);
+    free(full);
+    if (key < 0) key = names_find(known, table->fields[1]);
+    return key < 0 ? names_find(known, table->fields[0]) : key;
+}
+
 /* A row is a name, as ldsc has it, or a family and a name, as PLINK does. */
 static int mark_listed(const char *path, const struct names *known, bool *listed)
 {
@@ -28,10 +39,9 @@ static int mark_listed(const char *path, const struct names *known, bool *listed
     char *example = NULL;
     int got = table_open(&table, path);
     while (got >= 0 && (got = table_next(&table)) > 0) {
-        int number = table.count > 1 ? names_find(known, table.fields[1]) : -1;
-        if (number < 0) number = names_find(known, table.fields[0]);
-        if (number >= 0)
-            listed[number] = true;
+        int key = find_listed(&table, known);
+        if (key >= 0)
+            listed[key] = true;
         else if (!unknown++)
             example = xstrdup(table.fields[0]);
     }
@@ -42,16 +52,26 @@ static int mark_listed(const char *path, const struct names *known, bool *listed
     return got;
 }
 
-int panel_choose_people(struct panel *panel, char *const *names, size_t count, const char *keep)
+int panel_choose_people(struct panel *panel, const struct strings *families,
+                        const struct strings *names, const char *keep)
 {
+    size_t count = names->count;
     if (count > MOST_PEOPLE) return fail("%s has more than %d people", panel->name, MOST_PEOPLE);
     struct names known = {0};
-    bool *listed = NEW(bool, count);
-    for (size_t i = 0; keep && i < count; i++) names_add(&known, names[i]);
+    int *keys = NEW(int, 2 * count); /* by name, and by family and name */
+    for (size_t i = 0; keep && i < count; i++) {
+        char *full = xformat("%s\t%s", families ? families->items[i] : "", names->items[i]);
+        keys[2 * i] = names_add(&known, names->items[i]);
+        keys[2 * i + 1] = names_add(&known, full);
+        free(full);
+    }
+    bool *listed = NEW(bool, 2 * count);
     int result = keep ? mark_listed(keep, &known, listed) : 0;
     panel->kept = NEW(size_t, count);
     for (size_t i = 0; i < count; i++)
-        if (!keep || listed[names_find(&known, names[i])]) panel->kept[panel->people++] = i;
+        if (!keep || listed[keys[2 * i]] || listed[keys[2 * i + 1]])
+            panel->kept[panel->people++] = i;
+    free(keys);
     panel->snp.calls = NEW(uint64_t, panel_words(panel));
     free(listed);
     names_free(&known);

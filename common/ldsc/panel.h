@@ -71,7 +71,8 @@ struct call_counts panel_count(const struct panel *panel);
 int plink_open(struct panel *panel, const struct panel_files *files);
 int vcf_panel_open(struct panel *panel, const struct panel_files *files);
 /* Set `people`, `kept` and room for calls, given the names in the file. */
-int panel_choose_people(struct panel *panel, char *const *names, size_t count, const char *keep);
+int panel_choose_people(struct panel *panel, const struct strings *families /* or NULL */,
+                        const struct strings *names, const char *keep);
 void panel_clear_calls(struct panel *panel); /* to BED_BOTH_A2 */
 
 /* Set a call that is still clear. */

@@ -9,6 +9,7 @@
 #include "ldsc/panel.h"
 
 enum { BIM_CHROMOSOME, BIM_ID, BIM_CM, BIM_POSITION, BIM_A1, BIM_A2, BIM_FIELDS };
+enum { FAM_FIELDS = 5 }; /* some programs leave out the trait */
 
 struct plink {
     struct table bim;
@@ -75,21 +76,28 @@ static int next_plink(struct panel *panel)
     return plink->bed ? read_calls(panel, plink) : 1;
 }
 
+/* The .bed cannot tell that there is a row too many, so a title must not pass for a person. */
+static int add_person(const struct table *fam, struct strings *families, struct strings *names)
+{
+    if (!names->count && table_find(fam, "IID") == 1) return 0;
+    if (fam->count < FAM_FIELDS || table_is_heading(fam))
+        return table_fail(fam, "a .fam row has a family, a name, two parents, a sex and a trait");
+    strings_add(families, fam->fields[0]);
+    strings_add(names, fam->fields[1]);
+    return 0;
+}
+
 static int read_fam(struct panel *panel, struct plink *plink, const struct panel_files *files)
 {
     char *path = xformat("%s.fam", files->bfile);
-    struct strings names = {0};
+    struct strings families = {0}, names = {0};
     struct table fam;
     int got = table_open(&fam, path);
-    while (got >= 0 && (got = table_next(&fam)) > 0) {
-        if (fam.count < 2)
-            got = table_fail(&fam, "a .fam row starts with a family and a name");
-        else
-            strings_add(&names, fam.fields[1]);
-    }
+    while (got >= 0 && (got = table_next(&fam)) > 0) got = add_person(&fam, &families, &names);
     plink->people = names.count;
-    if (got == 0) got = panel_choose_people(panel, names.items, names.count, files->keep);
+    if (got == 0) got = panel_choose_people(panel, &families, &names, files->keep);
     table_close(&fam);
+    strings_free(&families);
     strings_free(&names);
     free(path);
     return got;

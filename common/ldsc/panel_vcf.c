@@ -106,6 +106,5 @@ int vcf_panel_open(struct panel *panel, const struct panel_files *files)
         variant_file_choose(&vcf->file, &vcf->samples, false) < 0)
         return -1;
     panel->name = vcf->file.name;
-    const struct strings *names = &vcf->samples.all.list;
-    return panel_choose_people(panel, names->items, names->count, files->keep);
+    return panel_choose_people(panel, NULL, &vcf->samples.all.list, files->keep);
 }

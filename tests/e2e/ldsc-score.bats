@@ -140,3 +140,18 @@ END
     refused 1 "not a PLINK 1 .bed" "${score[@]}" --bfile edited
     [ -z "$(find . -name '*bad*')" ]
 }
+
+@test "a header in the .fam is no person, and a title is refused" {
+    edit_bim 1
+    { echo "FID IID PAT MAT SEX PHENOTYPE" && cat panel.1.fam; } >edited.fam
+    ldsc-score --bfile edited --ld-wind-cm 1 | cmp - plain.tsv
+    { echo "The people of our reference panel" && cat panel.1.fam; } >edited.fam
+    refused 1 "edited.fam, line 1" ldsc-score --bfile edited --ld-wind-cm 1
+}
+
+@test "--keep tells apart people of one name in different families" {
+    edit_bim 1
+    awk '{ $2 = "child"; print }' panel.1.fam >edited.fam
+    ldsc-score --bfile panel.1 --keep <(head -n 20 panel.1.fam) --ld-wind-cm 1 >wanted
+    ldsc-score --bfile edited --keep <(head -n 20 edited.fam) --ld-wind-cm 1 | cmp - wanted
+}
