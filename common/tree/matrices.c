@@ -100,8 +100,8 @@ int matrices_read(struct matrices *matrices, struct merge *merge, const struct r
         leaf_of[h] = wanted[h] && chunk->present[h] ? matrices->leaves++ : NO_INDEX;
         if (leaf_of[h] != NO_INDEX) matrices->names[leaf_of[h]] = roster->names[h];
     }
-    int result = check_size(matrices, chunk->pair_count);
-    if (result == 0) result = find_points(matrices, chunk, positions);
+    int result = find_points(matrices, chunk, positions);
+    if (result == 0) result = check_size(matrices, chunk->pair_count);
     if (result == 0) result = read_every_pair(matrices, merge, leaf_of);
     free(leaf_of);
     return result;

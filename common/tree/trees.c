@@ -25,6 +25,14 @@ struct locus {
     struct tree tree; /* no joins if a pair has no TMRCA */
 };
 
+static void warn_if_far(const struct chunk *chunk, const struct locus *locus, int64_t stride)
+{
+    enum { FAR_BP = 20000 };
+    if (llabs(locus->position - locus->asked) > MAX(FAR_BP, stride))
+        report_warning("the nearest TMRCAs to %s:%lld are at %lld: is it in a mask or a gap?",
+                       chunk->contig, (long long)locus->asked + 1, (long long)locus->position + 1);
+}
+
 static void build_tree(const struct tree_run *run, struct locus *locus)
 {
     size_t cells = triangle_size(locus->matrices->leaves), known = 0;
@@ -98,6 +106,7 @@ static int write_chunk(struct tree_run *run, struct merge *merge, const int64_t 
                               .asked = positions[i],
                               .position = run->chunk->points[matrices.points[i]].position};
         bool repeats = i && matrices.points[i] == matrices.points[i - 1];
+        warn_if_far(run->chunk, &locus, merge->header->stride);
         build_tree(run, &locus);
         if (trees) write_tree(run, &locus, trees);
         if (tables && !repeats) write_matrix(run, &locus, tables);

@@ -132,7 +132,8 @@ static int expect_something(const struct track_run *run)
                     run->contig, (long long)run->core_end);
     if (!run->any_points) return fail("%s holds no TMRCAs", view->merge.name);
     if (selection_expect_seen(&view->selection) < 0) return -1;
-    return run->any_pairs ? 0 : fail("%s holds none of the pairs asked for", view->merge.name);
+    if (run->any_pairs || view->merge.header->shards > 1) return 0; /* a shard may be empty */
+    return fail("%s holds none of the pairs asked for", view->merge.name);
 }
 
 int view_tracks(struct view *view, const struct track_handler *handler, void *context)

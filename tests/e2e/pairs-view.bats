@@ -70,3 +70,11 @@ load truth
     [ ! -s said ]
     refused 1 "No space" pairs-view -o /dev/full stream
 }
+
+@test "a shard without pairs gives a table or an array without rows" {
+    truth -s S0 --shard 1/3 >stream
+    pairs-view stream >table
+    [ "$(wc -l <table)" -eq 1 ]
+    pairs-view -o array.npy stream
+    grep -aq "'shape': (0, " array.npy
+}

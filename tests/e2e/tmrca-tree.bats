@@ -68,3 +68,10 @@ tidy_clades() {
     refused 1 "one position" tmrca-tree -p chr1:1-9 within
     refused 2 --position tmrca-tree within
 }
+
+@test "a position deep in a mask draws a warning" {
+    printf 'chr1\t300000\t700000\n' >mask.bed
+    truth -s S0,S1 --exclude mask.bed >stream
+    refused 0 "in a mask or a gap" tmrca-tree --newick -p chr1:500000 stream
+    tmrca-tree -p chr1:200000 stream 2>&1 >/dev/null | cmp - /dev/null
+}
