@@ -45,7 +45,7 @@ struct lookups lookups_new(const struct steps *steps, const struct probes *probe
             bool starts = made == lookups.first[k];
             uint32_t count = MIN(MIN(2, end - s), WORD_BITS - s % WORD_BITS);
             struct lookup *lookup = &lookups.at[made++];
-            *lookup = (struct lookup){.keep = !starts, .step = k};
+            *lookup = (struct lookup){.keep = starts ? 0 : 1, .step = k};
             cover_sites(lookup, at_sites, s, count,
                         starts && !probes->hidden ? at_steps[k].exposure : 0);
             s += count;

@@ -44,17 +44,17 @@ static void hide(uint64_t *hidden, uint32_t first, uint32_t end)
 }
 
 /* A call that is missing because of a gap hides nothing more than the gap does. */
-static void hide_missing(const struct placing *placing, uint32_t haplotype,
-                         const struct sample_gap *gap, const struct sample_gap *gaps_end,
-                         uint64_t *hidden)
+static void hide_missing(const struct placing *placing, uint32_t haplotype, uint32_t gap,
+                         uint32_t gaps_end, uint64_t *hidden)
 {
     const struct chunk *chunk = placing->chunk;
     const uint64_t *missing = chunk_bits(chunk, chunk->missing, haplotype);
     for (size_t w = 0; w < chunk_words(chunk); w++)
         for (uint64_t bits = missing[w]; bits; bits &= bits - 1) {
             size_t s = 64 * w + (size_t)__builtin_ctzll(bits);
-            while (gap < gaps_end && gap->where.end <= chunk->sites[s].position) gap++;
-            if (gap == gaps_end || gap->where.start > chunk->sites[s].position)
+            int64_t position = chunk->sites[s].position;
+            while (gap < gaps_end && chunk->sample_gaps[gap].where.end <= position) gap++;
+            if (gap == gaps_end || chunk->sample_gaps[gap].where.start > position)
                 hide(hidden, placing->first_nearest[s], placing->first_nearest[s + 1]);
         }
 }
@@ -63,14 +63,14 @@ static void hide_haplotypes(const struct placing *placing, uint32_t haplotypes,
                             const struct probes *probes)
 {
     const struct chunk *chunk = placing->chunk;
-    const struct sample_gap none = {0}, *gaps = chunk->sample_gaps ? chunk->sample_gaps : &none;
+    const struct sample_gap *gaps = chunk->sample_gaps;
     for (uint32_t h = 0, first = 0; h < haplotypes; h++) {
         uint64_t *hidden = probes->hidden + h * probes->words;
         uint32_t end = first;
         for (; end < chunk->sample_gap_count && gaps[end].sample == h / 2; end++)
             hide(hidden, FIRST_FROM(placing->positions, placing->count, gaps[end].where.start),
                  FIRST_FROM(placing->positions, placing->count, gaps[end].where.end));
-        if (chunk->missing) hide_missing(placing, h, gaps + first, gaps + end, hidden);
+        if (chunk->missing) hide_missing(placing, h, first, end, hidden);
         if (h % 2) first = end;
     }
 }

@@ -138,7 +138,7 @@ static void describe_site(const struct surveying *from, uint32_t s, uint32_t k, 
     *out++ = feature(1 - share + 1e-3) * 2;
     *out++ = (float)(4 * share - 1);
     *out++ = 1.0F / (float)MAX(site->count, 1);
-    *out++ = site->polarity == POLARITY_UNKNOWN;
+    *out++ = site->polarity == POLARITY_UNKNOWN ? 1 : 0;
     *out++ = site->polarity == POLARITY_UNKNOWN ? (float)(4 * share) : 0;
     *out++ = feature(1 + linkage->twins) * 2;
     *out++ = feature(1 + linkage->inside) * 2;

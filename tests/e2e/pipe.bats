@@ -71,9 +71,9 @@ beside() {
     decode --random-pairs 40 | pairs-view >whole
     decode --random-pairs 40 --chunk-sites 300 >stream
     holds "$(pairs-view --header stream | awk '$1 == "chunks" { print $2 }') > 4"
-    pairs-view stream >cut
-    [ "$(wc -l <cut)" -eq "$(wc -l <whole)" ]
-    beside whole cut | awk '$1 / $2 > 1.01 || $2 / $1 > 1.01 { off++ } END { exit off > NR / 1000 }'
+    pairs-view stream >chunked
+    [ "$(wc -l <chunked)" -eq "$(wc -l <whole)" ]
+    beside whole chunked | awk '$1 / $2 > 1.01 || $2 / $1 > 1.01 { off++ } END { exit off > NR / 1000 }'
 }
 
 @test "a grid changes no TMRCA at the sites" {

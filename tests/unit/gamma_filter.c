@@ -24,11 +24,12 @@ struct fixture {
 static void set_up(struct fixture *f, double missing, uint32_t pairs)
 {
     struct random random = {7};
-    *f = (struct fixture){.header = synthetic_header(SAMPLES)};
+    struct header header = synthetic_header(SAMPLES);
+    *f = (struct fixture){.header = header,
+                          .chunk = synthetic_chunk(&header, SITES, missing, &random)};
     struct chunk *chunk = &f->chunk;
-    *chunk = synthetic_chunk(&f->header, SITES, missing, &random);
     chunk->point_count = SITES - 2 * FLANK;
-    memmove(chunk->points, chunk->points + FLANK, chunk->point_count * sizeof *chunk->points);
+    for (uint32_t p = 0; p < chunk->point_count; p++) chunk->points[p] = chunk->points[p + FLANK];
     for (uint32_t s = SITES - FLANK / 2; s < SITES; s++) chunk->sites[s].position += 50000;
     chunk->callable[0].end += 30000;
     if (missing > 0) {

@@ -28,7 +28,8 @@ int main(int argc, char **argv)
     struct fit_settings settings = {.seed = 101, .updates = 2000, .rate = 0.01};
     const char *output = NULL;
     const struct cli_option options[] = {
-        CLI_INT(0, "seed", "N", &settings.seed, 0, 1e15, "of the start and the order (default 101)"),
+        CLI_INT(0, "seed", "N", &settings.seed, 0, 1e15,
+                "of the start and the order (default 101)"),
         CLI_INT(0, "updates", "N", &settings.updates, 1, 1e9, "Adam's steps (default 2000)"),
         CLI_REAL(0, "rate", "X", &settings.rate, 0, 1, "Adam's peak rate (default 0.01)"),
         CLI_OUTPUT(&output), CLI_END};
