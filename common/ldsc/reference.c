@@ -80,15 +80,33 @@ static int join(struct reference *reference, const struct column *columns,
     return count ? 0 : fail("the LD scores and the weights have no SNP ID in common");
 }
 
+/* h2 counts the SNPs of the scored chromosomes, so the files of a failed job would shrink it.
+ * Without its weights, a chromosome is only left out of the regression. */
+static int check_chromosomes(const struct strings *weighted, const struct strings *scored)
+{
+    struct names known = {0};
+    const char *lacking = NULL;
+    for (size_t i = 0; i < scored->count; i++) contigs_add(&known, scored->items[i]);
+    for (size_t i = 0; !lacking && i < weighted->count; i++)
+        if (contigs_find(&known, weighted->items[i]) < 0) lacking = weighted->items[i];
+    names_free(&known);
+    if (lacking)
+        return fail("chromosome %s has weights but no LD scores, so h2 would leave it out: compute "
+                    "them, or give weights for the scored chromosomes alone",
+                    lacking);
+    if (weighted->count < scored->count)
+        report_warning("%zu chromosomes have weights, but %zu have LD scores", weighted->count,
+                       scored->count);
+    return 0;
+}
+
 static int read_weights(struct score_set *weights, const char *pattern,
                         const struct strings *scored, int threads)
 {
     struct strings chromosomes = {0};
     int result = find_chromosomes(pattern, ".l2.ldscore", &chromosomes);
-    if (result == 0 && *chromosomes.items[0] && *scored->items[0] &&
-        chromosomes.count != scored->count)
-        report_warning("%zu chromosomes have weights, but %zu have LD scores", chromosomes.count,
-                       scored->count);
+    if (result == 0 && *chromosomes.items[0] && *scored->items[0])
+        result = check_chromosomes(&chromosomes, scored);
     if (result == 0) result = score_set_read(weights, pattern, &chromosomes, threads);
     if (result == 0 && weights->names.count != 1)
         result =

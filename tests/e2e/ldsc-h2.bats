@@ -164,3 +164,9 @@ END
     refused 1 "cannot find model.2.l2.ldscore" "${job[@]}" model.,age.
     [ -z "$(find . -name 'bad*')" ]
 }
+
+@test "a chromosome whose scores are missing is an error, not a smaller h2" {
+    rm model.2.l2.*
+    refused 1 "chromosome 2 has weights but no LD scores" \
+        ldsc-h2 --ref-ld-chr model. "${WEIGHTS[@]}" a.sumstats
+}
