@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/shell.h"
 
 enum { MOST_OPTIONS = 96, FIRST_CODE = 256, HELP_COLUMN = 30, MOST_THREADS = 1024 };
 enum { COMMAND_SIZE = 1 << 14 };
@@ -116,22 +117,15 @@ static void read_options(const struct cli_option *options, size_t count, int arg
 /* A command line that outgrows the buffer is cut short. */
 static const char *quoted_command(const char *name, int argc, char **argv)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
     static char command[COMMAND_SIZE];
     FILE *text = fmemopen(command, sizeof command - 1, "w");
     if (!text) return name;
     fputs(name, text);
     for (int i = 1; i < argc; i++) {
-        const char *quote = *argv[i] && !argv[i][strspn(argv[i], plain)] ? "" : "'";
-        fprintf(text, " %s", quote);
-        for (const char *c = argv[i]; *c; c++) {
-            if (*c == '\'')
-                fputs("'\\''", text);
-            else
-                fputc((unsigned char)*c < ' ' ? '?' : *c, text);
-        }
-        fputs(quote, text);
+        char *word = shell_quoted(argv[i]);
+        fputc(' ', text);
+        for (const char *c = word; *c; c++) fputc((unsigned char)*c < ' ' ? '?' : *c, text);
+        free(word);
     }
     fclose(text);
     return command;

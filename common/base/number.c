@@ -101,3 +101,13 @@ char *format_real(char *to, double value)
     if (value < 0) *to++ = '-';
     return format_scaled(to, digits, decimals);
 }
+
+struct exact_text exact_text(double value)
+{
+    struct exact_text cell = {"NA"};
+    for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
+        snprintf(cell.text, sizeof cell.text, "%.*g", digits, value);
+        if (strtod(cell.text, NULL) == value) break;
+    }
+    return cell;
+}

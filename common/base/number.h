@@ -17,4 +17,10 @@ char *format_integer(char *to, int64_t value);
 /* Five significant digits, or more where the integer part has more; "NA" unless finite. */
 char *format_real(char *to, double value);
 
+/* The shortest of 15 to 17 digits that reads back as `value`; NA unless it is finite. */
+struct exact_text {
+    char text[32];
+};
+struct exact_text exact_text(double value);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/memory.h"
 
@@ -39,14 +38,4 @@ char *format_fixed(char *to, double value, int decimals)
     *--next = '.';
     for (; next > to; digits /= 10) *--next = (char)('0' + digits % 10);
     return end;
-}
-
-struct exact_text exact_text(double value)
-{
-    struct exact_text cell = {"NA"};
-    for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
-        snprintf(cell.text, sizeof cell.text, "%.*g", digits, value);
-        if (strtod(cell.text, NULL) == value) break;
-    }
-    return cell;
 }

@@ -15,10 +15,4 @@ enum { FIXED_WIDTH = 64 };
  * terminator. Returns their end. */
 char *format_fixed(char *to, double value, int decimals);
 
-/* The shortest of 15 to 17 digits that reads back as `value`; NA unless it is finite. */
-struct exact_text {
-    char text[32];
-};
-struct exact_text exact_text(double value);
-
 #endif

@@ -5,7 +5,7 @@
 
 #include <htslib/kstring.h>
 
-#include "ldsc/cells.h"
+#include "base/number.h"
 
 /* No species' map is this flat for this long, but a human one in Morgans is. */
 #define LEAST_CM_PER_BP 3e-8

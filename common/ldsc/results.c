@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "ldsc/cells.h"
+#include "base/number.h"
 
 static const struct estimate NO_ESTIMATE = {NAN, NAN};
 
