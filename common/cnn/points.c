@@ -64,13 +64,13 @@ static uint8_t code_chance(uint32_t out_of_sure)
     return (uint8_t)((out_of_sure + 128) / 257);
 }
 
-/* A gap's breakpoint lies anywhere along its genetic length. */
+/* A gap's breakpoints fall evenly along its genetic length. */
 static uint8_t breakpoint_before(const struct anchor *anchor, const uint16_t *chances)
 {
     double none = 1;
     for (size_t s = (size_t)anchor->last_place + 1; (double)s - 1 < anchor->place; s++) {
         double covered = fmin(anchor->place, (double)s) - fmax(anchor->last_place, (double)s - 1);
-        none *= 1 - covered * chances[s] / SURE;
+        none *= pow(1 - (double)chances[s] / SURE, covered);
     }
     return code_chance((uint32_t)((1 - none) * SURE + 0.5));
 }
