@@ -123,7 +123,8 @@ agree() {
     decode() { vcf2pairs --ne 10000 -s S0,S1 "$@" three.vcf | gsmc-forward | gsmc-backward; }
     part=0
     for region in $(vcf2pairs --print-regions 4 three.vcf); do
-        decode -r "$region" >part$((++part))
+        part=$((part + 1))
+        decode -r "$region" >"part$part"
     done
     tmrca-scan -w 100kb part1 part2 part3 part4 >in-order
     [ "$(column chrom in-order | uniq | xargs)" = "c0 c1 c2" ]

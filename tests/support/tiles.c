@@ -1,5 +1,6 @@
 #include "support/tiles.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@ enum { POINTS = 900, CROWD = 300 /* points in the first row */ };
 
 static char *temporary_path(void)
 {
-    char *path = xstrdup("/tmp/coalpipe-test-XXXXXX");
+    char *path = xstrdup(P_tmpdir "/coalpipe-test-XXXXXX");
     close(mkstemp(path));
     return path;
 }

@@ -14,7 +14,7 @@
 enum { SAMPLES = 3, SITES = 9, PAIRS = 5, CHUNKS = 2 };
 static const char NOTE[] = "note\3\0\0\0abc"; /* an optional record */
 
-static char directory[] = "/tmp/coalpipe-test-XXXXXX";
+static char directory[] = P_tmpdir "/coalpipe-test-XXXXXX";
 
 static struct chunk nth_chunk(const struct header *header, uint64_t n, struct batch *batch)
 {
