@@ -49,6 +49,7 @@ static void count_unobserved(struct account *account, struct interval core,
     core = interval_overlap(core, stretch->span);
     if (core.start >= core.end) return;
     account->masked_bp += length_of(core) - intervals_bp(&stretch->mask.callable, core);
+    account->uncalled_bp += intervals_bp(&stretch->uncalled, core);
     for (uint32_t i = 0; i < gaps->count; i++) {
         struct interval gap = gaps->items[i], inside = interval_overlap(gap, core);
         if (inside.start >= inside.end) continue;
@@ -115,9 +116,11 @@ static void report_use(const struct account *account, const struct header *heade
                                       {account->polarities[POLARITY_LOW], "of low confidence"},
                                       {account->polarities[POLARITY_UNKNOWN], "unknown"}};
     report_counts("ancestral alleles", ancestral, COUNT_OF(ancestral));
-    const struct count unobserved[] = {{account->missing_calls, "missing calls"},
-                                       {unphased, "unphased heterozygotes (taken as missing)"},
-                                       {(uint64_t)account->masked_bp, "masked bp"}};
+    const struct count unobserved[] = {
+        {account->missing_calls, "missing calls"},
+        {unphased, "unphased heterozygotes (taken as missing)"},
+        {(uint64_t)account->masked_bp, "masked bp"},
+        {(uint64_t)account->uncalled_bp, "bp around records without calls"}};
     report_counts("unobserved", unobserved, COUNT_OF(unobserved));
     if (account->most_haploid)
         report_note("haploid samples: up to %u, which have no second haplotype there",
@@ -137,6 +140,9 @@ static void report_assumptions(const struct account *account, const struct heade
         report_note("%s:%lld-%lld has no variant, and is taken as homozygous: with so few "
                     "haplotypes, only a mask tells that from an assembly gap",
                     account->longest_run.contig, (long long)run.start + 1, (long long)run.end);
+    if (account->uncalled_bp > account->diversity.bp)
+        report_warning("most sequence is unobserved for want of calls: if ./. stands for the "
+                       "reference allele, as after a merge, fill it in with bcftools +missing2ref");
     if (account->beyond_map)
         report_note("sites beyond the map: %llu, given their contig's mean rate",
                     (unsigned long long)account->beyond_map);

@@ -12,7 +12,7 @@ struct account {
     uint64_t sites, calls, missing_calls, beyond_map;
     uint32_t most_haploid;
     struct diversity diversity;
-    int64_t masked_bp;
+    int64_t masked_bp, uncalled_bp;
 
     uint64_t gaps;
     int64_t gap_bp;

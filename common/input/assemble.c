@@ -26,6 +26,7 @@ struct intervals observed_between(const struct stretch *stretch, uint32_t first,
     struct intervals observed =
         intervals_inside(&stretch->mask.callable, span_of(stretch->sites, first, end));
     intervals_subtract(&observed, gaps);
+    intervals_subtract(&observed, &stretch->uncalled);
     return observed;
 }
 

@@ -181,10 +181,24 @@ static void add_variants(struct locus *locus, struct stretch *stretch, const str
     }
 }
 
+/* An all-sites file marks the bases that it could not call by missing genotypes. */
+static void add_invariant(struct stretch *stretch, const struct record *record)
+{
+    const struct calls *calls = record->calls;
+    if (!record->passed || !intervals_hold(&stretch->mask.callable, record->position)) return;
+    int called = 0;
+    for (size_t h = 0; called < 2 && h < 2 * calls->samples; h++)
+        called += calls->alleles[h] < CALL_MISSING;
+    stretch_add_record(stretch, record->position, called == 2);
+}
+
 void locus_add(struct locus *locus, struct stretch *stretch, const struct record *record)
 {
-    if (record->allele_count < 2) return;
     if (locus->open && locus->position != record->position) locus_finish(locus, stretch);
+    if (record->allele_count < 2) {
+        add_invariant(stretch, record);
+        return;
+    }
     if (!locus->open) begin(locus, record->position);
     if (intervals_hold(&stretch->targets, record->position)) add_variants(locus, stretch, record);
     bool has_snp = false;
@@ -328,6 +342,7 @@ void locus_finish(struct locus *locus, struct stretch *stretch)
     settle_bases(locus, contig_mask_hidden(&stretch->mask, locus->position));
     struct census census = take_census(locus);
     bool callable = intervals_hold(&stretch->mask.callable, locus->position);
+    if (callable) stretch_add_record(stretch, locus->position, census.called > 1);
     if (callable && census.alleles > 1) add_sites(locus, stretch, &census);
     for (size_t i = 0; i < locus->waiting_count; i++)
         complete_snp(locus, stretch, locus->waiting[i], &census, callable);

@@ -26,6 +26,7 @@ void stretch_free(struct stretch *stretch)
 {
     if (!stretch) return;
     intervals_free(&stretch->targets);
+    intervals_free(&stretch->uncalled);
     contig_mask_free(&stretch->mask);
     ploidy_free(&stretch->ploidy);
     void *owned[] = {stretch->sites,   stretch->spacings, stretch->carriers,  stretch->missing,
@@ -64,6 +65,28 @@ void stretch_add_site(struct stretch *stretch, struct site site, const uint64_t 
         memcpy(stretch->dosages + index * stretch->haplotypes, dosages, stretch->haplotypes);
 }
 
+static void add_uncalled(struct intervals *uncalled, struct interval where)
+{
+    if (uncalled->count && uncalled->items[uncalled->count - 1].end == where.start)
+        uncalled->items[uncalled->count - 1].end = where.end;
+    else
+        intervals_add(uncalled, where);
+}
+
+void stretch_add_record(struct stretch *stretch, int64_t position, bool called)
+{
+    int64_t last = stretch->record_end - 1, middle = (last + position + 1) / 2;
+    if (last == position) {
+        stretch->record_called |= called;
+        return;
+    }
+    if (last >= 0 && !stretch->record_called)
+        add_uncalled(&stretch->uncalled, (struct interval){last, middle});
+    if (last >= 0 && !called) add_uncalled(&stretch->uncalled, (struct interval){middle, position});
+    stretch->record_end = position + 1;
+    stretch->record_called = called;
+}
+
 uint32_t stretch_add_text(struct stretch *stretch, const char *text)
 {
     uint32_t offset = (uint32_t)stretch->text.size;
@@ -88,6 +111,9 @@ void stretch_drop(struct stretch *stretch, uint32_t kept)
     shift(stretch->missing, row_size, sites, left);
     shift(stretch->dosages, stretch->haplotypes, sites, left);
     ploidy_forget_before(&stretch->ploidy, stretch->sites[0].position);
+    struct intervals *uncalled = &stretch->uncalled;
+    uint32_t passed = intervals_from(uncalled, stretch->sites[0].position);
+    shift(uncalled->items, sizeof *uncalled->items, passed, uncalled->count -= passed);
 
     uint32_t variants = stretch_variant_from(stretch, stretch->cut);
     uint32_t text = stretch_text_from(stretch, variants);

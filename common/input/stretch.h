@@ -20,6 +20,10 @@ struct stretch {
     bool ended;           /* nothing more will be added */
     int64_t cut;          /* what lies before this position has gone into chunks */
 
+    struct intervals uncalled; /* nearest to a record at which no pair has calls */
+    int64_t record_end;        /* just past the last record, or 0 */
+    bool record_called;
+
     struct site *sites;
     uint32_t *spacings; /* the callable bp from the site before */
     uint64_t *carriers; /* a row for each site */
@@ -44,6 +48,10 @@ void stretch_free(struct stretch *stretch);
 /* `missing` and `dosages` may be NULL; dosages come with every site or with none. */
 void stretch_add_site(struct stretch *stretch, struct site site, const uint64_t *carriers,
                       const uint64_t *missing, const uint8_t *dosages);
+
+/* Note whether two haplotypes have calls at a callable record. One where they have not is no site,
+ * so the filter cannot see its missing calls: the sequence nearest to it is left unobserved. */
+void stretch_add_record(struct stretch *stretch, int64_t position, bool called);
 
 /* Returns the string's offset. */
 uint32_t stretch_add_text(struct stretch *stretch, const char *text);

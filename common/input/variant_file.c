@@ -208,6 +208,12 @@ int variant_file_next(struct variant_file *file)
     return advance_to(file, contig, file->binary->pos);
 }
 
+/* Of an invariant record, all that matters is who has a call. */
+static uint32_t callable_alleles(const struct record *record)
+{
+    return record->allele_count < 2 ? MOST_ALLELES : record->allele_count;
+}
+
 static int decode_binary_calls(struct variant_file *file)
 {
     struct record *record = &file->record;
@@ -215,9 +221,9 @@ static int decode_binary_calls(struct variant_file *file)
     if (file->binary->n_fmt && file->binary->n_sample != file->all.samples)
         return fail_at_record(file, "the record does not have the header's samples");
     const bcf_fmt_t *gt = bcf_get_fmt_id(file->binary, file->gt_id);
-    const char *fault = calls_from_binary(&file->all, gt, record->allele_count, &culprit);
+    const char *fault = calls_from_binary(&file->all, gt, callable_alleles(record), &culprit);
     if (fault) return fail_at_record(file, "%s %s", file->header->samples[culprit], fault);
-    if (file->wants_dosages)
+    if (file->wants_dosages && record->allele_count > 1)
         record->dosages =
             dosages_read(&file->dosages, file->header, file->binary, record->allele_count - 1,
                          file->columns, file->chosen.samples);
@@ -250,7 +256,7 @@ static int decode_line_calls(struct variant_file *file)
     bool simple = format[0] == 'G' && format[1] == 'T' && (!format[2] || format[2] == ':') &&
                   !file->wants_dosages && !file->htslib_only;
     if (simple && calls_from_text(&file->all, lines->columns[FIRST_SAMPLE], lines->text.end,
-                                  file->record.allele_count))
+                                  callable_alleles(&file->record)))
         return 0;
     return decode_by_htslib(file);
 }
@@ -260,7 +266,6 @@ static int decode_line(struct variant_file *file)
 {
     bool unterminated = file->lines.text.unterminated;
     vcf_lines_describe(&file->lines, &file->record);
-    if (file->record.allele_count < 2 && !unterminated) return 0;
     const uint8_t *last = &file->all.alleles[2 * file->all.samples - 1];
     bool was_diploid = file->has_calls && *last != CALL_ABSENT;
     if (decode_line_calls(file) < 0) return -1;
@@ -282,7 +287,7 @@ static int decode_binary(struct variant_file *file)
     const bcf_info_t *info = bcf_get_info_id(binary, file->aa_id);
     record->ancestral = info && info->type == BCF_BT_CHAR ? (const char *)info->vptr : NULL;
     if (record->ancestral) record->ancestral_length = strnlen(record->ancestral, (size_t)info->len);
-    return record->allele_count < 2 ? 0 : decode_binary_calls(file);
+    return decode_binary_calls(file);
 }
 
 int variant_file_decode(struct variant_file *file)

@@ -44,7 +44,7 @@ int variant_file_choose(struct variant_file *file, const struct samples *samples
 
 /* Read the next record's contig and position: 1, or 0 at the end, or -1 after reporting. */
 int variant_file_next(struct variant_file *file);
-/* Read the rest of that record, with its calls unless it has no ALT: 0 or -1. */
+/* Read the rest of that record, with its calls: 0 or -1. */
 int variant_file_decode(struct variant_file *file);
 
 /* Is there an index, with which to seek? */

@@ -179,3 +179,17 @@ load input
     vcf2pairs --dosages "$REAL_DATA/other/imputed_AP.vcf.gz" >/dev/null
     vcf2pairs --dosages "$REAL_DATA/other/imputed_HDS.vcf" >/dev/null
 }
+
+@test "a lone sample's missing calls are no run of homozygosity" {
+    middle() {
+        tmrcas -s S0 --ne 1e4 --stride 1000 |
+            awk '$2 > 350000 && $2 < 550000 { sum += $5; n++ } END { print sum / n }'
+    }
+    holds "$(edited '$2 > 300000 && $2 < 600000 { $10 = "0|0" } 1' | middle) < 1000"
+    holds "$(edited '$2 > 300000 && $2 < 600000 { $10 = "./." } 1' | middle) > 10000"
+    said "bp around records without calls"
+    holds "$(edited '$2 > 300000 && $2 < 600000 {
+        $5 = "."; for (i = 10; i <= NF; i++) $i = "./." } 1' | middle) > 10000"
+    edited 'NR % 4 == 0 { $10 = "./." } 1' >sparse.vcf
+    holds "($(brief theta -s S0 sparse.vcf) / $(brief theta -s S0 "$DATA") - 1)^2 < 0.01"
+}
