@@ -28,12 +28,13 @@ static void parse_options(struct job *job, int argc, char **argv)
     struct feed_options *feed = &job->feed;
     struct rate_options *rates = &feed->rates;
     struct pair_options *pairs = &feed->pairs;
+    double rec = -1;
     // clang-format off
     const struct cli_option options[] = {
         CLI_REAL(0, "mu", "RATE", &rates->mu, 1e-15, 1, "mutations per bp per generation (1.25e-8)"),
         CLI_TEXT(0, "map", "FILE", &rates->map, "genetic map: HapMap, Eagle, IMPUTE, SHAPEIT or PLINK"),
         CLI_CHOICE(0, "map-unit", "auto|cM|M", &rates->map_unit, "of the map's genetic positions"),
-        CLI_REAL(0, "rec", "RATE", &rates->rec, 1e-18, 1, "uniform recombination rate per bp (1e-8)"),
+        CLI_REAL(0, "rec", "RATE", &rec, 0, 1, "uniform recombination rate per bp (1e-8)"),
         CLI_REAL(0, "ne", "N", &rates->ne, 1, 1e12, "diploid size (default: from the diversity)"),
         CLI_TEXT(0, "demography", "FILE", &rates->demography, "size history: a table, ASMC, SMC++ or MSMC2"),
         CLI_TEXT(0, "population", "LABEL", &rates->population, "which history of an SMC++ file"),
@@ -69,6 +70,7 @@ static void parse_options(struct job *job, int argc, char **argv)
                                   "Start a stream from phased variants and a choice of pairs.", 1,
                                   options};
     job->args = cli_parse(&tool, argc, argv);
+    if (rec >= 0) rates->rec = MAX(rec, NO_RECOMBINATION);
     feed->path = job->args.operands[0];
     feed->threads = job->args.threads;
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "stream/codes.h"
+
 static const double DEFAULT_MU = 1.25e-8, DEFAULT_REC = 1e-8;
 
 double rates_implied_ne(const struct rates *rates, double diversity)
@@ -72,8 +74,22 @@ static void state_parameters(const struct rates *rates, bool estimated)
         report_note("map: %s, in %s layout; %.3g cM/Mb on average", given->map, rates->map.layout,
                     rates->map.rate * 1e8);
     else
-        report_note("recombination: uniform, %.4g%s", rates->rec,
+        report_note("recombination: uniform, %.4g%s",
+                    rates->rec == NO_RECOMBINATION ? 0 : rates->rec,
                     given->rec + given->rho + given->rho_over_theta > 0 ? "" : " (assumed)");
+}
+
+/* Times beyond the stream's codes would be cut off without a sign. */
+static int check_time_scale(const struct rates *rates, double diversity)
+{
+    double mean = diversity / (2 * rates->mu), longest = mean_decode(MEAN_CODES - 1);
+    if (mean > longest / 4)
+        return fail("at this mu, TMRCAs average %.2g generations, and a stream holds none above "
+                    "%.2g: check --mu, or give rates per 1000 generations and Ne in thousands",
+                    mean, longest);
+    if (mean > 0 && mean < 1)
+        return fail("at this mu, TMRCAs average under one generation: check --mu and its unit");
+    return 0;
 }
 
 int rates_settle(struct rates *rates, double diversity)
@@ -81,6 +97,7 @@ int rates_settle(struct rates *rates, double diversity)
     bool estimated = rates->ne == 0;
     if (estimated && diversity == 0)
         return fail("no contig has two variant positions, so Ne cannot be estimated: give --ne");
+    if (check_time_scale(rates, diversity) < 0) return -1;
     if (estimated) set_ne(rates, rates_implied_ne(rates, diversity));
     state_parameters(rates, estimated);
     double theta = 4 * rates->ne * rates->mu;

@@ -5,6 +5,9 @@
 #include "input/genetic_map.h"
 #include "input/history.h"
 
+/* The rate that stands for --rec 0. */
+#define NO_RECOMBINATION 1e-18
+
 /* Zero or NULL is not given. */
 struct rate_options {
     double mu, rec, ne, theta, rho, rho_over_theta;

@@ -1,9 +1,9 @@
 #include "input/restate.h"
 
-#include <float.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "base/number.h"
+#include "base/shell.h"
 
 static void put_flag(struct output *out, const char *name, bool given)
 {
@@ -12,47 +12,29 @@ static void put_flag(struct output *out, const char *name, bool given)
 
 static void put_text(struct output *out, const char *name, const char *text)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%^";
     if (!text) return;
-    const char *quote = *text && !text[strspn(text, plain)] ? "" : "'";
-    output_printf(out, " --%s %s", name, quote);
-    for (const char *c = text; *c; c++) {
-        if (*c == '\'')
-            output_printf(out, "'\\''");
-        else
-            output_write(out, c, 1);
-    }
-    output_printf(out, "%s", quote);
-}
-
-struct digits {
-    char text[32];
-};
-
-static struct digits exact_digits(double value)
-{
-    struct digits digits;
-    snprintf(digits.text, sizeof digits.text, "%.*g", DBL_DIG, value);
-    if (strtod(digits.text, NULL) != value)
-        snprintf(digits.text, sizeof digits.text, "%.*g", DBL_DECIMAL_DIG, value);
-    return digits;
+    char *word = shell_quoted(text);
+    output_printf(out, " --%s %s", name, word);
+    free(word);
 }
 
 static void put_number(struct output *out, const char *name, double value)
 {
-    if (value > 0) output_printf(out, " --%s %s", name, exact_digits(value).text);
+    if (value > 0) output_printf(out, " --%s %s", name, exact_text(value).text);
 }
 
 static void put_rates(struct output *out, const struct rate_options *rates)
 {
     static const char *const units[] = {NULL, "cM", "M"};
-    output_printf(out, "--mu %s", exact_digits(rates->mu).text);
+    output_printf(out, "--mu %s", exact_text(rates->mu).text);
     put_number(out, "ne", rates->ne);
     put_text(out, "demography", rates->demography);
     put_text(out, "population", rates->population);
     put_number(out, "generation-time", rates->generation_time);
-    put_number(out, "rec", rates->rec);
+    if (rates->rec == NO_RECOMBINATION)
+        put_text(out, "rec", "0");
+    else
+        put_number(out, "rec", rates->rec);
     put_text(out, "map", rates->map);
     put_text(out, "map-unit", units[rates->map_unit]);
 }

@@ -125,3 +125,15 @@ load input
     refused 1 "19 genotypes for 20 samples" vcf2pairs short.vcf -o out
     [ ! -e out ]
 }
+
+@test "times that a stream cannot hold are refused" {
+    refused 1 "a stream holds none above" vcf2pairs --mu 1e-12 "$DATA"
+    refused 1 "under one generation" vcf2pairs --mu 1e-3 "$DATA"
+}
+
+@test "a recombination rate of 0 is taken, and restated" {
+    read -ra options < <(vcf2pairs --estimate --rec 0 -s S0 "$DATA")
+    tmrcas --rec 0 "${options[@]}" "$DATA" | column tmrca | sort -n >without
+    tmrcas -s S0 "$DATA" | column tmrca | sort -n >with
+    holds "$(head -1 without) > $(head -1 with) && $(tail -1 without) < $(tail -1 with)"
+}
