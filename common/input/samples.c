@@ -16,9 +16,7 @@ bool is_sample_heading(const char *text)
     return false;
 }
 
-/* The row's first field; or, since names may hold spaces, the longest run of leading fields that
- * makes a known name. Returns its number in `known`, or -1. */
-static int leading_name(const struct table *table, const struct names *known)
+int leading_name(const struct table *table, const struct names *known)
 {
     enum { MOST_WORDS = 8 };
     int number = names_find(known, table->fields[0]);
@@ -36,6 +34,7 @@ static int leading_name(const struct table *table, const struct names *known)
 static int read_row(struct names *listed, const struct table *table, const struct names *known)
 {
     int number = leading_name(table, known);
+    if (number < 0 && table->fields[0][0] == '#') return 0;
     if (number >= 0)
         names_add(listed, known->list.items[number]);
     else if (listed->list.count || !is_sample_heading(table->fields[0]))
@@ -48,7 +47,7 @@ int sample_list_read(struct names *listed, const char *path, const struct names 
 {
     struct table table;
     int got = table_open(&table, path);
-    table.strict_tabs = true;
+    table.strict_tabs = table.keep_comments = true; /* a name may start with # */
     while (got == 0 && (got = table_next(&table)) > 0) got = read_row(listed, &table, known);
     if (got == 0 && !listed->list.count) got = fail("%s names no samples", table.name);
     table_close(&table);

@@ -7,6 +7,8 @@
 
 #include "input/names.h"
 
+struct table;
+
 struct samples {
     struct names all, chosen;
 };
@@ -18,6 +20,10 @@ void samples_free(struct samples *samples);
 
 /* Add to `listed` the names in the first column of a file. Each must be in `known`. */
 int sample_list_read(struct names *listed, const char *path, const struct names *known);
+
+/* The row's first field; or, since names may hold spaces, the longest run of leading fields that
+ * makes a known name. Returns its number in `known`, or -1. */
+int leading_name(const struct table *table, const struct names *known);
 
 /* Is this what people call a column of samples or haplotypes? */
 bool is_sample_heading(const char *text);

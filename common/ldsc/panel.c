@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "input/bits.h"
 #include "input/names.h"
 
 int panel_open(struct panel *panel, const struct panel_files *files)
@@ -85,12 +86,9 @@ void panel_clear_calls(struct panel *panel)
     memset(panel->snp.calls, 0xFF, panel_words(panel) * sizeof(uint64_t));
 }
 
-/* Only the low bit of each pair may be set. */
 static size_t count_marks(uint64_t marks)
 {
-    marks = (marks + (marks >> 2)) & 0x3333333333333333U;
-    marks = (marks + (marks >> 4)) & 0x0F0F0F0F0F0F0F0FU;
-    return (size_t)(marks * 0x0101010101010101U >> 56);
+    return bits_count(&marks, 1);
 }
 
 struct call_counts panel_count(const struct panel *panel)

@@ -51,7 +51,7 @@ struct columns {
 /* True if the row is a header, which may say where the columns are. */
 static bool read_heading(const struct census *census, const struct table *table, struct columns *at)
 {
-    if (roster_sample(&census->roster, table->fields[0]) != NO_INDEX) return false;
+    if (leading_name(table, &census->roster.samples.all) >= 0) return false;
     int population = MAX(table_find(table, "population"), table_find(table, "pop"));
     size_t sample = 0;
     while (sample < table->count && !is_sample_heading(table->fields[sample])) sample++;
@@ -63,6 +63,9 @@ static bool read_heading(const struct census *census, const struct table *table,
 static int read_member(struct census *census, const struct table *table, struct columns at,
                        const char *population)
 {
+    const struct names *samples = &census->roster.samples.all;
+    int listed = population && at.sample == 0 ? leading_name(table, samples) : -1;
+    if (listed >= 0) return enrol(census, table, samples->list.items[listed], population);
     if (!population && at.population < table->count) population = table->fields[at.population];
     if (at.sample >= table->count || !population || !*population)
         return table_fail(table, "a row needs a sample and its population");

@@ -137,3 +137,12 @@ agree() {
     refused 0 "no window has enough" tmrca-scan -w 5Mb stream
     tmrca-scan -w 500kb stream 2>&1 >/dev/null | cmp - /dev/null
 }
+
+@test "lists may name samples that hold a blank or start with #" {
+    gzip -dc "$EXAMPLES/data/data.vcf.gz" | sed '/^#CHROM/s/\tS0\tS1\t/\tmy sample\t#2\t/' >odd.vcf
+    printf '# chosen\nmy sample\n#2\nS2\n' >all.txt
+    printf 'my sample\nS2\n' >two.txt
+    vcf2pairs -S all.txt odd.vcf | gsmc-forward | gsmc-backward >stream
+    [ "$(tmrca-scan -w 1Mb stream | column pairs)" = 15 ]
+    [ "$(tmrca-scan -w 1Mb --population two.txt stream | column pairs)" = 6 ]
+}
