@@ -1,5 +1,6 @@
 #include "ages/dating.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -205,6 +206,16 @@ void dating_estimate(struct dating *dating, struct estimator estimator)
     parallel_for(dating->threads, blocks_of(dating), estimate_block, &job);
 }
 
+/* A SNP's alleles are single capitals, even where its record joins it to a deletion. */
+static void set_reference(struct age_row *row, const char *ref)
+{
+    static const char letters[] = "ACGT", *const bases[] = {"A", "C", "G", "T"};
+    const char *letter = *ref ? strchr(letters, toupper((unsigned char)*ref)) : NULL;
+    bool snp = row->status != AGE_NOT_SNP && row->status != AGE_FILTERED;
+    row->ref = snp && letter ? bases[letter - letters] : ref;
+    row->padding = ref + strlen(row->ref);
+}
+
 static struct age_row variant_row(const struct chunk *chunk, const struct variant *variant)
 {
     static const enum age_status statuses[VARIANT_STATUSES] = {
@@ -219,9 +230,9 @@ static struct age_row variant_row(const struct chunk *chunk, const struct varian
     row.pos = variant->position + 1;
     const char *id = chunk->text + variant->id;
     row.id = *id && strcmp(id, ".") != 0 ? id : NULL;
-    row.ref = chunk->text + variant->ref;
     row.ancestral = chunk->text + variant->base;
     row.derived = chunk->text + variant->allele;
+    set_reference(&row, chunk->text + variant->ref);
     row.count = variant->count;
     row.haplotypes = variant->called;
     row.basis = bases[variant->polarity];

@@ -40,38 +40,6 @@ static const char *alternate_of(const struct age_row *row)
     return *alternate && strcmp(alternate, row->ref) != 0 ? alternate : ".";
 }
 
-/* Fields belong to the alternate allele. Only a SNP's alleles are sure to be fit for INFO. */
-static void info_cells(const struct age_row *row, double unit, struct age_cells *cells)
-{
-    age_row_cells(row, unit, cells);
-    if (!row->tallied) cells->text[COLUMN_DERIVED] = NULL;
-    if (!strcmp(alternate_of(row), "."))
-        for (size_t f = 0; f < COUNT_OF(FIELDS); f++) cells->text[FIELDS[f].column] = NULL;
-}
-
-static void put_cell(kstring_t *to, const char *text, char after)
-{
-    for (; *text; text++) kputc((unsigned char)*text < ' ' ? ' ' : *text, to);
-    kputc(after, to);
-}
-
-void info_vcf_line(kstring_t *to, const struct age_row *row, double unit)
-{
-    struct age_cells cells;
-    info_cells(row, unit, &cells);
-    const char *fixed[] = {row->chrom, cells.text[COLUMN_POS], row->id ? row->id : ".",
-                           row->ref,   alternate_of(row),      ".",
-                           "."};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++) put_cell(to, fixed[i], '\t');
-    for (const struct field *f = FIELDS; f < FIELDS + COUNT_OF(FIELDS); f++) {
-        if (!cells.text[f->column]) continue;
-        put_cell(to, f->name, '=');
-        put_cell(to, cells.text[f->column], ';');
-    }
-    if (to->s[to->l - 1] == '\t') kputs(".;", to);
-    to->s[to->l - 1] = '\n';
-}
-
 void info_table_header(struct output *out)
 {
     static const char *const fixed[] = {"#CHROM", "POS", "REF", "ALT"};
@@ -80,15 +48,123 @@ void info_table_header(struct output *out)
     output_end_row(out);
 }
 
-void info_table_row(struct output *out, const struct age_row *row, double unit)
+enum { MOST_ALTERNATES = 4 };
+
+/* The rows that share a line. */
+struct record {
+    size_t count;
+    const struct age_row *rows[MOST_ALTERNATES];
+    struct age_cells cells[MOST_ALTERNATES];
+};
+
+static bool has_alternate(const struct age_row *row)
 {
-    struct age_cells cells;
-    info_cells(row, unit, &cells);
-    const char *fixed[] = {row->chrom, cells.text[COLUMN_POS], row->ref, alternate_of(row)};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++) output_text(out, fixed[i]);
-    for (size_t f = 0; f < COUNT_OF(FIELDS); f++) {
-        const char *text = cells.text[FIELDS[f].column];
-        output_text(out, text ? text : ".");
+    return strcmp(alternate_of(row), ".") != 0;
+}
+
+/* Dated rows may share, if they lack the same fields: bcftools 1.16 reads no "." in a list. */
+static bool last_belongs(const struct record *record)
+{
+    size_t last = record->count - 1;
+    const struct age_row *row = record->rows[last];
+    for (size_t i = 0; i < last; i++)
+        if (!strcmp(alternate_of(record->rows[i]), alternate_of(row))) return false;
+    for (size_t f = 0; f < COUNT_OF(FIELDS); f++)
+        if (!record->cells[0].text[FIELDS[f].column] != !record->cells[last].text[FIELDS[f].column])
+            return false;
+    return !strcmp(record->rows[0]->ref, row->ref) && has_alternate(row);
+}
+
+/* Fields belong to alternate alleles. Only a SNP's alleles are sure to be fit for INFO. */
+static void join(struct record *record, const struct age_row *row, double unit)
+{
+    struct age_cells *cells = &record->cells[record->count];
+    record->rows[record->count++] = row;
+    age_row_cells(row, unit, cells);
+    if (!row->tallied) cells->text[COLUMN_DERIVED] = NULL;
+    for (size_t f = 0; !has_alternate(row) && f < COUNT_OF(FIELDS); f++)
+        cells->text[FIELDS[f].column] = NULL;
+}
+
+static void put_text(kstring_t *to, const char *text, char after)
+{
+    for (text = text ? text : "."; *text; text++)
+        kputc((unsigned char)*text < ' ' ? ' ' : *text, to);
+    kputc(after, to);
+}
+
+static void put_allele(kstring_t *to, const char *allele, const char *padding, char after)
+{
+    put_text(to, allele, after);
+    if (!strcmp(allele, ".")) return;
+    to->l--;
+    put_text(to, padding, after);
+}
+
+/* Put `end` in place of the last separator, or of a list with nothing in it. */
+static void end_list(kstring_t *to, size_t start, char end)
+{
+    if (to->l == start) kputs(". ", to);
+    to->s[to->l - 1] = end;
+}
+
+static void put_ids(kstring_t *to, const struct record *record)
+{
+    size_t start = to->l;
+    for (size_t i = 0; i < record->count; i++) {
+        const char *id = record->rows[i]->id;
+        for (size_t j = 0; id && j < i; j++)
+            if (record->rows[j]->id && !strcmp(record->rows[j]->id, id)) id = NULL;
+        if (id) put_text(to, id, ';');
     }
-    output_end_row(out);
+    end_list(to, start, '\t');
+}
+
+static void put_field(kstring_t *to, const struct record *record, const struct field *field,
+                      bool vcf)
+{
+    size_t count = record->cells[0].text[field->column] ? record->count : 0;
+    if (vcf && !count) return;
+    if (vcf) put_text(to, field->name, '=');
+    size_t start = to->l;
+    for (size_t i = 0; i < count; i++) put_text(to, record->cells[i].text[field->column], ',');
+    end_list(to, start, vcf ? ';' : '\t');
+}
+
+static void put_record(kstring_t *to, const struct record *record, bool vcf)
+{
+    put_text(to, record->rows[0]->chrom, '\t');
+    put_text(to, record->cells[0].text[COLUMN_POS], '\t');
+    if (vcf) put_ids(to, record);
+    put_allele(to, record->rows[0]->ref, record->rows[0]->padding, '\t');
+    for (size_t i = 0; i < record->count; i++)
+        put_allele(to, alternate_of(record->rows[i]), record->rows[0]->padding,
+                   i + 1 < record->count ? ',' : '\t');
+    if (vcf) kputs(".\t.\t", to);
+    size_t start = to->l;
+    for (size_t f = 0; f < COUNT_OF(FIELDS); f++) put_field(to, record, &FIELDS[f], vcf);
+    end_list(to, start, '\n');
+}
+
+void info_lines(kstring_t *to, const struct age_row *rows, size_t count, double unit, bool vcf)
+{
+    struct record record;
+    record.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].status != AGE_OK) continue;
+        join(&record, &rows[i], unit);
+        if (record.count == 1 || (record.count < MOST_ALTERNATES && last_belongs(&record)))
+            continue;
+        record.count--;
+        put_record(to, &record, vcf);
+        record.count = 0;
+        join(&record, &rows[i], unit);
+    }
+    if (record.count) put_record(to, &record, vcf);
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].status == AGE_OK) continue;
+        record.count = 0;
+        join(&record, &rows[i], unit);
+        put_record(to, &record, vcf);
+    }
 }

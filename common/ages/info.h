@@ -9,11 +9,12 @@
 /* Append the ##INFO lines. `unit` names the unit of time. */
 void info_definitions(kstring_t *to, const char *unit);
 
-/* Append a line of a VCF without samples. The row must have its alleles. */
-void info_vcf_line(kstring_t *to, const struct age_row *row, double unit);
-
-/* The same fields as a table for bcftools annotate. */
+/* The header of the same fields as a table for bcftools annotate. */
 void info_table_header(struct output *out);
-void info_table_row(struct output *out, const struct age_row *row, double unit);
+
+/* Append lines of a VCF without samples, or of that table, for all the rows at one position, which
+ * must have their alleles. Dated rows come first and share a line, as bcftools takes only the first
+ * line that matches a record. */
+void info_lines(kstring_t *to, const struct age_row *rows, size_t count, double unit, bool vcf);
 
 #endif

@@ -20,7 +20,9 @@ struct listing {
     double unit;
     FILE *records;
     kstring_t header, line;
-    char *contig; /* the last one named in the header */
+    char *contig;         /* the last one named in the header */
+    struct age_row *rows; /* at the current position */
+    size_t row_count, row_capacity;
 };
 
 static bool ends_with(const char *text, const char *end)
@@ -78,15 +80,26 @@ struct listing *listing_open(const char *path, enum listing_format format, doubl
     return listing;
 }
 
-static void hold_record(struct listing *listing, const struct age_row *row)
+static void name_contig(struct listing *listing, const char *contig)
 {
-    if (!listing->contig || strcmp(listing->contig, row->chrom) != 0) {
-        free(listing->contig);
-        listing->contig = xstrdup(row->chrom);
-        ksprintf(&listing->header, "##contig=<ID=%s>\n", row->chrom);
+    if (listing->contig && !strcmp(listing->contig, contig)) return;
+    free(listing->contig);
+    listing->contig = xstrdup(contig);
+    ksprintf(&listing->header, "##contig=<ID=%s>\n", contig);
+}
+
+static void write_position(struct listing *listing)
+{
+    if (!listing->row_count) return;
+    kstring_t *lines = ks_clear(&listing->line);
+    info_lines(lines, listing->rows, listing->row_count, listing->unit, listing->records != NULL);
+    listing->row_count = 0;
+    if (listing->records) {
+        name_contig(listing, listing->rows->chrom);
+        fwrite(lines->s, 1, lines->l, listing->records);
+    } else {
+        output_write(listing->out, lines->s, lines->l);
     }
-    info_vcf_line(ks_clear(&listing->line), row, listing->unit);
-    fwrite(listing->line.s, 1, listing->line.l, listing->records);
 }
 
 void listing_row(struct listing *listing, const struct age_row *row)
@@ -94,17 +107,15 @@ void listing_row(struct listing *listing, const struct age_row *row)
     if (listing->format == LISTING_TABLE) {
         age_table_row(listing->out, row, listing->unit);
         output_end_row(listing->out);
-    } else if (row->status == AGE_ABSENT) {
-        return;
-    } else if (listing->format == LISTING_ANNOTATE) {
-        info_table_row(listing->out, row, listing->unit);
-    } else {
-        hold_record(listing, row);
+    } else if (row->status != AGE_ABSENT) {
+        if (listing->row_count && listing->rows->pos != row->pos) write_position(listing);
+        PUSH(listing->rows, listing->row_count, listing->row_capacity, *row);
     }
 }
 
 int listing_flush(struct listing *listing)
 {
+    write_position(listing);
     if (listing->records && (fflush(listing->records) || ferror(listing->records)))
         return temporary_failed();
     return output_flush(listing->out);
@@ -175,6 +186,7 @@ int listing_close(struct listing *listing, int result)
     ks_free(&listing->header);
     ks_free(&listing->line);
     free(listing->contig);
+    free(listing->rows);
     free(listing);
     return result;
 }

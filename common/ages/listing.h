@@ -14,7 +14,8 @@ struct listing;
 
 /* `path` is as for output_open. Times are in years unless `generation_time` is 0. */
 struct listing *listing_open(const char *path, enum listing_format format, double generation_time);
-/* A variant that is absent has no alleles, so only the plain table lists it. */
+/* Borrows the row's text until the next flush, which must come before another contig and before
+ * closing. A variant that is absent has no alleles, so only the plain table lists it. */
 void listing_row(struct listing *listing, const struct age_row *row);
 int listing_flush(struct listing *listing);
 /* As output_close. */

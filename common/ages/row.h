@@ -27,7 +27,8 @@ enum age_figure { AGE_MEAN, AGE_MEDIAN, AGE_LOWER, AGE_UPPER, AGE_FIGURES };
 /* Borrows its text. NULL, NaN and, in whole numbers, -1 stand for no value. */
 struct age_row {
     const char *chrom, *id, *ref, *ancestral, *derived;
-    int64_t pos; /* from 1 */
+    const char *padding; /* what follows each allele in the input's record */
+    int64_t pos;         /* from 1 */
     int64_t count, haplotypes;
     double ages[AGE_FIGURES];
     struct bound bounds[SIDES];

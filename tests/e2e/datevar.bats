@@ -129,6 +129,19 @@ COVERED='($c["lower"] <= truth && truth <= $c["upper"])'
         cmp - wanted
 }
 
+@test "both alternates of a record are annotated" {
+    command -v bcftools >/dev/null || skip "no bcftools"
+    gzip -dc "$DATA/data.vcf.gz" | awk -v OFS='\t' '
+        !/^#/ && ++n == 50 { $4 = "A"; $5 = "C,G"; $8 = "AA=A"; $10 = "1|1"; $11 = "2|2" }
+        { print }' | bgzip >three.vcf.gz
+    tmrcas three.vcf.gz >stream
+    datevar -o ages.vcf.gz stream
+    tabix three.vcf.gz
+    tabix ages.vcf.gz
+    [ "$(bcftools annotate -a ages.vcf.gz -c INFO three.vcf.gz | bcftools query -f '%AGE\n' |
+        sed -n 50p)" = "$(datevar stream | column age | sed -n 50,51p | paste -sd,)" ]
+}
+
 @test "--generation-time prints years" {
     years=$(datevar --generation-time 29 "$STREAM" | column upper | tail -1)
     holds "($years / $(column upper "$AGES" | tail -1) - 29) ^ 2 < 1e-4"
