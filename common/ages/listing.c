@@ -13,6 +13,7 @@
 
 #include "ages/info.h"
 #include "base/cli.h"
+#include "base/suffix.h"
 
 struct listing {
     struct output *out;
@@ -25,15 +26,10 @@ struct listing {
     size_t row_count, row_capacity;
 };
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
-}
-
 enum listing_format listing_format_of(const char *path)
 {
-    if (path && (ends_with(path, ".vcf") || ends_with(path, ".vcf.gz"))) return LISTING_VCF;
-    return path && ends_with(path, ".bcf") ? LISTING_BCF : LISTING_TABLE;
+    if (path && (has_suffix(path, ".vcf") || has_suffix(path, ".vcf.gz"))) return LISTING_VCF;
+    return path && has_suffix(path, ".bcf") ? LISTING_BCF : LISTING_TABLE;
 }
 
 static FILE *temporary_file(void)

@@ -8,10 +8,8 @@
 /* NULL for no value. */
 static const char *cell(const struct age_table *ages, int column)
 {
-    if (ages->columns[column] < 0) return NULL;
-    const char *text = ages->table.fields[ages->columns[column]];
-    bool none = !*text || !strcmp(text, "NA") || !strcmp(text, ".") || !strcasecmp(text, "nan");
-    return none ? NULL : text;
+    int at = ages->columns[column];
+    return at < 0 || table_is_missing(&ages->table, (size_t)at) ? NULL : ages->table.fields[at];
 }
 
 /* Each leaves *value alone where there is none. */
