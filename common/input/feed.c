@@ -33,6 +33,7 @@ struct feed {
 static int choose_samples_and_pairs(struct feed *feed)
 {
     const struct feed_options *options = &feed->options;
+    feed->samples.forced = options->force_samples;
     if (samples_choose(&feed->samples, options->samples, options->samples_file) < 0) return -1;
     feed->chooser = pair_chooser_open(&options->pairs, &feed->samples, &feed->header);
     if (!feed->chooser) return -1;

@@ -18,6 +18,7 @@ struct feed_options {
     struct rate_options rates;
     struct pair_options pairs;
     const char *region, *samples, *samples_file;
+    bool force_samples;
     struct strings include, exclude;
     const char *sample_masks, *ancestral;
     int64_t stride, chunk_sites;

@@ -11,6 +11,7 @@ struct table;
 
 struct samples {
     struct names all, chosen;
+    bool forced; /* a listed sample that `all` lacks is left out with a warning */
 };
 
 /* Fill in `chosen`, as bcftools does: by a comma-separated `list` or by a `file`, in their order,
@@ -18,8 +19,8 @@ struct samples {
 int samples_choose(struct samples *samples, const char *list, const char *file);
 void samples_free(struct samples *samples);
 
-/* Add to `listed` the names in the first column of a file. Each must be in `known`. */
-int sample_list_read(struct names *listed, const char *path, const struct names *known);
+/* Add to `listed` the names in the first column of a file. */
+int sample_list_read(struct names *listed, const char *path, const struct samples *samples);
 
 /* The row's first field; or, since names may hold spaces, the longest run of leading fields that
  * makes a known name. Returns its number in `known`, or -1. */

@@ -43,7 +43,7 @@ static uint64_t digest_of(const struct pair_chooser *chooser)
 
 static int read_opposed(struct names *opposed, const char *path, struct samples *samples)
 {
-    if (sample_list_read(opposed, path, &samples->all) < 0) return -1;
+    if (sample_list_read(opposed, path, samples) < 0) return -1;
     for (size_t i = 0; i < opposed->list.count; i++)
         names_add(&samples->chosen, opposed->list.items[i]);
     if (opposed->list.count < samples->chosen.list.count) return 0;

@@ -152,6 +152,14 @@ load input
     done
 }
 
+@test "--force-samples leaves out a listed sample that the VCF lacks" {
+    printf '%s\n' S0 S99 S1 >list
+    refused 1 "--force-samples" vcf2pairs -S list "$DATA"
+    vcf2pairs -S list --force-samples "$DATA" 2>messages | gsmc-forward --densities | pairs-view >forced
+    grep -F 'no sample "S99", which is left out' messages
+    vcf2pairs -s S0,S1 "$DATA" | gsmc-forward --densities | pairs-view | cmp - forced
+}
+
 @test "an unknown sample or an empty region is named" {
     refused 1 'no sample "S99"' vcf2pairs -s S0,S99 "$DATA"
     first=$(edited 'NR > 1 { print $2 }' | grep -v '^#' | sed -n 1p)
