@@ -5,9 +5,12 @@
 #include "base/embed.h"
 #include "base/table.h"
 
-EMBED(general_layers, "common/cnn/models/general.layers");
+EMBED(sequence_layers, "common/cnn/models/sequence.layers");
+EMBED(array_layers, "common/cnn/models/array.layers");
 /* tools/fit/cnn.sh makes these. */
 EMBED(sequence_model, "common/cnn/models/sequence.model");
+EMBED(array_model, "common/cnn/models/array.model");
+EMBED(imputed_model, "common/cnn/models/imputed.model");
 
 /* Nait Saada et al. (2023): 125,543 parameters. */
 #define PUBLISHED_LAYERS                                                                           \
@@ -25,7 +28,9 @@ const char *shipped_model(const char *name, size_t *size)
 {
     const struct {
         const char *name, *start, *end;
-    } models[] = {{"sequence", sequence_model, sequence_model_end}};
+    } models[] = {{"sequence", sequence_model, sequence_model_end},
+                  {"array", array_model, array_model_end},
+                  {"imputed", imputed_model, imputed_model_end}};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         *size = (size_t)((uintptr_t)models[i].end - (uintptr_t)models[i].start);
         if (strcmp(models[i].name, name) == 0) return models[i].start;
@@ -50,8 +55,10 @@ int shipped_architecture(struct network *network, const char *name, size_t dilat
 {
     kstring_t text = KS_INITIALIZE;
     int result = 0;
-    if (strcmp(name, "sequence") == 0 || strcmp(name, "array") == 0)
-        ksprintf(&text, "inputs %s\n%s", name, general_layers);
+    if (strcmp(name, "sequence") == 0)
+        kputs(sequence_layers, &text);
+    else if (strcmp(name, "array") == 0)
+        kputs(array_layers, &text);
     else if (strcmp(name, "published") == 0)
         ksprintf(&text, PUBLISHED_LAYERS, "published", dilation);
     else if (strcmp(name, "published-haplotypes") == 0)

@@ -1,0 +1,150 @@
+"""Accuracy and speed of cnn-tmrca, beside the filter, published figures and PyTorch.
+
+TORCH_PYTHON names a Python with PyTorch.
+"""
+
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+from harness import (
+    ROOT,
+    SCENARIOS,
+    dataset,
+    measure,
+    output_of,
+    peer,
+    peers,
+    print_table,
+    read_tmrcas,
+    score_tmrcas,
+    scratch,
+    true_tmrcas,
+    verdict,
+)
+
+FILTER = ["gsmc-forward", "gsmc-backward"]
+FIGURES = ["r2", "log_r2", "mae", "rmse", "coverage"]
+HEADER = ["r²", "log r²", "MAE", "RMSE", "Coverage"]
+# ASMC 35eeea7 with 70 states on seed 1: the better of its two modes, figure by figure.
+ASMC = {
+    "uniform": {"r2": 0.641, "log_r2": 0.819, "mae": 13_047},
+    "constant": {"r2": 0.697, "log_r2": 0.829, "mae": 7_444},
+    "ceu": {"r2": 0.686, "log_r2": 0.831, "mae": 9_553},
+}
+# MAE and RMSE in table 1 of Nait Saada et al. (2023).
+COALNN = {"sequence": (8_393, 17_697), "array": (15_936, 29_679)}
+
+
+def scores(data, *stages, options=()):
+    source = data.vcf2pairs("--pairs", data.pairs, *options)
+    return score_tmrcas(read_tmrcas(source, *stages), true_tmrcas(data, *options))
+
+
+def cells(score):
+    return [score[name] for name in FIGURES]
+
+
+def scenarios(names, seed):
+    rows = []
+    for name in names:
+        data = dataset(name, seed)
+        ours, filtered = scores(data, "cnn-tmrca"), scores(data, *FILTER)
+        row = [name, *cells(ours), 100 * (1 - ours["mae"] / filtered["mae"]), None, None]
+        if seed == 1 and (asmc := ASMC.get(name)):
+            gain = 100 * (1 - ours["mae"] / asmc["mae"])
+            better = ours["r2"] > asmc["r2"] and ours["log_r2"] > asmc["log_r2"]
+            row[-2:] = gain, verdict(gain >= 6 and better and 0.93 <= ours["coverage"] <= 0.97)
+        rows.append(row)
+    header = ["Scenario", *HEADER, "% below the filter's MAE", "% below ASMC's", "6%"]
+    print_table(f"The sequence model, seed {seed}", header, rows)
+
+
+def against_the_paper(seeds):
+    rows = []
+    for model, changes, slack in [("sequence", {}, 1), ("array", {"array": 6749}, 1.03)]:
+        each = [
+            scores(dataset("paper", seed, **changes), f"cnn-tmrca -m {model}") for seed in seeds
+        ]
+        mean = {name: float(np.mean([score[name] for score in each])) for name in FIGURES}
+        mae, rmse = COALNN[model]
+        holds = mean["mae"] < slack * mae and mean["rmse"] < slack * rmse
+        rows.append([model, *cells(mean), mae, rmse, verdict(holds)])
+    header = ["Model", *HEADER, "CoalNN's MAE", "CoalNN's RMSE", "Target"]
+    print_table(f"The paper's set-up, mean of seeds {seeds}", header, rows)
+
+
+def imperfect_data(seed):
+    rows = []
+    for name in ASMC:
+        noisy = dataset(name, seed, genotype_error=1e-3, switch_error=1e-3)
+        rows.append([f"{name}, 0.1% errors", *cells(scores(noisy, "cnn-tmrca"))])
+        if clean := peers.gamma_smc_accuracy(dataset(name, seed)):
+            rows.append([f"{name}, clean, by gamma_smc", *cells(clean)])
+    imputed = dataset("ceu", seed, array=1125, impute=1000)
+    for name, options in [("dosages", ["--dosages"]), ("rounded", [])]:
+        score = scores(imputed, "cnn-tmrca -m imputed", options=options)
+        rows.append([f"ceu, imputed, {name}", *cells(score)])
+    print_table(f"Imperfect data, seed {seed}", ["Data", *HEADER], rows)
+
+
+def published_model(data, work: Path) -> Path:
+    """Its speed does not depend on its weights, so a few steps will do."""
+    truth, model = work / "truth", work / "published.model"
+    measure(data.vcf2pairs("--random-pairs", 8), ["true-tmrca", "-g", data.genealogy], output=truth)
+    short = ["--steps", 30, "--windows", 2, "--sites", 2000, "--dilation", 17]
+    measure(["cnn-train", "--architecture", "published", *short, "-o", model, truth, truth])
+    return model
+
+
+def pytorch(model: Path, stream: Path):
+    """Its greatest difference from our outputs, and its nanoseconds a pair-site."""
+    if not (python := peer("TORCH_PYTHON")):
+        return None, None
+    measure(["make", "-C", ROOT, "build/bench/cnn-raw"])
+    raw = model.with_suffix(".raw")
+    measure([ROOT / "build/bench/cnn-raw", model, stream], output=raw)
+    return map(float, output_of([python, ROOT / "tests/bench/cnn_torch.py", model, raw]).split())
+
+
+def speed(data, small, options):
+    rows = []
+    with scratch() as work:
+        published, stream = published_model(data, work), work / "pairs"
+        measure(small.vcf2pairs("--random-pairs", 1), output=stream)
+        start = measure(["cnn-tmrca", stream], repeats=3)
+        measure(data.vcf2pairs("--random-pairs", 1), output=stream)
+        difference, torch = pytorch(published, stream)
+        for model, pairs, floor in [
+            ("sequence", 256, 20),
+            ("sequence", 2048, 20),
+            (published, 128, 1.2),
+        ]:
+            pairs //= 8 if options.quick else 1
+            measure(data.vcf2pairs("--random-pairs", pairs), output=stream)
+            cost = measure(
+                ["cnn-tmrca", "--device=cpu", "-m", model, stream], repeats=options.repeats
+            )
+            each = 1e9 * cost.cpu / (pairs * data.sites)
+            target = torch and f"{floor}×: {verdict(torch / each >= floor)}"
+            rows.append(
+                [Path(model).stem, pairs, each, cost.memory, torch and torch / each, target]
+            )
+    rows.append(["published, in PyTorch", None, torch, None, None, None])
+    header = ["Model", "Pairs", "ns a pair-site", "Peak MB", "Times less CPU", "Target"]
+    print_table(f"cnn-tmrca on PoCL, {data.sites:,} sites", header, rows)
+    checks = [
+        ["Wall seconds for one pair, with cached kernels", start.wall, verdict(start.wall < 1)]
+    ]
+    if torch:
+        checks.append(["Greatest difference from PyTorch", difference, verdict(difference < 1e-4)])
+    print_table("Checks", ["Check", "Value", "Target"], checks)
+
+
+def run(options: Namespace) -> None:
+    seed = options.seeds[0]
+    speed(dataset("ceu", seed), dataset("ceu", seed, haplotypes=20, length=100_000), options)
+    scenarios(["uniform"] if options.quick else SCENARIOS, seed)
+    if not options.quick:
+        against_the_paper(options.seeds)
+        imperfect_data(seed)
