@@ -1,7 +1,8 @@
 #include "ages/surroundings.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "simd/lanes.h"
 
 /* Sums over the neighbours passed. "Inside" is among the carriers of the variant being dated. */
 enum sum {
@@ -31,123 +32,183 @@ struct overlap {
     int inside, outside, carriers_inside, carriers_outside;
 };
 
-static int count_both(const uint64_t *a, const uint64_t *b, size_t words)
+INLINE int count_both(const uint64_t *a, const uint64_t *b, size_t width)
 {
-    int count = 0;
-    for (size_t w = 0; w < words; w++) count += __builtin_popcountll(a[w] & b[w]);
+    int count = __builtin_popcountll(a[0] & b[0]);
+    for (size_t w = 1; w < width; w++) count += __builtin_popcountll(a[w] & b[w]);
     return count;
 }
 
-static struct overlap overlap_of(const struct columns *columns, uint32_t site, uint32_t other,
+INLINE struct overlap overlap_of(const struct columns *columns, uint32_t site, uint32_t other,
                                  bool flipped)
 {
-    size_t words = columns->words;
-    const uint64_t *own = columns->carriers + site * words;
-    const uint64_t *theirs = columns->carriers + other * words;
-    int both = count_both(own, theirs, words), called = (int)columns->sites[site].called;
+    size_t width = columns->words;
+    const uint64_t *own = columns->carriers + site * width;
+    const uint64_t *theirs = columns->carriers + other * width;
+    int both = count_both(own, theirs, width), called = (int)columns->sites[site].called;
     int count = (int)columns->sites[site].count, their_count = (int)columns->sites[other].count;
     if (columns->missing) {
-        const uint64_t *own_gaps = columns->missing + site * words;
-        const uint64_t *their_gaps = columns->missing + other * words;
-        count -= count_both(own, their_gaps, words);
-        their_count -= count_both(theirs, own_gaps, words);
-        called += count_both(own_gaps, their_gaps, words) -
+        const uint64_t *own_gaps = columns->missing + site * width;
+        const uint64_t *their_gaps = columns->missing + other * width;
+        count -= count_both(own, their_gaps, width);
+        their_count -= count_both(theirs, own_gaps, width);
+        called += count_both(own_gaps, their_gaps, width) -
                   ((int)columns->present - (int)columns->sites[other].called);
     }
     if (flipped) return (struct overlap){called - count, count, their_count - both, both};
     return (struct overlap){count, called - count, both, their_count - both};
 }
 
-/* With both ancestral alleles known three gametes conflict; otherwise it takes four. */
-static void add_neighbour(float sums[TOTALS], struct overlap o, bool rooted)
-{
-    if (o.inside <= 0 || o.outside <= 0) return;
-    int in = o.carriers_inside, out = o.carriers_outside;
-    int rest_in = o.inside - in, rest_out = o.outside - out;
-    float a = (float)in / (float)o.inside, b = (float)out / (float)o.outside;
-    float jaccard = (float)in / (float)(o.inside + out), square = jaccard * jaccard;
-    sums[DIVERSITY_INSIDE] += a * (1 - a);
-    sums[DIVERSITY_OUTSIDE] += b * (1 - b);
-    sums[DIVERGENCE] += (a - b) * (a - b);
-    sums[ALIKE] += square * square;
-    if (!in) {
-        if (rest_out)
-            sums[ONLY_OUTSIDE] += b;
-        else
-            sums[COMPLEMENTARY]++;
-    } else if (!out && !rest_in) {
-        sums[IDENTICAL]++;
-    } else if (!out) {
-        sums[ONLY_INSIDE] += a;
-        sums[MOST_OF_INSIDE] += a * a * a;
-    } else if (!rest_in) {
-        sums[ALL_INSIDE] += 1 - b;
-        sums[LITTLE_BEYOND_INSIDE] += jaccard;
-    } else if (!rest_out && !rooted) {
-        sums[ALL_OUTSIDE] += 1 - a;
-    } else {
-        int rarest = MIN(MIN(in, rest_in), rooted ? out : MIN(out, rest_out));
-        sums[CONFLICTS]++;
-        sums[CONFLICT_WEIGHT] += (float)rarest / (float)MIN(o.inside, o.outside);
-        if (!rest_out) sums[ALL_OUTSIDE] += 1 - a;
-    }
-}
-
-/* A series of stops, each made as a measure first reaches its limit, or else at the walk's end. */
-enum { BY_DISTANCE, BY_CONFLICTS, BY_WEIGHT, SERIES, LAST_IDENTICAL = WALK_STOPS - 1 };
-static const int SERIES_START[SERIES + 1] = {0, 5, 9, LAST_IDENTICAL};
-static const float LIMITS[LAST_IDENTICAL] = {0.6F, 2, 6, 18, INFINITY, 1, 3, 9, 27, 0.3F, 2};
-
-struct walk {
-    float stops[WALK_STOPS][TOTALS];
-    int passed, polarised;
+/* The neighbours on one side, nearest first; those beyond `count` have no haplotypes. */
+struct neighbours {
+    _Alignas(64) int32_t inside[WALK_SITES], outside[WALK_SITES];
+    int32_t carriers_inside[WALK_SITES], carriers_outside[WALK_SITES], rooted[WALK_SITES];
+    float theta[WALK_SITES], rho[WALK_SITES];
+    int count, polarised;
 };
 
-static void walk_from(struct walk *walk, const struct columns *columns, uint32_t site, bool flipped,
-                      int64_t step)
+static void find_neighbours(struct neighbours *restrict near, const struct columns *columns,
+                            uint32_t site, bool flipped, int64_t step)
 {
     int64_t at = columns->shared_before[site];
     if (step < 0 || (at < columns->shared_count && columns->shared[at] == site)) at += step;
-    const struct place *origin = &columns->places[site];
-    int next[SERIES] = {SERIES_START[0], SERIES_START[1], SERIES_START[2]};
-    float sums[TOTALS] = {0};
-    for (; walk->passed < WALK_SITES && at >= 0 && at < columns->shared_count; at += step) {
+    const struct place origin = columns->places[site];
+    const bool own_polarised = columns->sites[site].polarity != POLARITY_UNKNOWN;
+    int count = (int)MIN(step < 0 ? at + 1 : columns->shared_count - at, WALK_SITES), known = 0;
+    if (count < WALK_SITES) *near = (struct neighbours){0};
+    for (int i = 0; i < count; i++, at += step) {
         uint32_t other = columns->shared[at];
         bool polarised = columns->sites[other].polarity != POLARITY_UNKNOWN;
-        float identical = sums[IDENTICAL];
-        add_neighbour(sums, overlap_of(columns, site, other, flipped),
-                      polarised && columns->sites[site].polarity != POLARITY_UNKNOWN);
-        sums[THETA] = (float)fabs(columns->places[other].theta - origin->theta);
-        sums[RHO] = (float)fabs(columns->places[other].rho - origin->rho);
-        walk->passed++;
-        walk->polarised += polarised;
-
-        float measures[SERIES] = {sums[THETA] + sums[RHO], sums[CONFLICTS], sums[CONFLICT_WEIGHT]};
-        for (int s = 0; s < SERIES; s++)
-            while (next[s] < SERIES_START[s + 1] && measures[s] >= LIMITS[next[s]])
-                memcpy(walk->stops[next[s]++], sums, sizeof sums);
-        if (sums[IDENTICAL] > identical) memcpy(walk->stops[LAST_IDENTICAL], sums, sizeof sums);
+        struct overlap o = overlap_of(columns, site, other, flipped);
+        near->inside[i] = o.inside, near->carriers_inside[i] = o.carriers_inside;
+        near->outside[i] = o.outside, near->carriers_outside[i] = o.carriers_outside;
+        near->rooted[i] = -(polarised & own_polarised);
+        near->theta[i] = (float)fabs(columns->places[other].theta - origin.theta);
+        near->rho[i] = (float)fabs(columns->places[other].rho - origin.rho);
+        known += polarised;
     }
-    for (int s = 0; s < SERIES; s++)
-        while (next[s] < SERIES_START[s + 1]) memcpy(walk->stops[next[s]++], sums, sizeof sums);
+    near->count = count, near->polarised = known;
+}
+
+INLINE floats counts_at(const int32_t *counts)
+{
+    return __builtin_convertvector(*(const ints *)counts, floats);
+}
+
+INLINE words where(ints condition, floats term)
+{
+    return (words)(condition & (ints)term);
+}
+
+/* What LANES neighbours from `first` add to each total. With both ancestral alleles known three
+ * gametes conflict; otherwise it takes four. */
+INLINE void find_terms(const struct neighbours *near, int first, words terms[TOTALS])
+{
+    floats inside = counts_at(near->inside + first), in = counts_at(near->carriers_inside + first);
+    floats outside = counts_at(near->outside + first);
+    floats out = counts_at(near->carriers_outside + first), one = splat(1);
+    floats a = in / inside, b = out / outside, jaccard = in / (inside + out);
+    ints rooted = *(const ints *)(near->rooted + first), usable = (inside > 0) & (outside > 0);
+    ints none_in = usable & (in == 0), some_in = usable & (in != 0);
+    ints all_in = in == inside, all_out = out == outside;
+    ints within = some_in & (out == 0), beyond = some_in & (out != 0);
+    ints conflict = beyond & ~all_in & (rooted | ~all_out);
+    floats rarest = lanes_min(lanes_min(in, inside - in), out);
+    rarest = lanes_min(rarest, outside - (floats)where(~rooted, out));
+
+    terms[IDENTICAL] = where(within & all_in, one);
+    terms[COMPLEMENTARY] = where(none_in & all_out, one);
+    terms[ALIKE] = where(usable, jaccard * jaccard * (jaccard * jaccard));
+    terms[ONLY_INSIDE] = where(within & ~all_in, a);
+    terms[MOST_OF_INSIDE] = where(within & ~all_in, a * a * a);
+    terms[ONLY_OUTSIDE] = where(none_in & ~all_out, b);
+    terms[ALL_INSIDE] = where(beyond & all_in, 1 - b);
+    terms[LITTLE_BEYOND_INSIDE] = where(beyond & all_in, jaccard);
+    terms[ALL_OUTSIDE] = where(beyond & ~all_in & all_out, 1 - a);
+    terms[DIVERSITY_INSIDE] = where(usable, a * (1 - a));
+    terms[DIVERSITY_OUTSIDE] = where(usable, b * (1 - b));
+    terms[DIVERGENCE] = where(usable, (a - b) * (a - b));
+    terms[CONFLICTS] = where(conflict, one);
+    terms[CONFLICT_WEIGHT] = where(conflict, rarest / lanes_min(inside, outside));
+    terms[THETA] = *(const words *)(near->theta + first);
+    terms[RHO] = *(const words *)(near->rho + first);
+}
+
+/* The totals after each number of neighbours. Distances are not summed. */
+struct walk {
+    _Alignas(64) float after[WALK_SITES + 1][TOTALS];
+    struct neighbours near;
+};
+
+static void add_up(struct walk *walk)
+{
+    enum { PARTS = TOTALS / LANES };
+    _Static_assert(TOTALS % LANES == 0 && WALK_SITES % LANES == 0, "whole vectors");
+    floats totals[PARTS] = {0};
+    ints summed[PARTS];
+    for (int i = 0; i < TOTALS; i++)
+        summed[i / LANES][i % LANES] = -(i < SUMS), walk->after[0][i] = 0;
+    for (int first = 0; first < walk->near.count; first += LANES) {
+        words terms[TOTALS];
+        find_terms(&walk->near, first, terms);
+        for (size_t part = 0; part < PARTS; part++) {
+            words *by_neighbour = terms + part * LANES;
+            lanes_transpose(by_neighbour);
+            for (int i = 0; i < LANES; i++) {
+                totals[part] = (floats)where(summed[part], totals[part]) + (floats)by_neighbour[i];
+                ((floats *)walk->after[first + i + 1])[part] = totals[part];
+            }
+        }
+    }
+}
+
+/* A stop is made as a measure first reaches its limit, or else at the walk's end. The last stop
+ * is at the last identical neighbour. */
+static const struct {
+    enum sum measure; /* THETA stands for the sum of both distances */
+    float limit;
+} STOPS[WALK_STOPS] = {
+    {THETA, 0.6F},        {THETA, 2},     {THETA, 6},     {THETA, 18},     {THETA, INFINITY},
+    {CONFLICTS, 1},       {CONFLICTS, 3}, {CONFLICTS, 9}, {CONFLICTS, 27}, {CONFLICT_WEIGHT, 0.3F},
+    {CONFLICT_WEIGHT, 2}, {IDENTICAL, 0}};
+
+INLINE const float *totals_at(const struct walk *walk, int stop)
+{
+    enum sum measure = STOPS[stop].measure;
+    int at = 0, count = walk->near.count;
+    float limit = measure == IDENTICAL ? walk->after[count][IDENTICAL] : STOPS[stop].limit;
+    for (int stride = WALK_SITES; stride; stride /= 2) {
+        const float *totals = walk->after[MIN(at + stride - 1, count)];
+        at += stride & -(totals[measure] + (measure == THETA ? totals[RHO] : 0) < limit);
+    }
+    return walk->after[MIN(at, count)];
 }
 
 void ISA_NAME(surroundings)(const struct columns *columns, uint32_t site, bool flipped,
                             float features[SURROUNDINGS])
 {
+    enum { LOGGED = WALK_STOPS * STOP_FEATURES };
     const float least_sum = 0.25F, least_distance = 0.03F;
-    struct walk left = {0}, right = {0};
-    walk_from(&left, columns, site, flipped, -1);
-    walk_from(&right, columns, site, flipped, 1);
+    struct walk left, right;
+    find_neighbours(&left.near, columns, site, flipped, -1);
+    find_neighbours(&right.near, columns, site, flipped, 1);
+    add_up(&left);
+    add_up(&right);
+    float plain[LOGGED], *next = plain;
+#pragma GCC unroll 12
     for (int stop = 0; stop < WALK_STOPS; stop++) {
-        const float *l = left.stops[stop], *r = right.stops[stop];
-        for (int i = 0; i < SUMS; i++) *features++ = logf(least_sum + fmaxf(l[i] + r[i], 0));
+        const float *l = totals_at(&left, stop), *r = totals_at(&right, stop);
+        for (int i = 0; i < SUMS; i++) *next++ = least_sum + MAX(l[i] + r[i], 0);
         for (int i = SUMS; i < TOTALS; i++) {
-            *features++ = logf(least_distance + l[i] + r[i]);
-            *features++ = logf(least_distance + MIN(l[i], r[i]));
+            *next++ = least_distance + l[i] + r[i];
+            *next++ = least_distance + MIN(l[i], r[i]);
         }
     }
-    float passed = (float)(left.passed + right.passed);
-    features[0] = passed / (2 * WALK_SITES);
-    features[1] = (float)(left.polarised + right.polarised) / MAX(passed, 1);
+    for (int i = 0; i < LOGGED; i += LANES) {
+        int at = MIN(i, LOGGED - LANES);
+        *(floats *)(features + at) = lanes_log(*(floats *)(plain + at));
+    }
+    float passed = (float)(left.near.count + right.near.count);
+    features[LOGGED] = passed / (2 * WALK_SITES);
+    features[LOGGED + 1] = (float)(left.near.polarised + right.near.polarised) / MAX(passed, 1);
 }

@@ -83,6 +83,16 @@ INLINE floats lanes_fma(floats a, floats b, floats c)
 #endif
 }
 
+/* The natural logarithm of positive, normal numbers, to seven digits: with x = m·2^e and m near 1,
+ * it is e·ln 2 + 2·atanh((m − 1) / (m + 1)). */
+INLINE floats lanes_log(floats x)
+{
+    ints exponent = ((ints)x - (ints)splat(0.70710678F)) >> 23;
+    floats m = (floats)((words)x - ((words)exponent << 23)), s = (m - 1) / (m + 1), q = s * s;
+    floats series = 2 + q * (2 / 3.0F + q * (2 / 5.0F + q * (2 / 7.0F)));
+    return __builtin_convertvector(exponent, floats) * 0.69314718F + s * series;
+}
+
 /* sum + number in the lanes of `bits` that share a bit with `bit`, which has one; else sum. */
 INLINE floats lanes_add_where(floats sum, words bits, uint32_t bit, float number)
 {

@@ -42,7 +42,10 @@ def against_peers(data: Dataset, repeats: int) -> None:
 
 def wall_times(data: Dataset, small: Dataset, repeats: int) -> None:
     two = measure(data.vcf2pairs("-t", 2), *(f"{tool} -t 2" for tool in FILTER), repeats=repeats)
-    ten = measure(small.vcf2pairs(), *FILTER, "datevar", repeats=repeats)
+    tens = {
+        name: measure(small.vcf2pairs(), *FILTER, *last, repeats=repeats)
+        for name, last in [("TMRCAs", []), ("ages", ["datevar"])]
+    }
     share = two.wall / two.cpu
     print_table(
         "Wall time",
@@ -54,7 +57,10 @@ def wall_times(data: Dataset, small: Dataset, repeats: int) -> None:
                 two.wall,
                 f"{share:.2f} of CPU, 0.6: {verdict(share <= 0.6)}",
             ],
-            ["ages, ten samples", ten.cpu, ten.wall, f"0.1 s: {verdict(ten.wall < 0.1)}"],
+            *(
+                [f"{name}, ten samples", ten.cpu, ten.wall, f"0.1 s: {verdict(ten.wall < 0.1)}"]
+                for name, ten in tens.items()
+            ),
         ],
     )
 

@@ -1,4 +1,4 @@
-/* Numbers as text, ordered threads, and the baseline's fused multiply-add. */
+/* Numbers as text, ordered threads, and the baseline's vector arithmetic. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -103,6 +103,17 @@ static void multiply_add_rounds_once(void **state)
         expect_fused(signs & 1 ? 4097 : -4097, 4097, signs & 2 ? 0x1p-40F : -0x1p-40F);
 }
 
+static void the_logarithm_has_seven_digits(void **state)
+{
+    (void)state;
+    struct random random = {3};
+    for (int i = 0; i < 20000; i++) {
+        float x = (float)exp(5 * random_normal(&random));
+        double exact = log((double)x);
+        assert_true(fabs(lanes_log(splat(x))[0] - exact) < 2e-7 * (1 + fabs(exact)));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +121,7 @@ int main(void)
         cmocka_unit_test(reals_are_written_to_five_digits),
         cmocka_unit_test(a_pipeline_keeps_its_order_and_stops_at_a_failure),
         cmocka_unit_test(multiply_add_rounds_once),
+        cmocka_unit_test(the_logarithm_has_seven_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
