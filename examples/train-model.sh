@@ -22,5 +22,5 @@ for replicate in "$work"/*; do
         true-tmrca -g "$replicate/genealogy.tsv.gz" -o "$replicate/truth.zst"
 done
 
-cnn-train --init "${INIT:-sequence}" --minutes "${MINUTES:-5}" -t "${THREADS:-1}" -o "$model" \
-    "$work"/*/truth.zst
+cnn-train --init "${INIT:-sequence}" --rate 0.0004 --epoch 250 --minutes "${MINUTES:-5}" \
+    -t "${THREADS:-1}" -o "$model" "$work"/*/truth.zst

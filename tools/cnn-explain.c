@@ -54,8 +54,8 @@ static int explain(struct job *job, const struct cli_args *args, struct output *
 {
     const struct model *model = &job->decoder.model;
     struct engine_size size = {1, 1, job->analysis->outputs, true};
-    if (decoder_open(&job->decoder, &job->decoding, &job->reader, args->operands[0],
-                     args->threads) < 0 ||
+    if (decoder_open(&job->decoder, job->decoding, &job->reader, args->operands[0], args->threads) <
+            0 ||
         engine_open(&job->engine, &job->decoder.kernels, &model->network, model->parameters, size) <
             0)
         return -1;

@@ -35,6 +35,9 @@ static int decode(struct job *job, const struct cli_args *args)
 {
     static const struct stage stage = {begin_chunk, work};
     const struct model *model = &job->decoder.model;
+    if (decoder_open(&job->decoder, job->options, &job->reader, args->operands[0], args->threads) <
+        0)
+        return -1;
     if (job->threshold < 0)
         job->threshold =
             model->network.loss == LOSS_PAPER ? BALANCED_THRESHOLD : CALIBRATED_THRESHOLD;
@@ -85,9 +88,7 @@ int main(int argc, char **argv)
     if (job.options.list_devices) return cli_status(device_list());
     if (job.describe) return cli_status(describe(&job));
 
-    int result =
-        decoder_open(&job.decoder, &job.options, &job.reader, args.operands[0], args.threads);
-    if (result == 0) result = decode(&job, &args);
+    int result = decode(&job, &args);
     decoder_close(&job.decoder);
     reader_close(&job.reader);
     return cli_status(result);

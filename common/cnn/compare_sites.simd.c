@@ -108,7 +108,7 @@ static void write_walk(const struct block *block, size_t w, size_t count, struct
         float *restrict line = line_of(to, SITE_WALKS + w * WALK_CHANNELS + c);
         const float *left = block->sums[w][WALK_THETA_LEFT], *sums = block->sums[w][c];
         const float *right = block->sums[w][WALK_THETA_RIGHT];
-        float rate = c > WALK_RHO;
+        float rate = (float)(c > WALK_RHO);
         for (size_t i = 0; i < count; i++)
             line[i] = squeeze((sums[i] + 0.2F) / (rate * (left[i] + right[i] - 2.5F) / 2 + 1.5F));
     }

@@ -13,18 +13,18 @@ static bool refines(const struct decoder *decoder)
     return decoder->model.network.inputs->baseline >= 0;
 }
 
-int decoder_open(struct decoder *decoder, const struct decoder_options *options,
-                 struct reader *reader, const char *path, int threads)
+int decoder_open(struct decoder *decoder, struct decoder_options options, struct reader *reader,
+                 const char *path, int threads)
 {
     *decoder = (struct decoder){.options = options, .header = &reader->header, .threads = threads};
     decoder->workers = NEW(struct decoder_worker, (size_t)threads);
     *reader = (struct reader){0};
-    if (model_load(&decoder->model, options->model ? options->model : "sequence") < 0 ||
-        kernels_open(&decoder->kernels, options->device, threads) < 0 ||
+    if (model_load(&decoder->model, options.model ? options.model : "sequence") < 0 ||
+        kernels_open(&decoder->kernels, options.device, threads) < 0 ||
         reader_open(reader, path) < 0)
         return -1;
     if (decoder->model.progress.state)
-        report_warning("%s is a checkpoint: its training has not finished", options->model);
+        report_warning("%s is a checkpoint: its training has not finished", options.model);
     if (reader->header.content != CONTENT_PAIRS &&
         header_expect(&reader->header, CONTENT_TMRCAS, reader->name) < 0)
         return -1;
@@ -50,11 +50,11 @@ void decoder_close(struct decoder *decoder)
 /* A model that the user names as a file may have been trained on anything. */
 static int check_data(struct decoder *decoder, const struct chunk *chunk)
 {
-    const char *model = decoder->options->model;
+    const char *model = decoder->options.model;
     if (!model && chunk->dosages)
         return fail("the stream holds dosages: decode them with --model imputed");
     bool for_sequence = !model || strcmp(model, "sequence") == 0;
-    if (for_sequence && !decoder->options->allow_thinned &&
+    if (for_sequence && !decoder->options.allow_thinned &&
         chunk_looks_thinned(decoder->header, chunk))
         return fail("contig %s looks like SNP-array or otherwise thinned data. Use --model array "
                     "or --model imputed, or --allow-thinned to decode it as sequence all the same",
@@ -98,7 +98,7 @@ static int prepare_worker(struct decoder *decoder, struct decoder_worker *worker
     predictor_forget(&worker->predictor);
     if (!first) return 0;
     return predictor_open(&worker->predictor, &decoder->kernels, &decoder->model,
-                          (size_t)decoder->options->tile);
+                          (size_t)decoder->options.tile);
 }
 
 int decoder_run(struct decoder *decoder, int index, struct batch *batch)

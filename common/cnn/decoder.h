@@ -30,7 +30,7 @@ struct decoder_worker {
 };
 
 struct decoder {
-    const struct decoder_options *options;
+    struct decoder_options options;
     const struct header *header;
     struct model model;
     struct kernels kernels;
@@ -45,8 +45,8 @@ struct decoder {
 
 /* Open the stream at `path`, which holds pairs or TMRCAs, and get ready for it. Close the decoder
  * and the reader even if opening fails. */
-int decoder_open(struct decoder *decoder, const struct decoder_options *options,
-                 struct reader *reader, const char *path, int threads);
+int decoder_open(struct decoder *decoder, struct decoder_options options, struct reader *reader,
+                 const char *path, int threads);
 void decoder_close(struct decoder *decoder);
 
 /* Borrows the chunk until the next. */

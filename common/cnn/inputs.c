@@ -85,7 +85,7 @@ static void build_columns(struct panel *panel, uint32_t haplotypes)
     panel->polarised = NEW(float, panel->sites);
     for (size_t s = 0; s < panel->sites; s++) {
         panel->carriers[s] = (float)shared_carriers(panel, s, s);
-        panel->polarised[s] = panel->chunk->sites[s].polarity != POLARITY_UNKNOWN;
+        panel->polarised[s] = (float)(panel->chunk->sites[s].polarity != POLARITY_UNKNOWN);
     }
 }
 

@@ -135,7 +135,7 @@ static void write_runs(const struct piece *piece)
 {
     const struct panel *panel = piece->panel;
     const struct marks *differ = &piece->differ;
-    int32_t last[PIECE], next[PIECE], final = (int32_t)panel->sites - 1;
+    int32_t last[PIECE] = {0}, next[PIECE] = {0}, final = (int32_t)panel->sites - 1;
     size_t passed = 0;
     for (size_t s = piece->span.first, i = 0; s < piece->span.end; s++, i++) {
         last[i] = MAX(differ->at[passed], 0);
@@ -155,9 +155,9 @@ static void write_rarest(const struct piece *piece)
     const struct marks *differ = &piece->differ;
     float *line = line_of(piece->to, PAIR_RAREST_SHARED), all = (float)panel->haplotypes;
     memset(line, 0, (piece->span.end - piece->span.first) * sizeof *line);
-    size_t s = next_carried(panel->chunk, piece->pair, true, (size_t)(differ->at[0] + 1));
+    size_t s = next_carried(panel->chunk, piece->pair, true, (size_t)differ->at[0] + 1);
     for (size_t run = 0; run <= differ->count; run++) {
-        size_t start = (size_t)(differ->at[run] + 1), end = (size_t)differ->at[run + 1];
+        size_t start = (size_t)differ->at[run] + 1, end = (size_t)differ->at[run + 1];
         if (s >= end) continue;
         float fewest = all;
         for (; s < end; s = next_carried(panel->chunk, piece->pair, true, s + 1))
@@ -198,7 +198,7 @@ static void add_tables(struct tables *tables, const struct piece *piece, const s
         tables->root[t] = panel->polarised[s] * panel->polarised[j];
         tables->carrier_there[t] = same;
         tables->other_here[t] = shared_here;
-        tables->other_there[t] = shared_there | !same;
+        tables->other_there[t] = (float)(shared_there | !same);
     }
 }
 

@@ -112,7 +112,7 @@ static void describe_regions(struct panel *panel)
     for (size_t s = 0; s < panel->sites; s++) {
         size_t before = s - (s > 0);
         float minor = lesser(panel->carriers[s], (float)panel->haplotypes - panel->carriers[s]);
-        line_of(to, SITE_REGION_SINGLETONS)[s] = minor <= 1;
+        line_of(to, SITE_REGION_SINGLETONS)[s] = (float)(minor <= 1);
         line_of(to, SITE_REGION_DIVERSITY)[s] = diversity_at(panel, s);
         line_of(to, SITE_REGION_THETA)[s] =
             lesser((float)(panel->mutation[s] - panel->mutation[before]), LONGEST_GAP);

@@ -13,7 +13,7 @@ POPULATION = {"haplotypes": 300, "mu": 1.65e-8, "rec": 1e-8}
 
 
 def run(options: Namespace) -> None:
-    replicates, minutes = (4, 0.05) if options.quick else (40, 0.5)
+    replicates, minutes = (4, 0.05) if options.quick else (80, 0.5)
     rows = []
     for name, (ne, process) in SETTINGS.items():
         data = simulated(

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     struct batch batch = {0};
     struct output *out = output_open(NULL, OUTPUT_BINARY);
     if (!out) return 1;
-    int result = decoder_open(&decoder, &options, &reader, argv[2], 1);
+    int result = decoder_open(&decoder, options, &reader, argv[2], 1);
     if (result == 0 && decoder.model.network.inputs->site_channels)
         result = fail("the model must take the published inputs");
     if (result == 0 &&

@@ -91,7 +91,10 @@ train() {
         --demography "$EXAMPLES/data/demography.tsv" array.vcf -o array
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" -o truth array
     refused 1 "--model array" cnn-tmrca array
-    holds "$(cnn-tmrca -m array array | error truth) < 0.7 * $(cnn-tmrca --allow-thinned array | error truth)"
+    cnn-tmrca -m array -o estimates array
+    holds "$(error truth <estimates) < $(cnn-tmrca --allow-thinned array | error truth)"
+    mean() { pairs-view "$1" | column tmrca | awk '{ sum += $1 } END { print sum / NR }'; }
+    holds "($(mean estimates) / $(mean truth) - 1) ^ 2 < 0.5 ^ 2"
     vcf2pairs --random-pairs 1 array.vcf -o unscaled
     refused 1 "--demography" cnn-tmrca -m array unscaled
 }

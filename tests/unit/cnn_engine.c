@@ -163,7 +163,7 @@ static void draw_labels(struct problem *problem, struct random *random)
     problem->labels = new_tensor(ROWS, NETWORK_OUTPUTS, problem->outputs);
     for (size_t row = 0; row < ROWS; row++)
         for (size_t s = 0; s < problem->outputs; s++) {
-            float label[] = {(float)random_normal(random), random_uniform(random) < 0.2,
+            float label[] = {(float)random_normal(random), (float)(random_uniform(random) < 0.2),
                              s % 5 ? (float)random_uniform(random) : 0};
             for (size_t c = 0; c < NETWORK_OUTPUTS; c++)
                 *cell(&problem->labels, row, c, s) =

@@ -1,8 +1,7 @@
-"""Simulate training streams for the shipped models; tools/fit/cnn.sh runs this.
+"""Simulate the training streams of a shipped model; tools/fit/cnn.sh runs this.
 
 Each seed is one population of coalpipe-simulate's random mixture, genotyped and decoded as users
-would: with or without its history, map and ancestral alleles, with errors and missing calls.
-The kind `noisy` is sequence with more errors than the filter's own training data have.
+would: with or without its history, map and ancestral alleles, with errors, masks and missing calls.
 """
 
 import argparse
@@ -54,7 +53,15 @@ def assay(rng: np.random.Generator, kind: str, beagle: str) -> Words:
         return [*words, "--haplotypes", 2 * round(log_uniform(rng, 2, 200))]
     if kind == "array":
         return words + array_of(rng, ARRAY_LENGTH) + errors(rng, 0.4)
-    return words + errors(rng, 1) + ["--species", "human" if rng.uniform() < 0.6 else "other"]
+    return words + errors(rng, 0.4) + ["--species", "human" if rng.uniform() < 0.6 else "other"]
+
+
+def write_mask(rng: np.random.Generator, length: int, path: Path) -> None:
+    """A quarter of the contig, in pieces of one random scale."""
+    pieces = round(log_uniform(rng, 5, 2000))
+    starts = np.sort(rng.integers(0, length, pieces))
+    ends = starts + 1 + rng.exponential(length / pieces / 3.5, pieces).astype(int)
+    path.write_text("".join(f"chr1\t{a}\t{b}\n" for a, b in zip(starts, ends, strict=True)))
 
 
 def decoding(rng: np.random.Generator, kind: str, directory: Path) -> Words:
@@ -75,17 +82,32 @@ def decoding(rng: np.random.Generator, kind: str, directory: Path) -> Words:
     words += ["--map", directory / "genetic.map"] if mapped else ["--rec", population["rec"]]
     if rng.uniform() < 0.65:
         words += ["--demography", directory / "demography.tsv"]
+    elif kind == "sequence" and rng.uniform() < 0.12:
+        words += ["--ne", float(population["ne"]) * log_uniform(rng, 0.15, 200)]
     elif kind == "array" or rng.uniform() < 0.25:
         words += [
             "--ne",
             float(population["ne"]) * rng.lognormal(0, 0.3 if kind == "array" else 0.7),
         ]
+    if kind == "sequence" and rng.uniform() < 0.1:
+        write_mask(rng, int(population["length"]), directory / "mask.bed")
+        words += ["--exclude", directory / "mask.bed"]
     return words
 
 
 def forget_phase(path: Path) -> None:
     text = gzip.decompress(path.read_bytes()).replace(b"|", b"/")
     path.write_bytes(gzip.compress(text.replace(b"\t1/0", b"\t0/1"), 1))
+
+
+def drop_rare_sites(path: Path, least: float) -> None:
+    def kept(line: bytes) -> bool:
+        calls = line.split(b"\t", 9)[-1]
+        counts = calls.count(b"0"), calls.count(b"1")
+        return line.startswith(b"#") or min(counts) >= least * sum(counts)
+
+    lines = gzip.decompress(path.read_bytes()).splitlines(keepends=True)
+    path.write_bytes(gzip.compress(b"".join(line for line in lines if kept(line)), 1))
 
 
 def write_stream(directory: Path, words: Words, path: Path) -> None:
@@ -102,13 +124,16 @@ def make(chosen: argparse.Namespace, seed: int) -> None:
     if path.exists():
         return
     rng = np.random.default_rng([seed, 5])
+    kind = "array" if chosen.kind == "common" else chosen.kind
     with tempfile.TemporaryDirectory() as name, contextlib.redirect_stderr(io.StringIO()):
         directory = Path(name, "population")
-        words = ["--random-population", *assay(rng, chosen.kind, chosen.beagle), directory]
+        words = ["--random-population", *assay(rng, kind, chosen.beagle), directory]
         command.make_one(options.parse([str(word) for word in words]), seed)
-        words = decoding(rng, chosen.kind, directory)
+        words = decoding(rng, kind, directory)
         if chosen.kind == "unphased":
             forget_phase(directory / "data.vcf.gz")
+        if chosen.kind == "common":  # an array of common SNPs, or one filtered by frequency
+            drop_rare_sites(directory / "data.vcf.gz", rng.uniform(0.01, 0.12))
         if chosen.kind == "imputed":  # users bring rounded calls too
             write_stream(directory, words, chosen.directory / f"{seed}-rounded.zst")
             words.append("--dosages")
@@ -117,7 +142,7 @@ def make(chosen: argparse.Namespace, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["noisy", "unphased", "array", "imputed"])
+    parser.add_argument("kind", choices=["sequence", "unphased", "array", "common", "imputed"])
     parser.add_argument("first", type=int, help="seed")
     parser.add_argument("count", type=int)
     parser.add_argument("directory", type=Path)
