@@ -111,11 +111,7 @@ void tally_spread(const struct tally *tally, struct spread *spread)
         counts[tally->first + i] += (uint32_t)tally->carries[i] << 16;
     for (size_t i = 0; i < tally->listed; i++)
         if (tally->list[i] != MEAN_NONE) counts[bin_of(tally->list[i])]++;
-    /* With few pairs most bins are empty, so those are passed eight at a time. */
     for (unsigned bin = first; bin < end; bin++) {
-        static const uint32_t empty[8];
-        while (bin + COUNT_OF(empty) < end && !memcmp(counts + bin, empty, sizeof empty))
-            bin += COUNT_OF(empty);
         uint32_t count = counts[bin];
         spread->bins[size] = (uint16_t)bin;
         counts[size] = count;
