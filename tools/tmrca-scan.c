@@ -24,7 +24,7 @@ static void settle_rules(struct scan_options *o, struct strings *recent)
     const struct population_options *populations = &o->populations;
     bool has_populations = populations->panel || populations->files.count;
     o->rules_given = recent->count || rules->window || rules->probabilities || has_populations;
-    if (!recent->count) strings_add(recent, "2000");
+    if (!recent->count) strings_add(recent, "4000");
     for (size_t i = 0; i < recent->count; i++)
         for (char *rest = recent->items[i]; rest;) add_threshold(rules, strsep(&rest, ","));
 
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     struct strings recent = {0};
     bool probabilities = false;
     const struct cli_option options[] = {
-        CLI_LIST(0, "recent", "GENERATIONS", &recent, "thresholds, as in 500,2000 (default 2000)"),
+        CLI_LIST(0, "recent", "GENERATIONS", &recent, "thresholds, as in 500,2000 (default 4000)"),
         CLI_INT('w', "window", "BP", &o.rules.window, 1, 1e12,
                 "score windows, not single positions"),
         CLI_INT(0, "step", "BP", &o.rules.step, 1, 1e12, "slide the windows by this much"),

@@ -32,7 +32,7 @@ OURS = {
     "tmrca-scan": [],
     "--probabilities": ["--probabilities"],
     "--recent 500": ["--recent", "500"],
-    "--recent 4000": ["--recent", "4000"],
+    "--recent 2000": ["--recent", "2000"],
 }
 FREQUENCY_BINS = 20
 SCANS = ("--window 100000", "--window 100000 --probabilities", "--recent 150,500,2000")
