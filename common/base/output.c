@@ -37,14 +37,15 @@ static void write_failed(struct output *out, const char *why)
     out->failed = true;
 }
 
-static void send_raw(struct output *out, const char *bytes, size_t size)
+/* Uses up `parts`. */
+static void send_raw(struct output *out, struct iovec *parts, size_t count)
 {
-    while (size && !out->failed) {
-        ssize_t written = write(out->fd, bytes, size);
+    while (count && !out->failed) {
+        ssize_t written = writev(out->fd, parts, (int)count);
         if (written < 0 && errno != EINTR) write_failed(out, strerror(errno));
-        if (written < 0) continue;
-        bytes += written;
-        size -= (size_t)written;
+        size_t left = (size_t)MAX(written, 0);
+        for (; count && left >= parts->iov_len; count--) left -= parts++->iov_len;
+        if (count) *parts = (struct iovec){(char *)parts->iov_base + left, parts->iov_len - left};
     }
 }
 
@@ -56,21 +57,27 @@ static void send_zstd(struct output *out, const void *bytes, size_t size, ZSTD_E
         ZSTD_outBuffer to = {packed, sizeof packed, 0};
         size_t left = ZSTD_compressStream2(out->zstd, &to, &from, mode);
         if (ZSTD_isError(left)) write_failed(out, ZSTD_getErrorName(left));
-        send_raw(out, packed, to.pos);
+        send_raw(out, &(struct iovec){packed, to.pos}, to.pos > 0);
         more = mode == ZSTD_e_end ? left > 0 : from.pos < from.size;
     }
 }
 
-static void send_bytes(struct output *out, const void *bytes, size_t size)
+/* Send what is buffered, and then the parts. */
+static void send_parts(struct output *out, const struct iovec *parts, size_t count)
 {
-    if (!size || out->failed) return;
-    out->sent = true;
-    if (out->zstd)
-        send_zstd(out, bytes, size, ZSTD_e_continue);
-    else if (!out->bgzf)
-        send_raw(out, bytes, size);
-    else if (bgzf_write(out->bgzf, bytes, size) < 0)
-        write_failed(out, strerror(errno));
+    struct iovec all[1 + MOST_PARTS];
+    size_t filled = 0;
+    if (out->used) all[filled++] = (struct iovec){out->buffer, out->used};
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].iov_len) all[filled++] = parts[i];
+    out->used = 0;
+    out->sent |= filled > 0;
+    if (!out->zstd && !out->bgzf) send_raw(out, all, filled);
+    for (const struct iovec *part = all; part < all + filled && !out->failed; part++) {
+        if (out->zstd) send_zstd(out, part->iov_base, part->iov_len, ZSTD_e_continue);
+        if (out->bgzf && bgzf_write(out->bgzf, part->iov_base, part->iov_len) < 0)
+            write_failed(out, strerror(errno));
+    }
 }
 
 static int open_named(struct output *out, const char *path)
@@ -113,20 +120,25 @@ int output_status(const struct output *out)
 
 int output_flush(struct output *out)
 {
-    send_bytes(out, out->buffer, out->used);
-    out->used = 0;
+    send_parts(out, NULL, 0);
     return output_status(out);
+}
+
+void output_write_parts(struct output *out, const struct iovec *parts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) size += parts[i].iov_len;
+    if (size > BUFFER_SIZE - out->used) {
+        send_parts(out, parts, count);
+        return;
+    }
+    for (const struct iovec *part = parts; part < parts + count; out->used += part++->iov_len)
+        if (part->iov_len) memcpy(out->buffer + out->used, part->iov_base, part->iov_len);
 }
 
 void output_write(struct output *out, const void *bytes, size_t size)
 {
-    if (size > BUFFER_SIZE - out->used) output_flush(out);
-    if (size >= BUFFER_SIZE) {
-        send_bytes(out, bytes, size);
-    } else if (size) {
-        memcpy(out->buffer + out->used, bytes, size);
-        out->used += size;
-    }
+    output_write_parts(out, &(struct iovec){(void *)bytes, size}, 1);
 }
 
 void output_printf(struct output *out, const char *format, ...)

@@ -8,6 +8,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 #include "base/report.h"
 
@@ -19,6 +20,9 @@ struct output;
 struct output *output_open(const char *path, enum output_kind kind);
 
 void output_write(struct output *out, const void *bytes, size_t size);
+/* In one system call, so that a pipe's reader is not woken only to spin on the pipe's lock. */
+enum { MOST_PARTS = 8 };
+void output_write_parts(struct output *out, const struct iovec *parts, size_t count);
 void output_printf(struct output *out, const char *format, ...) PRINTF_LIKE(2);
 
 /* Cells of a tab-separated row. In text, a tab, newline or other control character becomes a

@@ -122,13 +122,13 @@ void codec_result(struct codec *codec, struct chunk *chunk)
 }
 
 size_t stored_planes(const struct header *header, const struct batch *batch, uint32_t rows,
-                     struct stored_plane planes[MOST_PLANES])
+                     struct iovec planes[MOST_PLANES])
 {
     size_t count = 0, cells = (size_t)rows * batch->count;
     if (header->content != CONTENT_TMRCAS) return 0;
-    planes[count++] = (struct stored_plane){batch->mean, cells * sizeof *batch->mean};
-    if (header->planes & PLANE_SHAPE) planes[count++] = (struct stored_plane){batch->shape, cells};
+    planes[count++] = (struct iovec){batch->mean, cells * sizeof *batch->mean};
+    if (header->planes & PLANE_SHAPE) planes[count++] = (struct iovec){batch->shape, cells};
     if (header->planes & PLANE_BREAKPOINT)
-        planes[count++] = (struct stored_plane){batch->breakpoint, cells};
+        planes[count++] = (struct iovec){batch->breakpoint, cells};
     return count;
 }

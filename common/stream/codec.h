@@ -4,6 +4,7 @@
 #define COALPIPE_STREAM_CODEC_H
 
 #include <stdbool.h>
+#include <sys/uio.h>
 
 #include "stream/batch.h"
 
@@ -39,12 +40,8 @@ void codec_data(struct codec *codec, struct chunk *chunk, uint32_t haplotypes);
 void codec_result(struct codec *codec, struct chunk *chunk);
 
 /* The planes that a batch stores, in order. Returns how many. */
-struct stored_plane {
-    void *data;
-    size_t size;
-};
 enum { MOST_PLANES = 3 };
 size_t stored_planes(const struct header *header, const struct batch *batch, uint32_t rows,
-                     struct stored_plane planes[MOST_PLANES]);
+                     struct iovec planes[MOST_PLANES]);
 
 #endif

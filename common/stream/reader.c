@@ -230,17 +230,17 @@ int reader_batch(struct reader *reader, const struct chunk *chunk, struct batch 
     batch->checkpoints.size = batch->extra.size = 0;
     hand_over_extra(reader, &batch->extra);
 
-    struct stored_plane planes[MOST_PLANES];
+    struct iovec planes[MOST_PLANES];
     batch_reserve(batch, chunk->row_count);
     size_t count = stored_planes(&reader->header, batch, chunk->row_count, planes);
     size_t size = sizeof lead + lead.count * sizeof *batch->pairs + lead.checkpoint_size;
-    for (size_t i = 0; i < count; i++) size += planes[i].size;
+    for (size_t i = 0; i < count; i++) size += planes[i].iov_len;
     if (size != frame.size) return damaged(reader, "a batch's length does not fit its contents");
 
     if (read_pairs(reader, chunk, batch) < 0 ||
         read_onto(reader, &batch->checkpoints, lead.checkpoint_size) < 0)
         return -1;
     for (size_t i = 0; i < count; i++)
-        if (read_exactly(reader, planes[i].data, planes[i].size) < 0) return -1;
+        if (read_exactly(reader, planes[i].iov_base, planes[i].iov_len) < 0) return -1;
     return 1;
 }

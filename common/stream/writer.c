@@ -107,16 +107,16 @@ int writer_batch(struct writer *writer, const struct batch *batch)
     bool checkpoints = writer->header->content == CONTENT_CHECKPOINTS;
     struct batch_lead lead = {batch->count, batch->role,
                               checkpoints ? (uint32_t)batch->checkpoints.size : 0};
-    struct stored_plane parts[3 + MOST_PLANES] = {
+    struct iovec parts[3 + MOST_PLANES] = {
         {&lead, sizeof lead},
         {(void *)batch->pairs, batch->count * sizeof *batch->pairs},
         {batch->checkpoints.data, lead.checkpoint_size}};
     size_t count = 3 + stored_planes(writer->header, batch, chunk->row_count, parts + 3), size = 0;
-    for (size_t i = 0; i < count; i++) size += parts[i].size;
+    for (size_t i = 0; i < count; i++) size += parts[i].iov_len;
 
     writer_extra(writer, &batch->extra);
     if (write_frame(writer, "BTCH", size) < 0) return -1;
-    for (size_t i = 0; i < count; i++) output_write(writer->out, parts[i].data, parts[i].size);
+    output_write_parts(writer->out, parts, count);
     writer->pairs_left -= batch->count;
     if (writer->ends_pipe) report_chunk_progress(chunk, chunk->pair_count - writer->pairs_left);
     return writer->pairs_left ? output_status(writer->out) : output_flush(writer->out);
