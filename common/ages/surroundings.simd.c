@@ -172,16 +172,22 @@ static const struct {
     {CONFLICTS, 1},       {CONFLICTS, 3}, {CONFLICTS, 9}, {CONFLICTS, 27}, {CONFLICT_WEIGHT, 0.3F},
     {CONFLICT_WEIGHT, 2}, {IDENTICAL, 0}};
 
-INLINE const float *totals_at(const struct walk *walk, int stop)
+/* The binary searches advance together, so that none waits for its own last load. */
+static void find_stops(const struct walk *walk, const float *stops[WALK_STOPS])
 {
-    enum sum measure = STOPS[stop].measure;
-    int at = 0, count = walk->near.count;
-    float limit = measure == IDENTICAL ? walk->after[count][IDENTICAL] : STOPS[stop].limit;
-    for (int stride = WALK_SITES; stride; stride /= 2) {
-        const float *totals = walk->after[MIN(at + stride - 1, count)];
-        at += stride & -(totals[measure] + (measure == THETA ? totals[RHO] : 0) < limit);
-    }
-    return walk->after[MIN(at, count)];
+    int at[WALK_STOPS] = {0}, count = walk->near.count;
+    for (int stride = WALK_SITES / 2; stride; stride /= 2)
+#pragma GCC unroll 12
+        for (int stop = 0; stop < WALK_STOPS; stop++) {
+            const float *totals = walk->after[MIN(at[stop] + stride, count)];
+            enum sum measure = STOPS[stop].measure;
+            float limit = measure == IDENTICAL ? walk->after[count][measure] : STOPS[stop].limit;
+            float reached = measure == THETA ? totals[THETA] + totals[RHO] : totals[measure];
+            at[stop] += stride & -(reached < limit);
+        }
+    for (int stop = 0; stop < WALK_STOPS; stop++)
+        stops[stop] = walk->after[MIN(at[stop] + 1, count)];
+    if (walk->after[count][IDENTICAL] == 0) stops[WALK_STOPS - 1] = walk->after[0];
 }
 
 void ISA_NAME(surroundings)(const struct columns *columns, uint32_t site, bool flipped,
@@ -194,10 +200,12 @@ void ISA_NAME(surroundings)(const struct columns *columns, uint32_t site, bool f
     find_neighbours(&right.near, columns, site, flipped, 1);
     add_up(&left);
     add_up(&right);
+    const float *left_stops[WALK_STOPS], *right_stops[WALK_STOPS];
+    find_stops(&left, left_stops);
+    find_stops(&right, right_stops);
     float plain[LOGGED], *next = plain;
-#pragma GCC unroll 12
     for (int stop = 0; stop < WALK_STOPS; stop++) {
-        const float *l = totals_at(&left, stop), *r = totals_at(&right, stop);
+        const float *l = left_stops[stop], *r = right_stops[stop];
         for (int i = 0; i < SUMS; i++) *next++ = least_sum + MAX(l[i] + r[i], 0);
         for (int i = SUMS; i < TOTALS; i++) {
             *next++ = least_distance + l[i] + r[i];

@@ -3,7 +3,7 @@
 load common
 
 pairs() {
-    vcf2pairs --ne 1e4 -s S0,S1,S2 "$@" "$EXAMPLES/data/data.vcf.gz"
+    vcf2pairs --ne 1e4 -s S0,S1,S2 "$EXAMPLES/data/data.vcf.gz"
 }
 
 edges() {
