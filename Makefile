@@ -40,7 +40,7 @@ E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 all: $(PROGRAMS)
 fit: $(FITTERS)
 
-include $(wildcard common/*/build.mk)
+include $(wildcard common/*/build.mk tests/*/build.mk)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
