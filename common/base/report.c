@@ -15,7 +15,8 @@ static const char ERASE_LINE[] = "\r\033[K";
 static const char *program = "coalpipe";
 static bool bar_shown; /* guarded by stderr's lock */
 
-static void erase_bar(void)
+/* Also at exit. */
+__attribute__((destructor)) static void erase_bar(void)
 {
     if (bar_shown) fputs(ERASE_LINE, stderr);
     bar_shown = false;
@@ -24,7 +25,6 @@ static void erase_bar(void)
 void report_set_program(const char *name)
 {
     program = name;
-    atexit(erase_bar);
 }
 
 const char *report_program(void)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
-# Streams that earlier releases stored, in tests/stored/VERSION beside what they must give. They
-# hold the first 25 kb of three samples of examples/data. Add a folder for a new format version,
-# and never remake an old one.
+# Files that earlier releases stored, in tests/stored/VERSION beside what they must give. The
+# streams hold the first 25 kb of three samples of examples/data. Add a folder for a new format
+# version, and never remake an old one.
 
 load common
 
@@ -21,4 +21,39 @@ STORED=$ROOT/tests/stored/1
     pairs-view --pair S0 "$STORED/tmrcas.zst" | cmp - "$STORED/tmrcas.tsv"
     datevar --rule paper "$STORED/ages-summary.zst" | cmp - "$STORED/ages.tsv"
     tmrca-scan "$STORED/scan-summary.zst" | cmp - "$STORED/scan.tsv"
+}
+
+@test "a stored network's TMRCAs of version 1 keep their breakpoints" {
+    pairs-view --pair S0 "$STORED/network-tmrcas.zst" | cmp - "$STORED/network.tsv"
+}
+
+@test "a stored flow field gives what it gave" {
+    gsmc-forward --model flow --flow-field "$STORED/field.txt" "$STORED/pairs.zst" | gsmc-backward |
+        pairs-view --pair S0 | cmp - "$STORED/field.tsv"
+}
+
+# as_stored MODEL: it gives network.tsv, but for a step of the stream's rounding, in which devices
+# may differ.
+as_stored() {
+    cnn-tmrca -m "$1" "$STORED/pairs.zst" | pairs-view --pair S0 | paste - "$STORED/network.tsv" |
+        awk 'NR > 1 {
+                if ($2 != $10 || ($5 / $13 - 1) ^ 2 > 0.01 ^ 2 || ($7 / $15 - 1) ^ 2 > 0.03 ^ 2 ||
+                    ($8 - $16) ^ 2 > 0.01 ^ 2) exit 1
+                rows++
+            }
+            END { exit rows != 51 }'
+}
+
+@test "a stored model of version 1 gives what it gave" {
+    as_stored "$STORED/tiny.model"
+}
+
+# tiny.model is the end of this run, and tiny.checkpoint is from its 40th step.
+@test "a stored checkpoint of version 1 resumes its run" {
+    cp "$STORED/tiny.checkpoint" saved
+    cnn-train --architecture "$STORED/tiny.layers" --validation "$STORED/truth.zst" --windows 2 \
+        --pairs 2 --sites 40 --epoch 20 --schedule constant --seed 101 --steps 60 \
+        --checkpoint saved --resume -o resumed "$STORED/truth.zst" >log
+    [ "$(column step log)" = 60 ]
+    as_stored resumed
 }
