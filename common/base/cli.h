@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 
-#define COALPIPE_VERSION "0.1.0"
+#define COALPIPE_VERSION "0.2.0"
 
 enum cli_type { CLI_IS_FLAG, CLI_IS_TEXT, CLI_IS_LIST, CLI_IS_INT, CLI_IS_REAL, CLI_IS_CHOICE };
 
