@@ -12,7 +12,6 @@
 #include "base/shell.h"
 
 enum { MOST_OPTIONS = 96, FIRST_CODE = 256, HELP_COLUMN = 30, MOST_THREADS = 1024 };
-enum { COMMAND_SIZE = 1 << 14 };
 
 void cli_misuse(const char *format, ...)
 {
@@ -114,30 +113,13 @@ static void read_options(const struct cli_option *options, size_t count, int arg
     }
 }
 
-/* A command line that outgrows the buffer is cut short. */
-static const char *quoted_command(const char *name, int argc, char **argv)
-{
-    static char command[COMMAND_SIZE];
-    FILE *text = fmemopen(command, sizeof command - 1, "w");
-    if (!text) return name;
-    fputs(name, text);
-    for (int i = 1; i < argc; i++) {
-        char *word = shell_quoted(argv[i]);
-        fputc(' ', text);
-        for (const char *c = word; *c; c++) fputc((unsigned char)*c < ' ' ? '?' : *c, text);
-        free(word);
-    }
-    fclose(text);
-    return command;
-}
-
 struct cli_args cli_parse(const struct cli_tool *tool, int argc, char **argv)
 {
     static const char *const standard_input[] = {"-"};
     report_set_program(tool->name);
     signal(SIGPIPE, SIG_DFL); /* a parent may have ignored it, and `| head` must stay quiet */
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
-    const char *command = quoted_command(tool->name, argc, argv);
+    const char *command = shell_command(tool->name, argc, argv);
 
     int64_t threads = 1;
     bool help = false, version = false;

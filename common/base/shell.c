@@ -1,8 +1,12 @@
 #include "base/shell.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+
+enum { COMMAND_SIZE = 1 << 14 };
 
 char *shell_quoted(const char *word)
 {
@@ -15,4 +19,20 @@ char *shell_quoted(const char *word)
     for (; *word; word++) end = *word == '\'' ? stpcpy(end, apostrophe) : mempcpy(end, word, 1);
     *end = '\'';
     return quoted;
+}
+
+const char *shell_command(const char *name, int argc, char *const *argv)
+{
+    static char command[COMMAND_SIZE];
+    FILE *text = fmemopen(command, sizeof command - 1, "w");
+    if (!text) return name;
+    fputs(name, text);
+    for (int i = 1; i < argc; i++) {
+        char *word = shell_quoted(argv[i]);
+        fputc(' ', text);
+        for (const char *c = word; *c; c++) fputc((unsigned char)*c < ' ' ? '?' : *c, text);
+        free(word);
+    }
+    fclose(text);
+    return command;
 }

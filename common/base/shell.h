@@ -4,4 +4,7 @@
 /* `word` as a shell would read it back, quoted only if need be. The caller frees it. */
 char *shell_quoted(const char *word);
 
+/* `name` and the quoted arguments after argv[0], in a static buffer: a long line is cut short. */
+const char *shell_command(const char *name, int argc, char *const *argv);
+
 #endif
