@@ -1,14 +1,15 @@
 # make          the programs, in build/bin
 # make test     unit and end-to-end tests, plain and then under ASan and UBSan
 # make check    the same tests on one build; UNIT= and E2E= choose among them
-# make install  the programs and manuals, under DESTDIR and PREFIX; make uninstall removes them
+# make install  programs, manuals and the stream library, under DESTDIR, PREFIX and LIBDIR
+# make uninstall, make dist (a tarball) and make deb (Debian packages, in build)
 # make fit      the programs that fit shipped constants, in build/fit
 #
 # Sources are found by pattern. A folder of common/ that needs more, such as a library or an
-# embedded file, says so in its own build.mk.
+# embedded file, says so in its own build.mk. Tools whose libraries are missing are left out, with a
+# word; ALL_TOOLS=1 makes that an error.
 
 BUILD ?= build
-PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Without contraction, floating-point results are the same on every processor.
@@ -34,13 +35,19 @@ SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 UNIT ?= $(basename $(notdir $(wildcard tests/unit/*.c)))
 E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 
-.PHONY: all fit check test install uninstall clean
+.PHONY: all fit check test clean
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(PROGRAMS)
+all:
 fit: $(FITTERS)
 
-include $(wildcard common/*/build.mk tests/*/build.mk)
+include tools/package/optional.mk $(wildcard common/*/build.mk)
+OBJECTS := $(filter-out $(LEFT_OUT),$(OBJECTS))
+UNIT_TESTS := $(filter-out $(LEFT_OUT),$(UNIT:%=$(BUILD)/unit/%))
+include tools/package/build.mk $(wildcard tests/*/build.mk)
+
+all: $(filter-out $(LEFT_OUT),$(PROGRAMS))
+	@$(SAY_LEFT_OUT) $(if $(ALL_TOOLS),&& $(FOUND_ALL))
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -70,24 +77,13 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka $(LIBS) -o $@
 
-check: all $(UNIT:%=$(BUILD)/unit/%)
-	@for unit in $(UNIT:%=$(BUILD)/unit/%); do $$unit || exit; done
+check: export COALPIPE_LEFT_OUT := $(notdir $(filter $(LEFT_OUT),$(PROGRAMS)))
+check: all $(UNIT_TESTS)
+	@for unit in $(UNIT_TESTS); do $$unit || exit; done
 	$(if $(E2E),PATH="$(abspath $(BUILD))/bin:$$PATH" bats $(E2E:%=tests/e2e/%.bats))
 
 test: check
 	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
-
-MANUALS := $(wildcard man/*.[157])
-installed_manual = "$(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
-
-install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install $(PROGRAMS) "$(DESTDIR)$(PREFIX)/bin"
-	$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
-
-uninstall:
-	$(RM) $(PROGRAMS:$(BUILD)/%="$(DESTDIR)$(PREFIX)/%")
-	$(RM) $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
 
 clean:
 	$(RM) -r $(BUILD)

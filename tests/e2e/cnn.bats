@@ -4,6 +4,7 @@
 load common
 
 setup_file() {
+    need_tool cnn-tmrca
     export PAIRS=$BATS_FILE_TMPDIR/pairs TRUTH=$BATS_FILE_TMPDIR/truth
     pairs --random-pairs 12 -o "$PAIRS"
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" -o "$TRUTH" "$PAIRS"

@@ -16,6 +16,11 @@ need_real_data() {
     [ -d "$REAL_DATA" ] || skip "no public data in COALPIPE_DATA"
 }
 
+# need_tool NAME: skip the test if make left this tool out, for want of a library.
+need_tool() {
+    [[ " ${COALPIPE_LEFT_OUT:-} " != *" $1 "* ]] || skip "$1 was not built"
+}
+
 # refused STATUS WORDS COMMAND...: the command exits with STATUS and says WORDS on stderr.
 refused() {
     local wanted=$1 words=$2 got=0
@@ -36,4 +41,9 @@ column() {
 holds() {
     echo "checking: $1"
     awk "BEGIN { exit !($1) }"
+}
+
+# make_here ARGUMENT...: run make in the source, on the build that is under test.
+make_here() {
+    make --silent --no-print-directory -C "$ROOT" "$@"
 }

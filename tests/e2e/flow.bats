@@ -22,6 +22,7 @@ log_r2() {
 }
 
 @test "a field has the published layout, on any number of threads" {
+    need_tool gsmc-flow
     coarse >one
     coarse -t 2 | cmp one
     [ "$(head -n 2 one)" = $'0.01 10 7\n0.1 1 4' ]
@@ -29,6 +30,7 @@ log_r2() {
 }
 
 @test "a history changes the field through its shape, and not through its scale" {
+    need_tool gsmc-flow
     printf 'generation\tdiploid_size\n0\t1000\n100\t8000\n' >small.tsv
     printf 'generation\tdiploid_size\n0\t4000\n400\t32000\n' >large.tsv
     coarse --demography small.tsv >small
@@ -44,6 +46,7 @@ log_r2() {
     holds "$(log_r2 truth.tsv built-in.tsv) > 0.6"
     decode -t 2 --flow-field "$ROOT/common/flow/default_field.txt" stream | cmp built-in.tsv
 
+    need_tool gsmc-flow
     coarse -o field.gz
     gsmc-forward --model flow --flow-field field.gz stream >checkpoints
     rm field.gz
@@ -65,5 +68,6 @@ log_r2() {
     refused 1 "its grid needs 5100" gsmc-forward --model flow --flow-field short stream
     refused 1 "line 1" gsmc-forward --model flow --flow-field "$EXAMPLES/data/ages.tsv" stream
     refused 2 "goes with --model flow" gsmc-forward --flow-field short stream
+    need_tool gsmc-flow
     refused 2 "the CVs must run" gsmc-flow --cv-min 1
 }

@@ -8,6 +8,7 @@ WEIGHTS=(--w-ld-chr plain.)
 OVERLAP=("${WEIGHTS[@]}" --overlap-annot --frqfile-chr plain. --print-coefficients)
 
 setup_file() {
+    need_tool ldsc-h2
     cd "$BATS_FILE_TMPDIR" || return
     make_chromosome 1 1234567
     make_chromosome 2 2469134

@@ -1,0 +1,13 @@
+# The installed library is one object, in which all names but coalpipe.h's are local.
+OBJCOPY ?= objcopy
+PUBLIC := $(filter $(BUILD)/obj/common/public/%,$(OBJECTS))
+OBJECTS := $(filter-out $(PUBLIC),$(OBJECTS))
+all: $(BUILD)/lib/libcoalpipe.a
+
+$(BUILD)/obj/coalpipe.o: $(PUBLIC) $(LIBRARY)
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --wildcard --keep-global-symbol='coalpipe_*' $@
+
+$(BUILD)/lib/libcoalpipe.a: $(BUILD)/obj/coalpipe.o
+	@mkdir -p $(@D)
+	$(AR) rcs $@ $<
