@@ -16,6 +16,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/staged_file.h"
+#include "base/unfinished.h"
 
 enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1 };
 
@@ -23,6 +24,7 @@ struct output {
     int fd;
     char *name;
     struct staged_file file;
+    struct unfinished unfinished;
     BGZF *bgzf;
     ZSTD_CCtx *zstd;
     enum output_kind kind;
@@ -72,6 +74,7 @@ static void send_parts(struct output *out, const struct iovec *parts, size_t cou
         if (parts[i].iov_len) all[filled++] = parts[i];
     out->used = 0;
     out->sent |= filled > 0;
+    if (filled && !out->failed) unfinished_advance(&out->unfinished, all, filled);
     if (!out->zstd && !out->bgzf) send_raw(out, all, filled);
     for (const struct iovec *part = all; part < all + filled && !out->failed; part++) {
         if (out->zstd) send_zstd(out, part->iov_base, part->iov_len, ZSTD_e_continue);
@@ -100,6 +103,7 @@ struct output *output_open(const char *path, enum output_kind kind)
     out->fd = STDOUT_FILENO;
     out->name = xstrdup(named ? path : "standard output");
     out->kind = kind;
+    if (!named && kind == OUTPUT_TEXT) out->unfinished = unfinished_begin(out->fd);
     int result = named ? open_named(out, path) : 0;
     if (result == 0 && kind == OUTPUT_BINARY && isatty(out->fd))
         result = fail("will not write binary data to a terminal: pipe it on, or use -o FILE");
@@ -199,6 +203,7 @@ int output_close(struct output *out, int result)
     if (result == 0 || mark) output_flush(out);
     if (result == 0 && out->zstd) send_zstd(out, NULL, 0, ZSTD_e_end);
     if (out->bgzf && bgzf_close(out->bgzf) < 0) write_failed(out, strerror(errno));
+    if (!out->failed && unfinished_end(&out->unfinished) < 0) write_failed(out, strerror(errno));
     if (out->fd >= 0 && close(out->fd) < 0) write_failed(out, strerror(errno));
     result = staged_file_finish(&out->file, out->failed ? -1 : result);
     ZSTD_freeCCtx(out->zstd);
