@@ -13,6 +13,7 @@ int main(int argc, char **argv)
                    "by default a table, or what the name given to -o implies"),
         CLI_FLAG(0, "info-header", &definitions, "print the header lines for bcftools annotate -h"),
         CLI_FLAG(0, "partial", &ages.partial, "write a summary of these shards, to merge later"),
+        CLI_FLAG(0, "allow-gaps", &ages.allow_gaps, "merge only some of the printed regions"),
         CLI_GENERATION_TIME(&ages.generation_time),
         CLI_OUTPUT(&ages.output),
         CLI_END,

@@ -82,6 +82,7 @@ int main(int argc, char **argv)
         CLI_INT(0, "gap", "BP", &o.style.gap, 0, 1e12, "merge peaks this close"),
         CLI_FLAG(0, "bedgraph", &o.style.bedgraph, "print the score as bedGraph"),
         CLI_FLAG(0, "partial", &o.partial, "write a summary for tmrca-scan to merge later"),
+        CLI_FLAG(0, "allow-gaps", &o.allow_gaps, "merge only some of the printed regions"),
         CLI_GENERATION_TIME(&o.style.time_unit),
         CLI_OUTPUT(&o.output),
         CLI_END,

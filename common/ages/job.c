@@ -181,7 +181,7 @@ int date_variants(const struct age_options *options, const struct cli_args *args
     int result = options->sites ? wanted_read(&job.wanted, options->sites) : 0;
     if (result == 0)
         result = merge_open(&job.merge, args->operands, args->count,
-                            options->partial ? ANY_SHARDS : EVERY_SHARD);
+                            summary_rule(options->partial, options->allow_gaps));
     if (result == 0) result = check_stream(&job);
     job.dating = (struct dating){.scene.header = job.merge.header, .threads = args->threads};
     if (result == 0)

@@ -12,7 +12,7 @@ struct age_options {
     int rule, format;
     const char *output, *sites;
     double generation_time; /* or 0 */
-    bool partial;
+    bool partial, allow_gaps;
 };
 
 /* Returns 0, or -1 after reporting. */

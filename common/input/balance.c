@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <zlib.h>
+
 #include "input/regions.h"
 
 /* Marks inside contigs are thinned to stay near this number. */
@@ -47,34 +49,54 @@ void balance_add(struct balance *balance, const struct chunk *chunk)
     }
 }
 
-/* One line: from a mark up to another, or to the end of the data if that is NULL. */
-static void print_part(const struct balance *balance, const struct balance_mark *from,
-                       const struct balance_mark *to, struct output *out)
+/* A line's regions, each with a comma: from a mark up to another, or to the end if that is NULL. */
+static void add_line(const struct balance *balance, const struct balance_mark *from,
+                     const struct balance_mark *to, struct strings *lines)
 {
+    struct bytes line = {0};
     size_t end = to ? to->contig + (to->position > 0) : balance->contigs.count;
     for (size_t contig = from->contig; contig < end; contig++) {
         struct interval where = WHOLE_CONTIG;
         if (contig == from->contig) where.start = from->position;
         if (to && contig == to->contig) where.end = to->position;
         char *text = region_text(balance->contigs.items[contig], where);
-        output_printf(out, "%s%c", text, contig + 1 < end ? ',' : '\n');
+        bytes_append(&line, text, strlen(text));
+        bytes_append(&line, ",", 1);
         free(text);
     }
+    bytes_append(&line, "", 1);
+    PUSH(lines->items, lines->count, lines->capacity, (char *)line.data);
+}
+
+static struct strings divide(const struct balance *balance, uint64_t parts)
+{
+    struct strings lines = {0};
+    const struct balance_mark *from = balance->marks;
+    double share = (double)balance->sites / (double)parts;
+    for (size_t i = 1; i < balance->count && lines.count + 1 < parts; i++) {
+        const struct balance_mark *mark = &balance->marks[i];
+        bool leaves_sites =
+            from->sites_before < mark->sites_before && mark->sites_before < balance->sites;
+        if (!leaves_sites || (double)mark->sites_before < share * (double)(lines.count + 1))
+            continue;
+        add_line(balance, from, mark, &lines);
+        from = mark;
+    }
+    if (from) add_line(balance, from, NULL, &lines);
+    return lines;
 }
 
 void balance_print(const struct balance *balance, uint64_t parts, struct output *out)
 {
-    const struct balance_mark *from = balance->marks;
-    double share = (double)balance->sites / (double)parts;
-    uint64_t printed = 0;
-    for (size_t i = 1; i < balance->count && printed + 1 < parts; i++) {
-        const struct balance_mark *mark = &balance->marks[i];
-        bool leaves_sites =
-            from->sites_before < mark->sites_before && mark->sites_before < balance->sites;
-        if (!leaves_sites || (double)mark->sites_before < share * (double)(printed + 1)) continue;
-        print_part(balance, from, mark, out);
-        from = mark;
-        printed++;
+    struct strings lines = divide(balance, parts);
+    struct plan_part part = {.count = (uint32_t)lines.count};
+    for (size_t i = 0; i < lines.count; i++)
+        part.plan =
+            (uint32_t)crc32_z(part.plan, (Bytef *)lines.items[i], strlen(lines.items[i]) + 1);
+    for (part.number = 1; part.number <= part.count; part.number++) {
+        char *label = region_label(part);
+        output_printf(out, "%s%s\n", lines.items[part.number - 1], label);
+        free(label);
     }
-    if (from) print_part(balance, from, NULL, out);
+    strings_free(&lines);
 }

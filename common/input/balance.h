@@ -24,7 +24,8 @@ struct balance {
 void balance_free(struct balance *balance);
 void balance_add(struct balance *balance, const struct chunk *chunk);
 
-/* Write at most `parts` lines, each an argument for -r. Together they cover each contig once. */
+/* Write at most `parts` lines, each an argument for -r with a label that says which it is.
+ * Together they cover each contig once. */
 void balance_print(const struct balance *balance, uint64_t parts, struct output *out);
 
 #endif

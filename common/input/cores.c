@@ -20,9 +20,10 @@ static int read_into(struct loader *loader, struct stretch *stretch, struct inte
 
 /* Where a core that may take all of `room` ends. What is little more than one core is halved. */
 static int64_t core_end(const struct stretch *stretch, struct interval room,
-                        const struct core_rule *rule)
+                        const struct core_rule *rule, const struct border_rule *borders)
 {
     room.end = MIN(room.end, ploidy_next_change(&stretch->ploidy, room.start));
+    room.end = MIN(room.end, border_after(borders, stretch, room.start));
     uint32_t first = stretch_site_from(stretch, room.start), left = sites_in(stretch, room);
     if (left > rule->most_sites) {
         uint32_t taken =
@@ -46,29 +47,34 @@ static struct interval trimmed(const struct stretch *stretch, struct interval co
     return interval_overlap(core, data);
 }
 
-/* The part of a target that is not yet cut; empty if there is none. */
-static struct interval room_left(const struct stretch *stretch)
+/* The part of a target that is not yet served; empty if there is none. */
+static struct interval target_left(const struct stretch *stretch)
 {
-    uint32_t target = intervals_from(&stretch->targets, stretch->cut);
-    if (target == stretch->targets.count) return (struct interval){0};
-    struct interval room = stretch->targets.items[target];
-    return (struct interval){MAX(room.start, stretch->cut), room.end};
+    uint32_t number = intervals_from(&stretch->targets, stretch->served);
+    if (number == stretch->targets.count) return (struct interval){0};
+    struct interval target = stretch->targets.items[number];
+    return (struct interval){MAX(target.start, stretch->served), target.end};
 }
 
 int core_next(struct cut *cut, struct stretch *stretch, struct loader *loader,
               const struct core_rule *rule)
 {
-    for (struct interval room; (room = room_left(stretch)).end;) {
+    for (struct interval target; (target = target_left(stretch)).end;) {
+        struct interval room =
+            stretch->aligned ? (struct interval){stretch->cut, MOST_POSITION} : target;
         stretch->cut = room.start;
         stretch_drop(stretch, flank_most_needed(loader->rule));
         uint32_t wanted = rule->most_sites + rule->most_sites / 4 + READ_AHEAD;
         if (read_into(loader, stretch, room, wanted) < 0) return -1;
-        stretch->cut = room.end = core_end(stretch, room, rule);
+        room.end = core_end(stretch, room, rule, loader->borders);
+        stretch->served = MIN(room.end, target.end);
+        if (stretch->served == room.end) stretch->cut = room.end;
+        if (room.end <= target.start) continue;
         while (!flank_right(loader->rule, stretch, room.end, &cut->end_site) && !stretch->ended)
             if (loader_fill(loader, stretch, stretch->site_count + READ_AHEAD) < 0) return -1;
         flank_left(loader->rule, stretch, room.start, &cut->first_site);
-        cut->core = trimmed(stretch, room);
+        cut->core = trimmed(stretch, interval_overlap(room, target));
         if (cut->core.start < cut->core.end) return 1;
     }
-    return loader_fill(loader, stretch, UINT32_MAX);
+    return loader_finish(loader, stretch);
 }

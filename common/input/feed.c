@@ -4,6 +4,7 @@
 
 #include "input/account.h"
 #include "input/assemble.h"
+#include "input/fingerprint.h"
 #include "input/gaps.h"
 #include "input/regions.h"
 #include "input/thinned.h"
@@ -14,6 +15,8 @@ struct feed {
     struct variant_file file;
     struct samples samples;
     struct bed regions;
+    struct plan_part part; /* its count is 0 unless the regions were printed */
+    struct inputs inputs;  /* with regions */
     struct masks masks;
     struct rates rates;
     struct ancestral *ancestral;
@@ -22,6 +25,7 @@ struct feed {
     struct phase phase;
     struct locus locus;
     struct flank_rule flank_rule;
+    struct border_rule border_rule;
     struct core_rule core_rule;
     struct loader loader;
     struct stretch *first, *last; /* the queue of contigs in memory */
@@ -53,16 +57,27 @@ static int open_inputs(struct feed *feed)
                    &feed->samples) < 0 ||
         (options->ancestral && !(feed->ancestral = ancestral_open(options->ancestral))))
         return -1;
+    if (options->region) feed->part = regions_part(options->region);
     if (file->contigs.list.count &&
         masks_check_overlap(&feed->masks, &file->contigs, &file->contigs, file->name) < 0)
         return -1;
     return rates_open(&feed->rates, &options->rates);
 }
 
-static void update_flank_rule(struct feed *feed)
+/* Where chunks are cut and how far they reach, by what is known of Ne. */
+static void update_rules(struct feed *feed)
 {
-    feed->flank_rule =
-        flank_rule_for(feed->rates.ne, header_haplotypes(&feed->header), feed->options.dosages);
+    const struct feed_options *options = &feed->options;
+    const struct rates *rates = &feed->rates;
+    uint32_t haplotypes = header_haplotypes(&feed->header);
+    feed->flank_rule = flank_rule_for(rates->ne, haplotypes, options->dosages);
+    int64_t most = feed->flank_rule.most_sites;
+    feed->core_rule = (struct core_rule){
+        .most_sites = (uint32_t)(options->chunk_sites ? MIN(options->chunk_sites, most) : most),
+        .stride = (uint32_t)options->stride,
+        .at_sites = options->at_sites || !options->stride};
+    feed->border_rule =
+        border_rule_for(4 * rates->ne * rates->mu, haplotypes, feed->core_rule.most_sites);
 }
 
 static void start_loading(struct feed *feed)
@@ -76,16 +91,13 @@ static void start_loading(struct feed *feed)
                        feed->file.name);
     phase_init(&feed->phase, samples);
     locus_init(&feed->locus, samples, needs_phase ? &feed->phase : NULL, options->dosages);
-    update_flank_rule(feed);
-    int64_t most = feed->flank_rule.most_sites;
-    feed->core_rule = (struct core_rule){
-        .most_sites = (uint32_t)(options->chunk_sites ? MIN(options->chunk_sites, most) : most),
-        .stride = (uint32_t)options->stride,
-        .at_sites = options->at_sites || !options->stride};
+    update_rules(feed);
     feed->loader = (struct loader){.file = &feed->file,
                                    .masks = &feed->masks,
                                    .rates = &feed->rates,
                                    .rule = &feed->flank_rule,
+                                   .borders = &feed->border_rule,
+                                   .aligns_lookups = options->pairs.near || feed->part.count,
                                    .ancestral = feed->ancestral,
                                    .locus = &feed->locus,
                                    .regions = options->region ? &feed->regions : NULL};
@@ -221,7 +233,7 @@ static int survey_and_settle(struct feed *feed)
         ancestral_check_overlap(feed->ancestral, feed->first_with_sites) < 0)
         return -1;
     if (rates_settle(&feed->rates, diversity_per_bp(&survey.diversity)) < 0) return -1;
-    update_flank_rule(feed);
+    update_rules(feed);
     return 0;
 }
 
@@ -239,6 +251,10 @@ static void complete_header(struct feed *feed)
     header->stride = feed->core_rule.stride;
     header->at_sites = feed->core_rule.at_sites;
     header->region = xstrdup(feed->options.region ? feed->options.region : "");
+    if (feed->options.region)
+        feed->inputs = fingerprint(&feed->options, &feed->rates, &feed->masks);
+    if (feed->part.count)
+        plan_record_add(&header->extra, &(struct plan_record){feed->part, feed->inputs});
 }
 
 struct feed *feed_open(const struct feed_options *options)
@@ -308,6 +324,14 @@ static void warn_if_thinned(const struct feed *feed, const struct chunk *chunk)
                        "far too low an Ne: give --ne or --demography");
 }
 
+static void note_origin(const struct feed *feed, struct chunk *chunk)
+{
+    bool in_bytes = feed->loader.indexed && !feed->file.is_text;
+    struct origin_record origin = {feed->inputs, in_bytes ? PLACE_IN_BYTES : PLACE_IN_CONTIGS,
+                                   feed->first->place};
+    origin_record_add(&chunk->extra, &origin);
+}
+
 int feed_chunk(struct feed *feed, struct chunk *chunk)
 {
     chunk_free(chunk);
@@ -317,6 +341,7 @@ int feed_chunk(struct feed *feed, struct chunk *chunk)
     if (got == 0) return check_whole_input(feed);
     struct intervals gaps = gaps_among(feed, feed->first, cut.first_site, cut.end_site);
     assemble_chunk(chunk, feed->first, &cut, &feed->core_rule, &gaps);
+    if (feed->options.region) note_origin(feed, chunk);
     chunk->pair_count = pair_chooser_begin(feed->chooser, chunk);
     if (!feed->account.chunks) warn_if_thinned(feed, chunk);
     account_chunk(&feed->account, chunk, feed->first, &gaps);

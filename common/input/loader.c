@@ -8,14 +8,48 @@
 
 enum { FILL_STEP = 256, LEAST_MARGIN = 1 << 16, MOST_TEXT = 1 << 30 };
 
+struct wanted_contig {
+    const char *name;
+    uint64_t place;
+};
+
+/* The number of a contig among the regions', or -1. */
+static int region_number(const struct loader *loader, const char *contig)
+{
+    int number = contigs_find(&loader->regions->contigs, contig);
+    if (number < 0) return -1;
+    /* Where a file has both chr1 and 1, or both X and 23, each stands only for itself. */
+    const char *asked = loader->regions->contigs.list.items[number];
+    return strcmp(asked, contig) != 0 && names_find(&loader->file->contigs, asked) >= 0 ? -1
+                                                                                        : number;
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const struct wanted_contig *a = first, *b = second;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+/* A header may list contigs in another order than their records have. */
 void loader_start(struct loader *loader, const char *path)
 {
     loader->indexed = loader->regions && variant_file_load_index(loader->file, path);
+    if (!loader->indexed) return;
+    const struct strings *contigs = &loader->file->contigs.list;
+    loader->wanted = NEW(struct wanted_contig, contigs->count);
+    for (size_t i = 0; i < contigs->count; i++) {
+        const char *name = contigs->items[i];
+        if (region_number(loader, name) >= 0)
+            loader->wanted[loader->wanted_count++] =
+                (struct wanted_contig){name, variant_file_place(loader->file, name)};
+    }
+    qsort(loader->wanted, loader->wanted_count, sizeof *loader->wanted, by_place);
 }
 
 void loader_free(struct loader *loader)
 {
     names_free(&loader->found);
+    free(loader->wanted);
     free(loader->target_met);
 }
 
@@ -107,6 +141,7 @@ static bool has_last_flank(const struct loader *loader, const struct stretch *st
 {
     int64_t last = stretch->targets.items[stretch->targets.count - 1].end;
     uint32_t end;
+    if (stretch->aligned) return false; /* core_next reads what it needs, and then stops */
     return stretch->span.end > last && flank_right(loader->rule, stretch, last, &end);
 }
 
@@ -123,13 +158,30 @@ int loader_fill(struct loader *loader, struct stretch *stretch, uint32_t sites)
     return 0;
 }
 
-/* Start a stretch at the record at hand, or else leave it empty, and read up to its first target.
- */
-static int begin_stretch(struct loader *loader, const struct intervals *targets, bool empty,
-                         struct stretch **made)
+int loader_finish(struct loader *loader, struct stretch *stretch)
+{
+    if (!stretch->aligned) return loader_fill(loader, stretch, UINT32_MAX);
+    return stretch->ended ? 0 : end_stretch(loader, stretch);
+}
+
+/* Reading from a border costs a small region several times what its own flanks do. */
+static bool aligns(const struct loader *loader, const struct intervals *targets)
+{
+    return targets && loader->borders->spacing &&
+           (loader->aligns_lookups || !is_lookup(loader->borders, targets));
+}
+
+/* Start a stretch at the record at hand, or else leave it empty, and read up to its first cut:
+ * at `border` if it is aligned, and otherwise at its first target. */
+static int begin_stretch(struct loader *loader, const struct intervals *targets, int64_t border,
+                         bool empty, struct stretch **made)
 {
     uint32_t samples = (uint32_t)loader->file->chosen.samples;
     struct stretch *stretch = *made = stretch_new(loader->contig, targets, loader->masks, samples);
+    stretch->aligned = aligns(loader, targets);
+    if (stretch->aligned) stretch->cut = border;
+    stretch->place = loader->indexed ? loader->wanted[loader->next_wanted - 1].place
+                                     : loader->file->met.list.count - 1;
     stretch->map = rates_map(loader->rates, loader->contig);
     if (loader->ancestral) ancestral_select(loader->ancestral, loader->contig);
     loader->locus->open = false;
@@ -158,15 +210,29 @@ static int64_t likely_margin(const struct loader *loader, int64_t start)
 }
 
 /* Start further and further back, until the flank is the one that the whole contig would give. */
+static int begin_with_flank(struct loader *loader, const struct intervals *targets, int64_t start,
+                            struct stretch **stretch)
+{
+    for (int64_t margin = likely_margin(loader, start);; margin *= 4) {
+        int got = seek(loader, MAX(start - margin, 0));
+        if (got < 0 || begin_stretch(loader, targets, start, got == 0, stretch) < 0) return -1;
+        uint32_t first;
+        if (margin >= start || flank_left(loader->rule, *stretch, start, &first)) return 1;
+        stretch_free(*stretch);
+        *stretch = NULL;
+    }
+}
+
+/* Likewise until a border is found, or the contig's start. */
 static int begin_by_index(struct loader *loader, const struct intervals *targets,
                           struct stretch **stretch)
 {
-    int64_t start = targets->items[0].start;
-    for (int64_t margin = likely_margin(loader, start);; margin *= 4) {
-        int got = seek(loader, MAX(start - margin, 0));
-        if (got < 0 || begin_stretch(loader, targets, got == 0, stretch) < 0) return -1;
-        uint32_t first;
-        if (margin >= start || flank_left(loader->rule, *stretch, start, &first)) return 1;
+    int64_t start = targets->items[0].start, spacing = loader->borders->spacing;
+    if (!aligns(loader, targets)) return begin_with_flank(loader, targets, start, stretch);
+    for (int64_t back = 0;; back += back + 1) {
+        int64_t border = MAX(start / spacing - back, 0) * spacing;
+        if (begin_with_flank(loader, targets, border, stretch) < 0) return -1;
+        if (border == 0 || is_border(loader->borders, *stretch, border)) return 1;
         stretch_free(*stretch);
         *stretch = NULL;
     }
@@ -175,25 +241,17 @@ static int begin_by_index(struct loader *loader, const struct intervals *targets
 /* The targets of the current contig, or NULL. */
 static const struct intervals *find_targets(struct loader *loader)
 {
-    int number = contigs_find(&loader->regions->contigs, loader->contig);
+    int number = region_number(loader, loader->contig);
     if (number < 0) return NULL;
-    /* Where a file has both chr1 and 1, or both X and 23, each stands only for itself. */
-    const char *asked = loader->regions->contigs.list.items[number];
-    if (strcmp(asked, loader->contig) != 0 && names_find(&loader->file->contigs, asked) >= 0)
-        return NULL;
-    names_add(&loader->found, asked);
+    names_add(&loader->found, loader->regions->contigs.list.items[number]);
     return &loader->regions->sets[number];
 }
 
 static int next_by_index(struct loader *loader, struct stretch **stretch)
 {
-    const struct strings *contigs = &loader->file->contigs.list;
-    while (loader->next_contig < contigs->count) {
-        loader->contig = contigs->items[loader->next_contig++];
-        const struct intervals *targets = find_targets(loader);
-        if (targets) return begin_by_index(loader, targets, stretch);
-    }
-    return 0;
+    if (loader->next_wanted == loader->wanted_count) return 0;
+    loader->contig = loader->wanted[loader->next_wanted++].name;
+    return begin_by_index(loader, find_targets(loader), stretch);
 }
 
 static int next_in_order(struct loader *loader, struct stretch **stretch)
@@ -209,7 +267,8 @@ static int next_in_order(struct loader *loader, struct stretch **stretch)
         loader->contig = loader->file->record.contig;
         loader->records = (struct interval){0};
         const struct intervals *targets = regions ? find_targets(loader) : NULL;
-        if (targets || !regions) return begin_stretch(loader, targets, false, stretch) < 0 ? -1 : 1;
+        if (targets || !regions)
+            return begin_stretch(loader, targets, 0, false, stretch) < 0 ? -1 : 1;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,11 +51,30 @@ static bool separates_thousands(const char *text)
            strchr(",-", text[4]);
 }
 
+char *region_label(struct plan_part part)
+{
+    return xformat("@%uof%u.%08x", part.number, part.count, part.plan);
+}
+
+struct plan_part regions_part(const char *text)
+{
+    struct plan_part part = {0};
+    const char *comma = strrchr(text, ',');
+    int end = 0;
+    if (comma) // NOLINTNEXTLINE(cert-err34-c): the widths rule out overflow
+        sscanf(comma, ",@%9uof%9u.%8x%n", &part.number, &part.count, &part.plan, &end);
+    bool sound = end && !comma[end] && part.number >= 1 && part.number <= part.count;
+    return sound ? part : (struct plan_part){0};
+}
+
 int regions_parse(struct bed *regions, const char *text, const struct names *known)
 {
     char *one = xstrdup(text), *end = one;
+    const char *label = regions_part(text).count ? strrchr(text, ',') : NULL;
     bool sound = true, in_range = false;
     for (const char *c = text; sound; c++) {
+        const char *brace = end == one && *c == '{' ? strchr(c, '}') : NULL;
+        for (; brace && c < brace; c++) *end++ = *c;
         in_range |= *c == ':';
         if (*c == ' ' || (*c == ',' && in_range && separates_thousands(c))) continue;
         if (*c && *c != ',') {
@@ -65,7 +85,7 @@ int regions_parse(struct bed *regions, const char *text, const struct names *kno
         sound = parse_region(regions, one, known);
         end = one;
         in_range = false;
-        if (!*c) break;
+        if (!*c || c == label) break;
     }
     free(one);
     bed_tidy(regions);
@@ -75,8 +95,10 @@ int regions_parse(struct bed *regions, const char *text, const struct names *kno
 
 char *region_text(const char *contig, struct interval where)
 {
+    char range[sizeof ":-" + NUMBER_WIDTH + NUMBER_WIDTH] = "";
     if (where.end < MOST_POSITION)
-        return xformat("%s:%lld-%lld", contig, (long long)where.start + 1, (long long)where.end);
-    if (where.start == 0 && !strchr(contig, ':')) return xstrdup(contig);
-    return xformat("%s:%lld-", contig, (long long)where.start + 1);
+        sprintf(range, ":%lld-%lld", (long long)where.start + 1, (long long)where.end);
+    else if (where.start > 0 || strchr(contig, ':'))
+        sprintf(range, ":%lld-", (long long)where.start + 1);
+    return xformat(strpbrk(contig, ", {") ? "{%s}%s" : "%s%s", contig, range);
 }

@@ -1,13 +1,21 @@
 /* Regions as bcftools takes them: CONTIG, CONTIG:POS, CONTIG:FROM-TO or CONTIG:FROM-, 1-based and
- * inclusive, and several of these separated by commas. */
+ * inclusive, and several of these separated by commas. A line of vcf2pairs --print-regions ends in
+ * a label, such as @3of16.9f3a02c1, which other programs take for a contig without records. */
 #ifndef COALPIPE_INPUT_REGIONS_H
 #define COALPIPE_INPUT_REGIONS_H
 
 #include "input/bed.h"
+#include "stream/origin.h"
 
 /* `known` holds names to be taken whole, though they may have colons. A name may also be put in
  * braces. Free `regions` even if parsing fails. */
 int regions_parse(struct bed *regions, const char *text, const struct names *known);
+
+/* What the label that ends `text` says; all zero if there is none. */
+struct plan_part regions_part(const char *text);
+
+/* The caller frees the text. */
+char *region_label(struct plan_part part);
 
 /* A region as a user would write it. The caller frees the text. */
 char *region_text(const char *contig, struct interval where);

@@ -20,6 +20,12 @@ struct stretch {
     bool ended;           /* nothing more will be added */
     int64_t cut;          /* what lies before this position has gone into chunks */
 
+    /* An aligned stretch is cut from a border on, as a whole contig is, and each core is then
+     * narrowed to the targets. In any other, cores start and end with the targets. */
+    bool aligned;
+    int64_t served; /* the targets before this position have their chunks */
+    uint64_t place; /* of the contig in its file; see stream/origin.h */
+
     struct intervals uncalled; /* nearest to a record at which no pair has calls */
     int64_t record_end;        /* just past the last record, or 0 */
     bool record_called;

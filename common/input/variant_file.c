@@ -311,6 +311,16 @@ bool variant_file_load_index(struct variant_file *file, const char *path)
     return file->index;
 }
 
+uint64_t variant_file_place(const struct variant_file *file, const char *contig)
+{
+    if (file->tabix) return (uint64_t)tbx_name2id(file->tabix, contig);
+    int number = bcf_hdr_name2id(file->header, contig);
+    hts_itr_t *query = hts_itr_query(file->index, number, 0, MOST_POSITION, NULL);
+    uint64_t offset = query && query->n_off > 0 ? query->off[0].u : UINT64_MAX;
+    hts_itr_destroy(query);
+    return offset;
+}
+
 int variant_file_seek(struct variant_file *file, const char *contig, int64_t position)
 {
     int number =

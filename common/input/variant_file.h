@@ -49,6 +49,9 @@ int variant_file_decode(struct variant_file *file);
 
 /* Is there an index, with which to seek? */
 bool variant_file_load_index(struct variant_file *file, const char *path);
+/* By the index, a number that ascends with the file's contigs: in VCF, how many precede this one,
+ * and in BCF, where its records start. */
+uint64_t variant_file_place(const struct variant_file *file, const char *contig);
 /* Move to a record of `contig` that is no later than the first at `position`. Returns 1, or 0 if
  * there is none at or after that position, or -1 after reporting. */
 int variant_file_seek(struct variant_file *file, const char *contig, int64_t position);

@@ -9,7 +9,7 @@ struct scan_options {
     struct scan_rules rules; /* but for the groups */
     struct population_options populations;
     bool rules_given; /* otherwise those of partial summaries hold */
-    bool partial;
+    bool partial, allow_gaps;
     double least_callable;
     struct scan_style style;
     const char *output;

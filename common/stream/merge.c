@@ -14,8 +14,9 @@ KHASH_MAP_INIT_STR(ends, int64_t) // NOLINT: htslib's code
 
 struct merge_input {
     struct reader reader;
-    struct chunk next; /* its start alone; no contig unless one is waiting */
-    bool ended;
+    struct chunk next;           /* its start alone; no contig unless one is waiting */
+    struct origin_record origin; /* of `next` */
+    bool has_origin, ended;
 };
 
 static bool same_bytes(const struct bytes *a, const struct bytes *b)
@@ -29,7 +30,16 @@ static int expect_same_job(const struct reader *first, const struct reader *othe
     bool rates = first->header.mu != other->header.mu || first->header.ne != other->header.ne;
     return fail("%s and %s are not parts of one job: their %s", first->name, other->name,
                 rates ? "rates differ; give every job the options from vcf2pairs --estimate"
-                      : "samples, pairs, history, grid or method differ");
+                      : "samples, pairs, history, grid, settings or method differ");
+}
+
+/* The TMRCAs of one region may be given to a consumer for that region's own table. A summary is
+ * only ever written for a merge. */
+static int check_plans(struct merge *merge)
+{
+    if (plans_settle(&merge->plans) < 0) return -1;
+    bool alone = merge->plans.count == 1 && merge->header->content != CONTENT_SUMMARY;
+    return merge->rule == EVERY_SHARD_AND_REGION && !alone ? plans_expect_whole(&merge->plans) : 0;
 }
 
 int merge_open(struct merge *merge, const char *const *paths, size_t count, enum shard_rule rule)
@@ -48,10 +58,11 @@ int merge_open(struct merge *merge, const char *const *paths, size_t count, enum
     for (size_t i = 0; i < count; i++) {
         struct reader *reader = &merge->inputs[i].reader;
         if (reader_open(reader, paths[i]) < 0 || expect_same_job(first, reader) < 0) return -1;
+        plans_add(&merge->plans, &reader->header, reader->name);
     }
     merge->header = &first->header;
     merge->name = first->name;
-    return 0;
+    return check_plans(merge);
 }
 
 void merge_close(struct merge *merge)
@@ -65,6 +76,7 @@ void merge_close(struct merge *merge)
         if (kh_exist(ends, k)) free((char *)kh_key(ends, k));
     kh_destroy(ends, ends);
     chunk_free(&merge->chunk);
+    free(merge->plans.parts);
     free(merge->inputs);
     free(merge->sharing);
     *merge = (struct merge){0};
@@ -91,6 +103,14 @@ int merge_batch(struct merge *merge, struct batch *batch)
     return 0;
 }
 
+static int peek(struct merge_input *in)
+{
+    int got = reader_chunk_start(&in->reader, &in->next);
+    in->ended = got == 0;
+    in->has_origin = got > 0 && origin_record_find(&in->reader.extra, &in->origin);
+    return got;
+}
+
 /* Skip what is left of the current chunk, and have every stream show the start of its next. */
 static int advance_inputs(struct merge *merge)
 {
@@ -100,8 +120,7 @@ static int advance_inputs(struct merge *merge)
     batch_free(&skipped);
     for (struct merge_input *in = merge->inputs; got >= 0 && in < merge->inputs + merge->count;
          in++)
-        if (!in->ended && !in->next.contig)
-            in->ended = (got = reader_chunk_start(&in->reader, &in->next)) == 0;
+        if (!in->ended && !in->next.contig) got = peek(in);
     return got < 0 ? -1 : 0;
 }
 
@@ -147,13 +166,24 @@ static bool is_awaited(const struct merge *merge, const char *contig)
     return false;
 }
 
+/* Of the contigs that wait in streams from the same file as this one, the first in that file. */
+static const char *earliest_contig(const struct merge *merge, const struct merge_input *best)
+{
+    for (const struct merge_input *in = merge->inputs; in < merge->inputs + merge->count; in++)
+        if (in->next.contig && in->has_origin && best->has_origin &&
+            origin_precedes(&in->origin, &best->origin))
+            best = in;
+    return best->next.contig;
+}
+
 /* Choose the next chunk, staying on the current contig while it has any. */
 static void choose_sharing(struct merge *merge)
 {
     const struct chunk *chosen = leftmost(merge, merge->chunk.contig);
     for (size_t i = 0; !chosen && i < merge->count; i++) {
-        const char *contig = merge->inputs[i].next.contig;
-        if (contig && !is_awaited(merge, contig)) chosen = leftmost(merge, contig);
+        if (!merge->inputs[i].next.contig) continue;
+        const char *contig = earliest_contig(merge, &merge->inputs[i]);
+        if (!is_awaited(merge, contig)) chosen = leftmost(merge, contig);
     }
     for (size_t i = 0; !chosen && i < merge->count; i++)
         chosen = leftmost(merge, merge->inputs[i].next.contig);
@@ -183,7 +213,7 @@ static int check_shards(const struct merge *merge)
             holders[shard] = reader->name;
         }
     }
-    for (uint32_t shard = 0; result == 0 && merge->rule == EVERY_SHARD && shard < shards; shard++)
+    for (uint32_t shard = 0; result == 0 && merge->rule != ANY_SHARDS && shard < shards; shard++)
         if (!holders[shard])
             result = fail("shard %u/%u of %s is missing: name the stream of every shard", shard + 1,
                           shards, merge->sharing[0]->next.contig);
@@ -205,6 +235,22 @@ static int check_order(struct merge *merge)
                     (long long)chunk->core.start + 1);
     kh_val(ends, k) = chunk->core.end;
     return 0;
+}
+
+/* Compare the next chunk with the current one, where it follows on the same contig. */
+static int check_seam(struct merge *merge, const struct merge_input *in)
+{
+    const struct chunk *before = &merge->chunk;
+    const char *earlier = merge->chunk_stream, *name = merge->chunk_stream = in->reader.name;
+    struct origin_record origin;
+    if (!on_contig(before, in->next.contig) || earlier == name) return 0;
+    if (merge->rule == EVERY_SHARD_AND_REGION && !merge->plans.count &&
+        before->core.end < in->next.core.start)
+        report_warning("no stream covers %s:%lld-%lld, between %s and %s", before->contig,
+                       (long long)before->core.end + 1, (long long)in->next.core.start, earlier,
+                       name);
+    if (!in->has_origin || !origin_record_find(&before->extra, &origin)) return 0;
+    return inputs_expect_same(&origin.inputs, earlier, &in->origin.inputs, name);
 }
 
 /* Read another shard's copy of the current chunk, compare it and let it go. */
@@ -230,8 +276,8 @@ int merge_chunk(struct merge *merge)
     if (advance_inputs(merge) < 0) return -1;
     choose_sharing(merge);
     if (!merge->sharing_count) return 0;
-    if (check_shards(merge) < 0) return -1;
     struct merge_input *first = merge->sharing[0];
+    if (check_shards(merge) < 0 || check_seam(merge, first) < 0) return -1;
     chunk_free(&merge->chunk);
     merge->chunk = first->next;
     first->next = (struct chunk){0};

@@ -1,11 +1,17 @@
 /* Several streams of one job, read as one: shards of the pairs side by side, and regions one after
- * another. Streams from other data or parameters, and repeated shards or regions, are refused. */
+ * another. Streams from other data or parameters, and repeated shards or regions, are refused.
+ * Regions of one file come in its order of contigs, and others in the order of the streams. */
 #ifndef COALPIPE_STREAM_MERGE_H
 #define COALPIPE_STREAM_MERGE_H
 
+#include "stream/plans.h"
 #include "stream/reader.h"
 
-enum shard_rule { ANY_SHARDS, EVERY_SHARD /* for results that sum over pairs */ };
+enum shard_rule {
+    ANY_SHARDS,
+    EVERY_SHARD,            /* for results that sum over pairs */
+    EVERY_SHARD_AND_REGION, /* and that stand for all the regions of vcf2pairs --print-regions */
+};
 
 struct merge {
     const struct header *header; /* the first stream's */
@@ -15,6 +21,8 @@ struct merge {
     struct merge_input *inputs, **sharing; /* all, and those that hold the current chunk */
     size_t count, sharing_count, next_sharing;
     enum shard_rule rule;
+    struct plans plans;
+    const char *chunk_stream; /* the name of one that holds the current chunk */
     uint64_t pairs_read;
     void *contig_ends;
 };

@@ -99,6 +99,8 @@ struct summary_writer *summary_open(const char *path, const struct merge *merge,
     header->method = (char *)consumer;
     header->model = summary_model(merge->header, source);
     header->extra = (struct bytes){0};
+    for (size_t i = 0; i < merge->plans.count; i++)
+        plan_record_add(&header->extra, &merge->plans.parts[i].record);
     header->commands = (struct strings){0};
     for (size_t i = 0; i < merge->header->commands.count; i++)
         strings_add(&header->commands, merge->header->commands.items[i]);
@@ -136,7 +138,11 @@ int summary_write(struct summary_writer *writer, const struct merge *merge,
     chunk->pair_count = chunk->row_count = 0;
     chunk->summary = *payload;
     chunk->extra = (struct bytes){0};
-    return writer_chunk(writer->writer, chunk);
+    struct origin_record origin;
+    if (origin_record_find(&read->extra, &origin)) origin_record_add(&chunk->extra, &origin);
+    int result = writer_chunk(writer->writer, chunk);
+    free(chunk->extra.data);
+    return result;
 }
 
 int summary_close(struct summary_writer *writer, int result)
@@ -145,6 +151,7 @@ int summary_close(struct summary_writer *writer, int result)
     result = writer_close(writer->writer, result);
     free(writer->header.model.data);
     free(writer->header.held);
+    free(writer->header.extra.data);
     strings_free(&writer->header.commands);
     free(writer);
     return result;

@@ -1,11 +1,16 @@
 /* Partial summaries: a consumer's sums over some shards of the pairs, chunk by chunk, as a stream.
- * The consumer reads them back, in place of TMRCAs, through the same merge. Open the merge with
- * ANY_SHARDS to write a partial summary, and with EVERY_SHARD for a final result.
- * Functions return 0, or -1 after reporting. */
+ * The consumer reads them back, in place of TMRCAs, through the same merge. Functions return 0, or
+ * -1 after reporting. */
 #ifndef COALPIPE_STREAM_SUMMARY_H
 #define COALPIPE_STREAM_SUMMARY_H
 
 #include "stream/merge.h"
+
+/* What a merge must be given, for a partial summary or for a final result. */
+static inline enum shard_rule summary_rule(bool partial, bool allow_gaps)
+{
+    return partial ? ANY_SHARDS : allow_gaps ? EVERY_SHARD : EVERY_SHARD_AND_REGION;
+}
 
 /* Borrows what it points to. */
 struct summary_source {

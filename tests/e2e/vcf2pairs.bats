@@ -114,7 +114,7 @@ load input
 @test "printed regions are balanced, and cover every site once" {
     { long_vcf 900 a && long_vcf 100 b | grep -v '^#' && long_vcf 500 c | grep -v '^#'; } >three.vcf
     vcf2pairs --print-regions 3 three.vcf >regions
-    [ "$(paste -sd' ' regions)" = "a:1-250499 a:250500-,b c" ]
+    [ "$(sed 's/,@.*//' regions | paste -sd' ')" = "a:1-250499 a:250500-,b c" ]
     while read -r region; do
         [ "$(brief sites -r "$region" three.vcf)" = 500 ]
     done <regions
