@@ -35,7 +35,11 @@ static ssize_t read_more(struct lines *lines)
     lines->filled -= lines->start;
     if (lines->start) memmove(lines->buffer, lines->buffer + lines->start, lines->filled);
     lines->start = 0;
-    RESERVE(lines->buffer, lines->capacity, lines->filled + READ_SIZE + 1);
+    size_t needed = lines->filled + READ_SIZE + 1;
+    if (needed > lines->capacity) {
+        lines->capacity = MIN(MAX(needed, 2 * lines->capacity), MOST_LINE_SIZE + READ_SIZE + 1);
+        lines->buffer = xrealloc(lines->buffer, lines->capacity, 1);
+    }
     if (!lines->read) return 0;
     ssize_t got = lines->read(lines->source, lines->buffer + lines->filled, READ_SIZE);
     if (got > 0) lines->filled += (size_t)got;

@@ -1,18 +1,35 @@
 #include "base/memory.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { CACHE_LINE = 64 };
 
+void out_of_memory(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        report_error("out of memory, under a limit of %llu MB (ulimit -v)",
+                     (unsigned long long)limit.rlim_cur >> 20);
+    else
+        report_error("out of memory");
+    exit(EXIT_FAILURE);
+}
+
+void exit_if_out_of_memory(void)
+{
+    if (errno == ENOMEM) out_of_memory();
+}
+
 static void *or_exit(void *memory)
 {
-    if (memory) return memory;
-    report_error("out of memory");
-    exit(EXIT_FAILURE);
+    if (!memory) out_of_memory();
+    return memory;
 }
 
 void *xcalloc(size_t count, size_t size)

@@ -19,6 +19,10 @@ NEVER_NULL char *xformat(const char *format, ...) PRINTF_LIKE(1);
 /* Give `array` room for `count` elements, at least doubling *capacity when it must grow. */
 NEVER_NULL void *xreserve(void *array, size_t *capacity, size_t count, size_t size);
 
+_Noreturn void out_of_memory(void);
+/* After a call into a library that does not say why it failed, made with errno at 0. */
+void exit_if_out_of_memory(void);
+
 #define NEW(type, count) ((type *)xcalloc(count, sizeof(type)))
 #define RESERVE(array, capacity, count)                                                            \
     ((array) = xreserve(array, &(capacity), count, sizeof(__typeof__((array)[0]))))

@@ -71,6 +71,17 @@ bool parse_quantity(const char *text, double *value)
     return false;
 }
 
+bool floats_are_finite(const void *floats, size_t count)
+{
+    int faults = 0;
+    for (size_t i = 0; i < count; i++) {
+        float value;
+        memcpy(&value, (const char *)floats + i * sizeof value, sizeof value);
+        faults |= !isfinite(value);
+    }
+    return !faults;
+}
+
 /* `digits` with a point before its last `decimals` places. */
 static char *format_scaled(char *to, uint64_t digits, int decimals)
 {

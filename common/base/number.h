@@ -3,12 +3,16 @@
 #define COALPIPE_BASE_NUMBER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Each is true only if all of `text` is one finite number. */
 bool parse_real(const char *text, double *value);
 bool parse_integer(const char *text, int64_t *value); /* 1e6 and 12.0 are whole numbers too */
 bool parse_quantity(const char *text, double *value); /* may end in k, M, G, kb, Mb, Gb or bp */
+
+/* They need not be aligned. */
+bool floats_are_finite(const void *floats, size_t count);
 
 enum { NUMBER_WIDTH = 32 };
 

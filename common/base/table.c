@@ -11,6 +11,8 @@
 #include "base/suffix.h"
 #include "stream/source.h"
 
+enum { MOST_FIELDS = 1 << 20 };
+
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 static ssize_t read_zstd(void *source, void *to, size_t size)
@@ -86,8 +88,8 @@ static int next_line(struct table *table, char **line)
     table->unread = carriage_return && carriage_return[1] ? carriage_return + 1 : NULL;
     if (carriage_return) *carriage_return = 0;
     if (**line == *BYTE_ORDER_MARK && !strncmp(*line, BYTE_ORDER_MARK, 3)) *line += 3;
-    table->line++;
-    return 1;
+    if (++table->line <= table->most_lines || !table->most_lines) return 1;
+    return fail("%s has over %lld lines", table->name, (long long)table->most_lines);
 }
 
 /* `stops` is a separator and a space. */
@@ -132,7 +134,7 @@ static char *cut_field(char **cursor, char separator)
     return start + quoted;
 }
 
-static void split(struct table *table, char *line)
+static int split(struct table *table, char *line)
 {
     char separator = separator_of(table, line);
     size_t filled = 0;
@@ -140,12 +142,15 @@ static void split(struct table *table, char *line)
     while (line) {
         char *field = cut_field(&line, separator);
         if (!*field && separator == ' ') continue;
-        if (table->count == table->capacity)
+        if (table->count == table->capacity) {
+            if (table->count >= MOST_FIELDS) return table_fail(table, "over 1,048,576 fields");
             RESERVE(table->fields, table->capacity, table->count + 1);
+        }
         table->fields[table->count++] = field;
         if (*field) filled = table->count;
     }
     if (separator != '\t' || !filled) table->count = filled;
+    return 0;
 }
 
 int table_next(struct table *table)
@@ -153,7 +158,7 @@ int table_next(struct table *table)
     char *line;
     int got;
     while ((got = next_line(table, &line)) > 0) {
-        split(table, line);
+        if (split(table, line) < 0) return -1;
         if (table->count && (table->keep_comments || table->fields[0][0] != '#')) break;
     }
     return got;

@@ -13,11 +13,15 @@
 #include "base/lines.h"
 #include "base/report.h"
 
+/* For maps and masks, which are held whole and counted in 32 bits. */
+enum { MOST_HELD_LINES = 500000000 };
+
 struct table {
     /* Set these after opening, where the format needs them. */
     bool strict_tabs;   /* a line with tabs is split at tabs alone, and keeps its empty fields */
     bool blanks_only;   /* commas and semicolons never separate, as in lists of variants' IDs */
     bool keep_comments; /* for a header line that starts with # */
+    int64_t most_lines; /* 0 for any number */
 
     char *name;
     int64_t line;  /* of the current row, from 1 */

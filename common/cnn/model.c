@@ -51,17 +51,21 @@ static uint32_t checksum(const char *bytes, size_t size)
     return (uint32_t)crc32_z(0, (const Bytef *)bytes, size);
 }
 
+static void append(kstring_t *bytes, const void *data, size_t size)
+{
+    if (kputsn(data, size, bytes) < 0) out_of_memory();
+}
+
 void model_encode(const struct model *model, kstring_t *bytes)
 {
     model_describe(model, bytes);
-    kputs(&LAST_LINE[1], bytes);
-    kputsn((const char *)model->parameters, model->network.total * sizeof(float), bytes);
-    if (model->filter.size) kputsn((const char *)model->filter.data, model->filter.size, bytes);
+    append(bytes, &LAST_LINE[1], strlen(LAST_LINE) - 1);
+    append(bytes, model->parameters, model->network.total * sizeof(float));
+    if (model->filter.size) append(bytes, model->filter.data, model->filter.size);
     if (model->progress.state)
-        kputsn((const char *)model->progress.state, model_state_count(model) * sizeof(float),
-               bytes);
+        append(bytes, model->progress.state, model_state_count(model) * sizeof(float));
     uint32_t sum = checksum(bytes->s, bytes->l);
-    kputsn((const char *)&sum, sizeof sum, bytes);
+    append(bytes, &sum, sizeof sum);
 }
 
 uint32_t model_digest(const struct model *model)
@@ -143,9 +147,16 @@ static bool read_line(struct model *model, struct contents *contents, char *rest
 
 static float *read_floats(const char *from, size_t count, bool *finite)
 {
-    float *values = memcpy(NEW(float, count), from, count * sizeof(float));
-    for (size_t i = 0; i < count; i++) *finite &= isfinite(values[i]) != 0;
-    return values;
+    *finite &= floats_are_finite(from, count);
+    return memcpy(NEW(float, count), from, count * sizeof(float));
+}
+
+static bool has_negative_variance(const struct tower *tower, const float *parameters)
+{
+    for (const struct layer *layer = tower->layers; layer < tower->layers + tower->count; layer++)
+        for (size_t c = 0; layer->kind == LAYER_NORM && c < layer->outputs; c++)
+            if (parameters[layer->running + layer->outputs + c] < 0) return true;
+    return false;
 }
 
 static int read_payload(struct model *model, const struct contents *contents, const char *bytes,
@@ -163,6 +174,9 @@ static int read_payload(struct model *model, const struct contents *contents, co
     bytes += network->total * sizeof(float);
     if (filter_size) bytes_append(&model->filter, bytes, filter_size);
     if (state) model->progress.state = read_floats(bytes + filter_size, state, &finite);
+    if (has_negative_variance(&network->site, model->parameters) ||
+        has_negative_variance(&network->pair, model->parameters))
+        return fail("%s is damaged: it has a negative variance", name);
     return finite ? 0 : fail("%s is damaged: not all of its parameters are finite", name);
 }
 
@@ -213,7 +227,8 @@ static int read_file(const char *path, struct bytes *bytes)
         bytes->size += (size_t)MAX(got, 0);
         if (got == STEP && memcmp(bytes->data, MAGIC, strlen(MAGIC)) != 0) break;
     }
-    if (source) source_close(source);
+    source_close(source);
+    if (bytes->size >= MOST_BYTES) return fail("%s is over 512 MB, which no model is", path);
     return got < 0 ? -1 : 0;
 }
 

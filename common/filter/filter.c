@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
+
 int filter_open(struct filter *filter, const struct filter_model *model,
                 const struct header *header, const struct bytes *constants)
 {
@@ -58,6 +60,8 @@ int filter_backward(const struct filter *filter, struct batch *batch)
 {
     if (batch->checkpoints.size != filter->model->checkpoint_size(filter->self, batch->count))
         return fail("the stream is damaged: its checkpoints do not fit their chunk");
+    if (!floats_are_finite(batch->checkpoints.data, batch->checkpoints.size / sizeof(float)))
+        return fail("the stream is damaged: not all of its checkpoints are finite");
     batch_reserve(batch, filter->row_count);
     filter->model->backward(filter->self, batch);
     return 0;
@@ -72,5 +76,6 @@ void filter_densities(const struct filter *filter, struct batch *batch)
 void filter_posteriors(const struct filter *filter, struct batch *batch)
 {
     filter_forward(filter, batch);
-    filter_backward(filter, batch);
+    batch_reserve(batch, filter->row_count);
+    filter->model->backward(filter->self, batch);
 }

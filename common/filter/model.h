@@ -17,7 +17,7 @@ struct filter_model {
     void (*close)(void *filter);
     /* Writes the row of each point to `rows`, and returns how many rows there are. */
     uint32_t (*begin_chunk)(void *filter, const struct chunk *chunk, uint32_t *rows);
-    size_t (*checkpoint_size)(const void *filter, uint32_t pairs);
+    size_t (*checkpoint_size)(const void *filter, uint32_t pairs); /* they are all floats */
 
     /* The driver has sized the checkpoints, and reserved the tile where one is written. */
     void (*forward)(const void *filter, struct batch *batch);   /* pairs to checkpoints */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "gamma/plan.h"
 
 /* Stored constants start with this number. It stands for the steps, features and arithmetic that
@@ -30,7 +31,8 @@ static void *open_filter(const struct header *header, const struct bytes *consta
 {
     size_t size = gamma_constant_count() * sizeof(float);
     if (constants->size != sizeof LAYOUT + size ||
-        memcmp(constants->data, &LAYOUT, sizeof LAYOUT) != 0) {
+        memcmp(constants->data, &LAYOUT, sizeof LAYOUT) != 0 ||
+        !floats_are_finite(constants->data + sizeof LAYOUT, gamma_constant_count())) {
         report_error("the filter's constants are damaged, or from a later release");
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <htslib/faidx.h>
@@ -51,12 +52,17 @@ static void add_sequence(struct ancestral *fasta, int number)
     free(name);
 }
 
+static int expect_file(const char *path)
+{
+    struct stat status;
+    if (access(path, R_OK) < 0 || stat(path, &status) < 0) return fail("cannot read %s: %m", path);
+    if (S_ISREG(status.st_mode)) return 0;
+    return fail("%s is read out of order, so it must be a file, and not a pipe", path);
+}
+
 struct ancestral *ancestral_open(const char *path)
 {
-    if (access(path, R_OK) < 0) {
-        report_error("cannot read %s: %m", path);
-        return NULL;
-    }
+    if (expect_file(path) < 0) return NULL;
     faidx_t *index = fai_load3(path, NULL, NULL, 0);
     if (!index) index = load_private_index(path);
     if (!index) {

@@ -41,6 +41,7 @@ int bed_read(struct bed *bed, const char *path)
     struct table table;
     bool headed = false;
     int got = table_open(&table, path);
+    table.most_lines = MOST_HELD_LINES;
     while (got == 0 && (got = table_next(&table)) > 0) got = read_row(bed, &table, &headed);
     if (got == 0 && headed && !bed->sets)
         got = fail("%s has no BED rows: each needs a contig, a start and an end", path);

@@ -135,6 +135,7 @@ int genetic_map_read(struct genetic_map *map, const char *path, enum map_unit un
     struct table table;
     struct map_layout layout = {0};
     int result = table_open(&table, path);
+    table.most_lines = MOST_HELD_LINES;
     if (result == 0) result = map_layout_find(&layout, &table);
     map->layout = layout.name;
     map->nameless = layout.contig == NO_COLUMN;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include <htslib/khash_str2int.h>
+#include "base/hash.h"
 
 void names_free(struct names *names)
 {

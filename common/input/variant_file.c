@@ -11,6 +11,7 @@
 #include <htslib/hfile.h>
 
 #include "base/number.h"
+#include "input/vcf_header.h"
 #include "stream/chunk.h"
 
 /* htslib is given only the genotype columns of a line, under this contig. Adding each undeclared
@@ -74,17 +75,14 @@ static void add_sample(struct names *samples, const char *name)
 
 static int read_header(struct variant_file *file, struct names *samples)
 {
-    hts_set_log_level(HTS_LOG_ERROR); /* it names the cause */
-    bcf_hdr_t *header = file->header = bcf_hdr_read(file->file);
-    hts_set_log_level(HTS_LOG_OFF);
-    if (!header) return fail("%s: the header is truncated or malformed", file->name);
+    vcf_lines_init(&file->lines, file->file);
+    bcf_hdr_t *header = file->header = vcf_header_read(file->file, &file->lines.text, file->name);
+    if (!header) return -1;
     int count = bcf_hdr_nsamples(header);
     if (count == 0) return fail("%s has no genotypes: it has no sample columns", file->name);
-    if (count > MOST_SAMPLES) return fail("%s has over %d samples", file->name, MOST_SAMPLES);
     for (int i = 0; i < count; i++) add_sample(samples, header->samples[i]);
     if (samples->list.count < (size_t)count) return fail("%s has a sample twice", file->name);
-    for (int i = 0; i < header->n[BCF_DT_CTG]; i++)
-        if (bcf_hdr_id2name(header, i)) names_add(&file->contigs, bcf_hdr_id2name(header, i));
+    vcf_header_contigs(header, file->file, &file->contigs);
     file->has_phase_sets =
         bcf_hdr_idinfo_exists(header, BCF_HL_FMT, bcf_hdr_id2int(header, BCF_DT_ID, "PS"));
     file->gt_id = bcf_hdr_id2int(header, BCF_DT_ID, "GT");
@@ -103,8 +101,7 @@ int variant_file_open(struct variant_file *file, const char *path, int threads,
     if (open_handle(file, path) < 0 || read_header(file, samples) < 0) return -1;
     if (threads > 1 && file->file->format.compression == bgzf)
         hts_set_threads(file->file, threads - 1);
-    file->binary = bcf_init();
-    vcf_lines_init(&file->lines, file->file);
+    if (!(file->binary = bcf_init())) out_of_memory();
     calls_init(&file->all, samples->list.count);
     return 0;
 }
@@ -153,7 +150,7 @@ static int advance_to(struct variant_file *file, const char *contig, int64_t pos
 {
     struct record *record = &file->record;
     if (position < -1 || position >= MOST_POSITION - 1)
-        return fail_after_record(file, "POS is out of range");
+        return fail_after_record(file, "POS is out of range: it must be from 0 to under 2^40");
     position = MAX(position, 0); /* POS is 0 at a telomere */
     bool same = record->contig && !strcmp(contig, record->contig);
     if (same ? position < record->position : names_find(&file->met, contig) >= 0)
@@ -200,7 +197,9 @@ int variant_file_next(struct variant_file *file)
 {
     if (file->at_end) return 0;
     if (file->is_text) return next_line(file);
+    errno = 0;
     int got = bcf_read(file->file, file->header, file->binary);
+    if (got < 0) exit_if_out_of_memory();
     if (got == -1) return reach_end(file);
     const char *contig = got == 0 ? bcf_seqname(file->header, file->binary) : NULL;
     if (!contig || file->binary->errcode)
@@ -265,7 +264,8 @@ static int decode_line_calls(struct variant_file *file)
 static int decode_line(struct variant_file *file)
 {
     bool unterminated = file->lines.text.unterminated;
-    vcf_lines_describe(&file->lines, &file->record);
+    if (!vcf_lines_describe(&file->lines, &file->record))
+        return fail_at_record(file, "over 65,535 alleles");
     const uint8_t *last = &file->all.alleles[2 * file->all.samples - 1];
     bool was_diploid = file->has_calls && *last != CALL_ABSENT;
     if (decode_line_calls(file) < 0) return -1;

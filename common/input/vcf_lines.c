@@ -65,12 +65,13 @@ static bool is_dot(const char *text)
     return text[0] == '.' && !text[1];
 }
 
-void vcf_lines_describe(struct vcf_lines *lines, struct record *record)
+bool vcf_lines_describe(struct vcf_lines *lines, struct record *record)
 {
     char *const *columns = lines->columns;
     uint32_t count = 0;
     PUSH(lines->alleles, count, lines->allele_capacity, columns[REF]);
     for (char *allele = is_dot(columns[ALT]) ? NULL : columns[ALT]; allele;) {
+        if (count == UINT16_MAX) return false;
         PUSH(lines->alleles, count, lines->allele_capacity, allele);
         if ((allele = strchr(allele, ','))) *allele++ = 0;
     }
@@ -80,4 +81,5 @@ void vcf_lines_describe(struct vcf_lines *lines, struct record *record)
     record->passed = is_dot(columns[FILTER]) || !strcmp(columns[FILTER], "PASS");
     record->ancestral = find_ancestral(columns[INFO]);
     if (record->ancestral) record->ancestral_length = strcspn(record->ancestral, ";");
+    return true;
 }

@@ -16,7 +16,7 @@ struct vcf_lines {
     size_t allele_capacity;
 };
 
-/* Start on what follows the header in `file`. */
+/* Read the header from `text` first. */
 void vcf_lines_init(struct vcf_lines *lines, htsFile *file);
 void vcf_lines_free(struct vcf_lines *lines);
 
@@ -25,7 +25,8 @@ enum line_result vcf_lines_next(struct vcf_lines *lines);
 /* Find its columns; false if it has too few. */
 bool vcf_lines_split(struct vcf_lines *lines);
 
-/* Fill in the record's ID, alleles, filter and ancestral allele. */
-void vcf_lines_describe(struct vcf_lines *lines, struct record *record);
+/* Fill in the record's ID, alleles, filter and ancestral allele. False if it has more alleles than
+ * a BCF could. */
+bool vcf_lines_describe(struct vcf_lines *lines, struct record *record);
 
 #endif

@@ -192,11 +192,9 @@ static char *label_of(struct chunk_reader *reader)
     const struct panel_snp *snp = &reader->panel.snp;
     if (reader->options->print && names_find(&reader->print, snp->id) < 0) return NULL;
     kstring_t label = KS_INITIALIZE;
-    kputs(snp->chromosome, &label);
-    kputc('\t', &label);
-    kputs(snp->id, &label);
-    kputc('\t', &label);
-    kputll(snp->position, &label);
+    if (kputs(snp->chromosome, &label) < 0 || kputc('\t', &label) < 0 ||
+        kputs(snp->id, &label) < 0 || kputc('\t', &label) < 0 || kputll(snp->position, &label) < 0)
+        out_of_memory();
     reader->printed++;
     return label.s;
 }

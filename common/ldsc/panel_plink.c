@@ -93,6 +93,7 @@ static int read_fam(struct panel *panel, struct plink *plink, const struct panel
     struct strings families = {0}, names = {0};
     struct table fam;
     int got = table_open(&fam, path);
+    fam.most_lines = MOST_PEOPLE;
     while (got >= 0 && (got = table_next(&fam)) > 0) got = add_person(&fam, &families, &names);
     plink->people = names.count;
     if (got == 0) got = panel_choose_people(panel, &families, &names, files->keep);

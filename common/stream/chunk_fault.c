@@ -51,7 +51,7 @@ static bool sound_sites(const struct chunk *chunk, uint32_t haplotypes)
             site->polarity > POLARITY_HIGH || !index_or_none(site->point, chunk->point_count))
             return false;
     }
-    return chunk->site_count <= MOST_SITES;
+    return true;
 }
 
 /* No bit lies beyond the last site, or in a haplotype that is absent. */
@@ -76,7 +76,7 @@ static bool sound_points(const struct chunk *chunk)
             !index_or_none(point->site, chunk->site_count))
             return false;
     }
-    return chunk->point_count <= MOST_POINTS;
+    return true;
 }
 
 static bool sound_variants(const struct chunk *chunk, uint32_t haplotypes)
@@ -108,6 +108,8 @@ static bool sound_rows(const struct chunk *chunk, const struct header *header)
 const char *chunk_fault(const struct chunk *chunk, const struct header *header)
 {
     uint32_t haplotypes = header_haplotypes(header);
+    if (chunk->site_count > MOST_SITES) return "over 1,048,576 sites in a chunk";
+    if (chunk->point_count > MOST_POINTS) return "over 1,048,576 points in a chunk";
     if (!sound_interval(chunk->core, 0)) return "bad core";
     if (!sound_map(chunk)) return "bad genetic map";
     if (!sound_masks(chunk, header)) return "bad mask";

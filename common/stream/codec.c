@@ -6,7 +6,7 @@
 /* The next `size` bytes of the payload being read, or NULL. */
 static const uint8_t *take(struct codec *codec, size_t size)
 {
-    if (size > codec->bytes->size - codec->at) codec->broken = true;
+    if (!codec->broken && size > codec->bytes->size - codec->at) codec->broken = WRONG_LENGTH;
     if (codec->broken) return NULL;
     codec->at += size;
     return codec->bytes->data + codec->at - size;
@@ -53,6 +53,7 @@ static void strings(struct codec *codec, struct strings *list)
 {
     uint32_t count = (uint32_t)list->count;
     FIELD(count);
+    if (codec->reading && count > MOST_SAMPLES) codec->broken = "a list has over 1,048,576 names";
     for (uint32_t i = 0; i < count && !codec->broken; i++) {
         if (codec->reading) PUSH(list->items, list->count, list->capacity, NULL);
         string(codec, &list->items[i]);

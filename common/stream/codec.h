@@ -29,8 +29,9 @@ struct codec {
     struct bytes *bytes;
     bool reading;
     size_t at;
-    bool broken; /* a field ran past the payload's end */
+    const char *broken; /* NULL, or why the payload cannot be read */
 };
+#define WRONG_LENGTH "a record's length does not fit its contents"
 
 /* Reading allocates the struct's arrays. Writing leaves the struct as it is. */
 void codec_head(struct codec *codec, struct header *header);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include <htslib/khash.h>
+#include "base/hash.h"
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
@@ -227,7 +227,6 @@ static int check_order(struct merge *merge)
     khash_t(ends) *ends = merge->contig_ends;
     int absent;
     khint_t k = kh_put(ends, ends, chunk->contig, &absent);
-    if (absent < 0) return fail("out of memory");
     if (absent) kh_key(ends, k) = xstrdup(chunk->contig);
     if (!absent && chunk->core.start < kh_val(ends, k))
         return fail("%s covers %s:%lld, which another stream has covered or passed",

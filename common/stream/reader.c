@@ -84,8 +84,8 @@ static int read_record(struct reader *reader, const char *type, struct codec *co
 
 static int expect_decoded(const struct reader *reader, const struct codec *codec)
 {
-    if (!codec->broken && codec->at == codec->bytes->size) return 0;
-    return damaged(reader, "a record's length does not fit its contents");
+    if (codec->broken) return damaged(reader, codec->broken);
+    return codec->at == codec->bytes->size ? 0 : damaged(reader, WRONG_LENGTH);
 }
 
 static int read_magic(struct reader *reader)

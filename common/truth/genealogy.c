@@ -4,14 +4,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#include <htslib/khash_str2int.h>
-KHASH_MAP_INIT_INT64(node, uint32_t) // NOLINT: htslib's code
-#pragma GCC diagnostic pop
-
+#include "base/hash.h"
 #include "base/number.h"
 #include "base/table.h"
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+KHASH_MAP_INIT_INT64(node, uint32_t) // NOLINT: htslib's code
+#pragma GCC diagnostic pop
 
 enum column { CHROM, START, END, CHILD, PARENT, TIME, COLUMNS };
 static const char *const COLUMN_NAMES[COLUMNS] = {"chrom", "start",  "end",

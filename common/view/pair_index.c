@@ -1,11 +1,6 @@
 #include "view/pair_index.h"
 
-/* With these, khash cannot fail. */
-#define kcalloc(count, size) xcalloc(count, size)
-#define kmalloc(size) xrealloc(NULL, size, 1)
-#define krealloc(old, size) xrealloc(old, size, 1)
-#include <htslib/khash.h>
-
+#include "base/hash.h"
 #include "base/random.h"
 
 #define hash_key(key) ((khint_t)random_mix(key))
