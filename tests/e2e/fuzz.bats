@@ -3,6 +3,11 @@
 
 load common
 
+setup_file() {
+    need_tool ldsc-h2
+    need_tool cnn-tmrca
+}
+
 @test "every seed of the fuzz targets is accepted" {
     "$ROOT/tests/fuzz/seeds.sh" seeds
     replay=$(dirname "$(command -v vcf2pairs)")/../fuzz-replay

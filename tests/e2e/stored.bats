@@ -45,11 +45,13 @@ as_stored() {
 }
 
 @test "a stored model of version 1 gives what it gave" {
+    need_tool cnn-tmrca
     as_stored "$STORED/tiny.model"
 }
 
 # tiny.model is the end of this run, and tiny.checkpoint is from its 40th step.
 @test "a stored checkpoint of version 1 resumes its run" {
+    need_tool cnn-train
     cp "$STORED/tiny.checkpoint" saved
     cnn-train --architecture "$STORED/tiny.layers" --validation "$STORED/truth.zst" --windows 2 \
         --pairs 2 --sites 40 --epoch 20 --schedule constant --seed 101 --steps 60 \

@@ -14,4 +14,6 @@ $(BUILD)/fuzz-replay: $(BUILD)/obj/tests/fuzz/replay.o $(FUZZ_OBJECTS) $(LIBRARY
 $(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/mutator.o $(FUZZ_OBJECTS) $(LIBRARY)
 	$(LINK) -fsanitize=fuzzer $^ $(BLAS_LIBS) $(LIBS) -o $@
 
+ifeq ($(filter $(LEFT_OUT),$(BUILD)/bin/ldsc-h2 $(BUILD)/bin/cnn-tmrca),)
 check: $(if $(filter fuzz,$(E2E)),$(BUILD)/fuzz-replay $(BUILD)/obj/tests/fuzz/mutator.o)
+endif
