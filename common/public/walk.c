@@ -24,9 +24,9 @@ struct coalpipe_stream *coalpipe_open(char *const *paths, size_t count, enum coa
 
     struct coalpipe_stream *stream = NEW(struct coalpipe_stream, 1);
     struct merge *merge = &stream->merge;
-    int result =
-        merge_open(merge, count ? (const char *const *)paths : standard_input, MAX(count, 1),
-                   shards == COALPIPE_ANY_SHARDS ? ANY_SHARDS : EVERY_SHARD);
+    enum shard_rule rule = shards == COALPIPE_ANY_SHARDS ? ANY_SHARDS : EVERY_SHARD_AND_REGION;
+    int result = count ? merge_open(merge, (const char *const *)paths, count, rule)
+                       : merge_open(merge, standard_input, 1, rule);
     if (result == 0 && merge->header->content == CONTENT_SUMMARY)
         result = fail("%s is a summary, which only %s reads", merge->name, merge->header->method);
     if (result < 0) {

@@ -106,6 +106,18 @@ END
     refused 1 "not parts of one job" datevar one two
 }
 
+@test "filtered regions merge to the single run's result, and a missing one is refused" {
+    vcf=$EXAMPLES/data/data.vcf.gz
+    job() {
+        vcf2pairs --ne 1e4 --random-pairs 20 --chunk-sites 64 "$@" "$vcf" | gsmc-forward |
+            gsmc-backward | cap-tmrca 9000
+    }
+    mapfile -t regions < <(vcf2pairs --print-regions 3 --chunk-sites 64 "$vcf")
+    for i in 0 1 2; do job -r "${regions[i]}" >part$i; done
+    carrier-tmrca part2 part0 part1 | cmp - <(job | carrier-tmrca)
+    refused 1 missing carrier-tmrca part0 part1
+}
+
 @test "a filter passes on all that it leaves alone, optional records too" {
     { head -c 12 "$STREAM" && printf 'note\5\0\0\0first' && tail -c +13 "$STREAM" | head -c -16 &&
         printf 'note\4\0\0\0last' && tail -c 16 "$STREAM"; } >noted
@@ -114,6 +126,11 @@ END
     datevar copy.zst | cmp - <(datevar "$STREAM")
     own copy copy.zst >again
     [ "$(head -c 25 again | tail -c 5) $(tail -c 20 again | head -c 4)" = "first last" ]
+}
+
+@test "a filter keeps a network's breakpoints" {
+    stored=$ROOT/tests/stored/1
+    own copy "$stored/network-tmrcas.zst" | pairs-view --pair S0 | cmp - "$stored/network.tsv"
 }
 
 @test "a filter makes TMRCAs from pairs, if it sets all that it promised" {
