@@ -3,8 +3,13 @@
 
 load common
 
-setup_file() {
+setup() {
     need_tool cnn-tmrca
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup_file() {
+    if left_out cnn-tmrca; then return; fi
     export PAIRS=$BATS_FILE_TMPDIR/pairs TRUTH=$BATS_FILE_TMPDIR/truth
     pairs --random-pairs 12 -o "$PAIRS"
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" -o "$TRUTH" "$PAIRS"

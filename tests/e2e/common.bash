@@ -16,9 +16,14 @@ need_real_data() {
     [ -d "$REAL_DATA" ] || skip "no public data in COALPIPE_DATA"
 }
 
-# need_tool NAME: skip the test if make left this tool out, for want of a library.
+# left_out TOOL: whether make left it out, for want of a library.
+left_out() {
+    [[ " ${COALPIPE_LEFT_OUT:-} " == *" $1 "* ]]
+}
+
+# need_tool TOOL: skip the test if so. Not for setup_file, where bats before 1.9 cannot skip.
 need_tool() {
-    [[ " ${COALPIPE_LEFT_OUT:-} " != *" $1 "* ]] || skip "$1 was not built"
+    if left_out "$1"; then skip "$1 was not built"; fi
 }
 
 # refused STATUS WORDS COMMAND...: the command exits with STATUS and says WORDS on stderr.

@@ -3,9 +3,10 @@
 
 load common
 
-setup_file() {
+setup() {
     need_tool ldsc-h2
     need_tool cnn-tmrca
+    cd "$BATS_TEST_TMPDIR" || return
 }
 
 @test "every seed of the fuzz targets is accepted" {

@@ -7,8 +7,13 @@ load ldsc
 WEIGHTS=(--w-ld-chr plain.)
 OVERLAP=("${WEIGHTS[@]}" --overlap-annot --frqfile-chr plain. --print-coefficients)
 
-setup_file() {
+setup() {
     need_tool ldsc-h2
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup_file() {
+    if left_out ldsc-h2; then return; fi
     cd "$BATS_FILE_TMPDIR" || return
     make_chromosome 1 1234567
     make_chromosome 2 2469134

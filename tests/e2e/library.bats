@@ -20,7 +20,6 @@ tmrcas() {
 }
 
 setup_file() {
-    command -v pkg-config >/dev/null || skip "no pkg-config"
     cd "$BATS_FILE_TMPDIR" || return
     export INSTALLED="$PWD/a lab's tools" STREAM=$PWD/stream PATH=$PWD:$PATH
     export PKG_CONFIG_PATH=$INSTALLED/lib/pkgconfig
