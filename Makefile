@@ -35,7 +35,7 @@ SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 UNIT ?= $(basename $(notdir $(wildcard tests/unit/*.c)))
 E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 
-.PHONY: all fit check test clean
+.PHONY: all fit check test clean always
 .SECONDARY:
 .DELETE_ON_ERROR:
 all:
@@ -60,9 +60,10 @@ $$(BUILD)/obj/%.$(1).o: %.simd.c
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
-$(LIBRARY): $(OBJECTS)
+# Under .SECONDARY a missing object, such as one that was left out before, would not be made.
+$(LIBRARY): $(OBJECTS) $(if $(filter-out $(wildcard $(OBJECTS)),$(OBJECTS)),always)
 	$(RM) $@
-	$(AR) qcs $@ $^
+	$(AR) qcs $@ $(OBJECTS)
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 	@mkdir -p $(@D)

@@ -9,7 +9,7 @@ OVERLAP=("${WEIGHTS[@]}" --overlap-annot --frqfile-chr plain. --print-coefficien
 
 setup() {
     need_tool ldsc-h2
-    cd "$BATS_TEST_TMPDIR" || return
+    copy_shared_files
 }
 
 setup_file() {

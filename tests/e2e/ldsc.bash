@@ -61,8 +61,12 @@ make_trait() {
 }
 
 # Each test starts with a copy of what setup_file made.
-setup() {
+copy_shared_files() {
     cd "$BATS_TEST_TMPDIR" && cp -R "$BATS_FILE_TMPDIR"/. .
+}
+
+setup() {
+    copy_shared_files
 }
 
 need_ldsc() {
