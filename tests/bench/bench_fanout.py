@@ -61,7 +61,10 @@ def single_run(vcf: Path, options: Sequence[str]) -> Outcome:
 
 def agreement(whole: bytes, merged: bytes, keys: list[str], value: str) -> tuple[int, float]:
     """How many rows have the value, and the share within 1%: none unless the rows are the same."""
-    a, b = (pd.read_csv(io.BytesIO(t), sep="\t", dtype={"chrom": str}) for t in (whole, merged))
+    a, b = (
+        pd.read_csv(io.BytesIO(t), sep="\t", dtype={"chrom": str, "id": str})
+        for t in (whole, merged)
+    )
     known = a[value].notna()
     if not a[keys].equals(b[keys]) or not known.equals(b[value].notna()):
         return int(known.sum()), 0.0
