@@ -9,6 +9,7 @@
 
 static void forget_chunk(struct dating *dating)
 {
+    neighbourhood_free(&dating->scene.shared);
     columns_free(&dating->scene.columns);
     sorter_free(&dating->sorter);
     free(dating->targets);
@@ -36,6 +37,7 @@ void dating_choose(struct dating *dating, const struct chunk *chunk, const bool 
     forget_chunk(dating);
     struct scene *scene = &dating->scene;
     columns_init(&scene->columns, scene->header, chunk);
+    neighbourhood_init(&scene->shared, &scene->columns);
     prior_update(&scene->prior, scene->header, MAX(scene->columns.present, 2));
     dating->chunk = chunk;
     dating->targets = NEW(struct target, chunk->variant_count);
@@ -183,6 +185,8 @@ static void estimate_block(void *context, int worker, size_t index)
         struct estimate *estimate = &dating->estimates[t];
         *estimate = (struct estimate){.ages = {NAN, NAN, NAN, NAN}};
         dating_bounds(dating, t, spreads, estimate->bounds);
+        for (int side = 0; side < SIDES && t + 1 < dating->count; side++)
+            tally_prefetch_all(&dating->sorter.tallies[t + 1][side]);
         if (target->site == NO_INDEX) continue;
         if (!job->estimator.weights) {
             estimate->ages[AGE_MEAN] = rule_age(estimate->bounds);

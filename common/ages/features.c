@@ -35,7 +35,7 @@ void genotype_features(const struct scene *scene, const struct target *target,
     memcpy(features, sample, sizeof sample);
     memcpy(features + COUNT_OF(sample), scene->prior.marks, sizeof scene->prior.marks);
     ISA_SELECT(surroundings, isa_chosen())
-    (&scene->columns, target->site, target->flipped, features + SAMPLE_FEATURES);
+    (&scene->shared, target->site, target->flipped, features + SAMPLE_FEATURES);
 }
 
 enum { LEVELS = 10, RANK_LEVELS = 3, QUANTILES = LEVELS + RANK_LEVELS };

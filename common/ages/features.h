@@ -19,6 +19,7 @@ struct scene {
     const struct header *header;
     struct prior prior;
     struct columns columns;
+    struct neighbourhood shared;
 };
 
 /* The target must have a site, and both of its alleles carriers. */

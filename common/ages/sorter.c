@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
-#include "genotypes/bits.h"
 
 static void fill_shuffles(uint8_t shuffles[256][16])
 {
@@ -14,27 +13,36 @@ static void fill_shuffles(uint8_t shuffles[256][16])
     }
 }
 
-/* Swap the two haplotypes of every sample. */
-static uint64_t mates_of(uint64_t haplotypes)
+/* One block of one strip, from its `count` targets. */
+static void fill_block(struct strip *derived, struct strip *missing, const struct columns *columns,
+                       size_t block, const struct target *targets, size_t count)
 {
-    const uint64_t firsts = 0x5555555555555555U;
-    return (haplotypes & firsts) << 1 | (haplotypes >> 1 & firsts);
+    *derived = *missing = (struct strip){0};
+    for (size_t t = 0; t < count; t++) {
+        bool fixed = targets[t].site == NO_INDEX;
+        size_t from = targets[t].site * columns->words + block;
+        uint64_t uncalled = columns->missing && !fixed ? columns->missing[from] : 0;
+        uint64_t carriers = fixed ? 0 : columns->carriers[from];
+        if (fixed || targets[t].flipped)
+            carriers = columns->everyone[block] & ~carriers & ~uncalled;
+        derived->rows[t / STRIP_WORDS][t % STRIP_WORDS] = carriers;
+        missing->rows[t / STRIP_WORDS][t % STRIP_WORDS] = uncalled;
+    }
+    strip_transpose(derived);
+    if (columns->missing) strip_transpose(missing);
 }
 
-enum { DERIVED, MATES, MISSING, PLANES };
-
-static void fill_column(uint64_t *const planes[PLANES], size_t start, const struct columns *columns,
-                        const struct target *target)
+static void fill_strips(struct sorter *sorter, const struct columns *columns,
+                        const struct target *targets)
 {
-    bool fixed = target->site == NO_INDEX;
-    for (size_t w = 0; w < columns->words; w++) {
-        size_t from = target->site * columns->words + w;
-        uint64_t missing = columns->missing && !fixed ? columns->missing[from] : 0;
-        uint64_t derived = fixed ? 0 : columns->carriers[from];
-        if (fixed || target->flipped) derived = columns->everyone[w] & ~derived & ~missing;
-        planes[DERIVED][start + w] = derived;
-        planes[MATES][start + w] = target->count == 1 && !fixed ? mates_of(derived) : 0;
-        planes[MISSING][start + w] = missing;
+    size_t all = sorter->strips * sorter->blocks;
+    struct strip unused;
+    sorter->derived = xaligned(all, sizeof(struct strip));
+    if (columns->missing) sorter->missing = xaligned(all, sizeof(struct strip));
+    for (size_t i = 0; i < all; i++) {
+        size_t first = i / sorter->blocks * STRIP_BITS;
+        fill_block(&sorter->derived[i], sorter->missing ? &sorter->missing[i] : &unused, columns,
+                   i % sorter->blocks, targets + first, MIN(STRIP_BITS, sorter->targets - first));
     }
 }
 
@@ -43,42 +51,31 @@ void sorter_init(struct sorter *sorter, const struct chunk *chunk, const struct 
 {
     *sorter = (struct sorter){.targets = count, .tallies = xcalloc(count, sizeof *sorter->tallies)};
     if (!chunk->row_count || !count) return;
-    sorter->stride = (count + STRIP_BITS - 1) / STRIP_BITS * STRIP_WORDS;
+    sorter->strips = (count + STRIP_BITS - 1) / STRIP_BITS;
+    sorter->blocks = columns->words;
     sorter->rows = NEW(uint32_t, count);
-    fill_shuffles(sorter->shuffles);
-
-    size_t words = columns->words;
-    uint64_t *planes[PLANES];
-    for (int p = 0; p < PLANES; p++) planes[p] = NEW(uint64_t, count * words);
+    sorter->singletons = xcalloc(sorter->strips, sizeof *sorter->singletons);
     for (size_t t = 0; t < count; t++) {
+        uint64_t singleton = targets[t].count == 1 && targets[t].site != NO_INDEX;
         sorter->rows[t] = chunk->rows[chunk->variants[targets[t].variant].point];
-        fill_column(planes, t * words, columns, &targets[t]);
+        sorter->singletons[t / STRIP_BITS][t % STRIP_WORDS] |= singleton << t / STRIP_WORDS % 64;
     }
-    sorter->derived = bits_transposed(planes[DERIVED], count, 64 * words, sorter->stride);
-    sorter->mates = bits_transposed(planes[MATES], count, 64 * words, sorter->stride);
-    if (columns->missing)
-        sorter->missing = bits_transposed(planes[MISSING], count, 64 * words, sorter->stride);
-    for (int p = 0; p < PLANES; p++) free(planes[p]);
+    fill_shuffles(sorter->shuffles);
+    fill_strips(sorter, columns, targets);
 }
 
 void sorter_free(struct sorter *sorter)
 {
     for (size_t t = 0; t < sorter->targets; t++)
         for (int side = 0; side < SIDES; side++) tally_clear(&sorter->tallies[t][side]);
-    void *owned[] = {sorter->derived, sorter->mates, sorter->missing, sorter->rows,
+    void *owned[] = {sorter->derived, sorter->singletons, sorter->missing, sorter->rows,
                      sorter->tallies};
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
     *sorter = (struct sorter){0};
 }
 
-/* Batches are gathered so that each strip's tallies are fetched into the cache once for several.
- * With threads, one worker reads the next lot while the others sort. */
-enum { MOST_GATHERED = 16, GATHERED_ROWS = 1 << 16, READERS = 2 };
-
-struct lot {
-    struct batch batches[MOST_GATHERED];
-    size_t count;
-};
+/* With threads, one worker reads the next lot while the others sort. */
+enum { GATHERED_ROWS = 1 << 17, READERS = 2 };
 
 struct sorting {
     struct sorter *sorter;
@@ -86,16 +83,22 @@ struct sorting {
     int threads;
     sorter_add_fn *add;
     struct lot lots[READERS], *current;
+    uint8_t *unused; /* every batch's planes other than the mean are read into this one */
 };
 
 static int read_lot(void *context, int worker)
 {
     struct sorting *job = context;
     struct lot *lot = &job->lots[worker];
-    size_t most = MIN(MOST_GATHERED, 1 + GATHERED_ROWS / (job->merge->chunk.row_count + 1));
+    uint32_t rows = job->merge->chunk.row_count;
+    size_t most = MIN(MOST_GATHERED, 1 + GATHERED_ROWS / (rows + 1));
     int got = 1;
-    for (lot->count = 0; lot->count < most; lot->count++)
-        if ((got = merge_batch(job->merge, &lot->batches[lot->count])) <= 0) break;
+    for (lot->count = 0; lot->count < most; lot->count++) {
+        struct batch *batch = &lot->batches[lot->count];
+        batch_reserve(batch, rows);
+        batch->shape = batch->breakpoint = job->unused;
+        if ((got = merge_batch(job->merge, batch)) <= 0) break;
+    }
     return got < 0 ? -1 : lot->count > 0;
 }
 
@@ -109,15 +112,14 @@ static void sort_strip(void *context, int worker, size_t strip)
 {
     (void)worker;
     const struct sorting *job = context;
-    for (size_t b = 0; b < job->current->count; b++)
-        job->add(job->sorter, &job->current->batches[b], strip);
+    job->add(job->sorter, job->current, strip);
 }
 
 static int sort_lot(void *context, int worker)
 {
     struct sorting *job = context;
     job->current = &job->lots[worker];
-    parallel_for(job->threads, job->sorter->stride / STRIP_WORDS, sort_strip, job);
+    parallel_for(job->threads, job->sorter->strips, sort_strip, job);
     return 0;
 }
 
@@ -125,7 +127,9 @@ int sorter_read(struct sorter *sorter, struct merge *merge, int threads)
 {
     static const struct pipeline steps = {read_lot, pass_lot, sort_lot};
     struct sorting job = {sorter, merge, threads, .add = ISA_SELECT(sorter_add, isa_chosen())};
+    job.unused = xaligned(merge->chunk.row_count, BATCH_PAIRS);
     int result = parallel_pipeline(MIN(threads, READERS), &steps, &job);
+    free(job.unused);
     for (int worker = 0; worker < READERS; worker++)
         for (int b = 0; b < MOST_GATHERED; b++) batch_free(&job.lots[worker].batches[b]);
     return result;

@@ -3,6 +3,7 @@
 #define COALPIPE_AGES_SORTER_H
 
 #include "ages/rule.h"
+#include "genotypes/bits.h"
 #include "genotypes/columns.h"
 #include "simd/isa.h"
 #include "stream/merge.h"
@@ -16,10 +17,13 @@ struct target {
     float log_odds;         /* that it is derived, if inferred; else 0 */
 };
 
+/* Targets go in strips of STRIP_BITS. In a haplotype's STRIP_WORDS words, target t of the strip is
+ * bit t / STRIP_WORDS of word t % STRIP_WORDS, so that transposing puts the targets in order. */
 struct sorter {
-    size_t targets, stride;              /* words to a haplotype: whole strips */
-    uint64_t *derived, *mates, *missing; /* bits by haplotype and target; `missing` may be NULL */
-    uint32_t *rows;                      /* of the tile, by target */
+    size_t targets, strips, blocks;  /* a block is 64 haplotypes */
+    struct strip *derived, *missing; /* by strip and block; `missing` may be NULL */
+    uint64_t (*singletons)[STRIP_WORDS];
+    uint32_t *rows; /* of the tile, by target */
     struct tally (*tallies)[SIDES];
     /* For each set of eight pairs, the bytes of its members' codes, moved to the front. */
     _Alignas(16) uint8_t shuffles[256][16];
@@ -33,8 +37,15 @@ void sorter_free(struct sorter *sorter);
 /* Sort all the batches of the merge's current chunk. Returns 0, or -1 after reporting. */
 int sorter_read(struct sorter *sorter, struct merge *merge, int threads);
 
+/* Batches are gathered so that a tally is fetched into the cache once for several. */
+enum { MOST_GATHERED = 16 };
+struct lot {
+    struct batch batches[MOST_GATHERED];
+    size_t count;
+};
+
 /* Sort for the targets in one strip: those from STRIP_BITS * strip on. */
-typedef void sorter_add_fn(struct sorter *sorter, const struct batch *batch, size_t strip);
+typedef void sorter_add_fn(struct sorter *sorter, const struct lot *lot, size_t strip);
 ISA_DECLARE(sorter_add_fn, sorter_add);
 
 #endif

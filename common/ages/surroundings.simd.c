@@ -1,6 +1,7 @@
 #include "ages/surroundings.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "simd/lanes.h"
 
@@ -27,39 +28,8 @@ enum sum {
 };
 _Static_assert(STOP_FEATURES == TOTALS + 2, "each stop gives its totals and the shorter side");
 
-/* Haplotypes called at both sites: inside and outside, and the neighbour's carriers in each. */
-struct overlap {
-    int inside, outside, carriers_inside, carriers_outside;
-};
-
-INLINE int count_both(const uint64_t *a, const uint64_t *b, size_t width)
-{
-    int count = __builtin_popcountll(a[0] & b[0]);
-    for (size_t w = 1; w < width; w++) count += __builtin_popcountll(a[w] & b[w]);
-    return count;
-}
-
-INLINE struct overlap overlap_of(const struct columns *columns, uint32_t site, uint32_t other,
-                                 bool flipped)
-{
-    size_t width = columns->words;
-    const uint64_t *own = columns->carriers + site * width;
-    const uint64_t *theirs = columns->carriers + other * width;
-    int both = count_both(own, theirs, width), called = (int)columns->sites[site].called;
-    int count = (int)columns->sites[site].count, their_count = (int)columns->sites[other].count;
-    if (columns->missing) {
-        const uint64_t *own_gaps = columns->missing + site * width;
-        const uint64_t *their_gaps = columns->missing + other * width;
-        count -= count_both(own, their_gaps, width);
-        their_count -= count_both(theirs, own_gaps, width);
-        called += count_both(own_gaps, their_gaps, width) -
-                  ((int)columns->present - (int)columns->sites[other].called);
-    }
-    if (flipped) return (struct overlap){called - count, count, their_count - both, both};
-    return (struct overlap){count, called - count, both, their_count - both};
-}
-
-/* The neighbours on one side, nearest first; those beyond `count` have no haplotypes. */
+/* The neighbours on one side, nearest first; those beyond `count` mean nothing. Of the haplotypes
+ * called at both sites: how many are inside and outside, and the neighbour's carriers in each. */
 struct neighbours {
     _Alignas(64) int32_t inside[WALK_SITES], outside[WALK_SITES];
     int32_t carriers_inside[WALK_SITES], carriers_outside[WALK_SITES], rooted[WALK_SITES];
@@ -67,27 +37,71 @@ struct neighbours {
     int count, polarised;
 };
 
-static void find_neighbours(struct neighbours *restrict near, const struct columns *columns,
-                            uint32_t site, bool flipped, int64_t step)
+/* For WALK_SITES shared sites from `run` in a plane, the haplotypes that they have in common with a
+ * column. Most alleles are rare, and their empty words cost nothing. */
+static void count_common(int32_t *restrict counts, const struct neighbourhood *shared,
+                         const uint32_t *run, const uint64_t *column)
 {
-    int64_t at = columns->shared_before[site];
-    if (step < 0 || (at < columns->shared_count && columns->shared[at] == site)) at += step;
-    const struct place origin = columns->places[site];
-    const bool own_polarised = columns->sites[site].polarity != POLARITY_UNKNOWN;
-    int count = (int)MIN(step < 0 ? at + 1 : columns->shared_count - at, WALK_SITES), known = 0;
-    if (count < WALK_SITES) *near = (struct neighbours){0};
-    for (int i = 0; i < count; i++, at += step) {
-        uint32_t other = columns->shared[at];
-        bool polarised = columns->sites[other].polarity != POLARITY_UNKNOWN;
-        struct overlap o = overlap_of(columns, site, other, flipped);
-        near->inside[i] = o.inside, near->carriers_inside[i] = o.carriers_inside;
-        near->outside[i] = o.outside, near->carriers_outside[i] = o.carriers_outside;
-        near->rooted[i] = -(polarised & own_polarised);
-        near->theta[i] = (float)fabs(columns->places[other].theta - origin.theta);
-        near->rho[i] = (float)fabs(columns->places[other].rho - origin.rho);
-        known += polarised;
+    enum { VECTORS = WALK_SITES / LANES };
+    ints sums[VECTORS] = {0};
+    for (size_t half = 0; half < 2 * shared->columns->words; half++, run += shared->length) {
+        uint32_t own = (uint32_t)(column[half / 2] >> half % 2 * 32);
+        if (!own) continue;
+#pragma GCC unroll 8
+        for (int v = 0; v < VECTORS; v++)
+            sums[v] += lanes_count_bits(((const words *)run)[v] & own);
     }
-    near->count = count, near->polarised = known;
+    memcpy(counts, sums, sizeof sums);
+}
+
+/* The shared sites from `first`, walked in the direction of `step`. */
+INLINE void compare_run(struct neighbours *restrict near, const struct neighbourhood *shared,
+                        uint32_t site, bool flipped, size_t first, int step)
+{
+    const struct columns *columns = shared->columns;
+    int32_t both[WALK_SITES], own_lost[WALK_SITES] = {0}, their_lost[WALK_SITES] = {0};
+    int32_t neither[WALK_SITES] = {0}, gaps = shared->missing ? -1 : 0, known = 0;
+    const uint64_t *own = columns->carriers + site * columns->words;
+    count_common(both, shared, shared->carriers + first, own);
+    if (gaps) {
+        const uint64_t *own_gaps = columns->missing + site * columns->words;
+        count_common(own_lost, shared, shared->missing + first, own);
+        count_common(their_lost, shared, shared->carriers + first, own_gaps);
+        count_common(neither, shared, shared->missing + first, own_gaps);
+    }
+    const struct site here = columns->sites[site];
+    const struct place origin = columns->places[site];
+    const int32_t rooted = -(here.polarity != POLARITY_UNKNOWN);
+    const int32_t *counts = shared->count + first, *uncalled = shared->uncalled + first;
+    const int32_t *polarised = shared->polarised + first;
+    const double *theta = shared->theta + first, *rho = shared->rho + first;
+    for (int i = 0; i < WALK_SITES; i++) {
+        int to = step > 0 ? i : WALK_SITES - 1 - i;
+        int32_t with = (int32_t)here.count - own_lost[i];
+        int32_t without = (int32_t)here.called + neither[i] - (uncalled[i] & gaps) - with;
+        int32_t theirs_only = counts[i] - their_lost[i] - both[i];
+        near->inside[to] = flipped ? without : with;
+        near->outside[to] = flipped ? with : without;
+        near->carriers_inside[to] = flipped ? theirs_only : both[i];
+        near->carriers_outside[to] = flipped ? both[i] : theirs_only;
+        near->rooted[to] = polarised[i] & rooted;
+        near->theta[to] = (float)fabs(theta[i] - origin.theta);
+        near->rho[to] = (float)fabs(rho[i] - origin.rho);
+        known -= polarised[i];
+    }
+    near->polarised = known;
+}
+
+static void find_neighbours(struct neighbours *restrict left, struct neighbours *restrict right,
+                            const struct neighbourhood *shared, uint32_t site, bool flipped)
+{
+    const struct columns *columns = shared->columns;
+    size_t before = columns->shared_before[site];
+    size_t after = before + (before < columns->shared_count && columns->shared[before] == site);
+    left->count = (int)MIN(before, WALK_SITES);
+    right->count = (int)MIN(columns->shared_count - after, WALK_SITES);
+    compare_run(left, shared, site, flipped, before, -1);
+    compare_run(right, shared, site, flipped, WALK_SITES + after, 1);
 }
 
 INLINE floats counts_at(const int32_t *counts)
@@ -190,14 +204,13 @@ static void find_stops(const struct walk *walk, const float *stops[WALK_STOPS])
     if (walk->after[count][IDENTICAL] == 0) stops[WALK_STOPS - 1] = walk->after[0];
 }
 
-void ISA_NAME(surroundings)(const struct columns *columns, uint32_t site, bool flipped,
+void ISA_NAME(surroundings)(const struct neighbourhood *shared, uint32_t site, bool flipped,
                             float features[SURROUNDINGS])
 {
     enum { LOGGED = WALK_STOPS * STOP_FEATURES };
     const float least_sum = 0.25F, least_distance = 0.03F;
     struct walk left, right;
-    find_neighbours(&left.near, columns, site, flipped, -1);
-    find_neighbours(&right.near, columns, site, flipped, 1);
+    find_neighbours(&left.near, &right.near, shared, site, flipped);
     add_up(&left);
     add_up(&right);
     const float *left_stops[WALK_STOPS], *right_stops[WALK_STOPS];

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Capacities run 96, 224, 480: lists of a power of two would collide in the cache. */
-enum { SHORTEST_LIST = 96, LIST_PADDING = 32, LONGEST_LIST = 480 };
+/* A list this long is as large as a histogram. Once there is one, only a few codes at a time are
+ * worth listing, since counting them would miss the cache for each. */
+enum { LONGEST_LIST = 768, SHORTEST_LIST = 28, FEW_CODES = 48 };
 enum { GROWTH_BINS = MEAN_PER_OCTAVE / MEAN_GRAIN };
 
 static unsigned bin_of(uint16_t code)
@@ -38,18 +39,25 @@ static void cover(struct tally *tally, unsigned low, unsigned high)
     tally->bins = (uint16_t)(end - first);
 }
 
-/* The lowest and highest bins of the listed codes; false if all are MEAN_NONE. */
-static bool listed_range(const struct tally *tally, unsigned *low, unsigned *high)
+/* From the lowest to the highest bin of some codes; `low` is above `high` if all are MEAN_NONE. */
+struct range {
+    unsigned low, high;
+    bool has_none;
+};
+
+static struct range range_of(const uint16_t *codes, size_t count)
 {
-    uint16_t below_least = UINT16_MAX, most = 0;
-    for (size_t i = 0; i < tally->listed; i++) {
-        uint16_t code = tally->list[i], below = (uint16_t)(code - 1); /* MEAN_NONE wraps round */
-        below_least = MIN(below_least, below);
-        most = MAX(most, code);
+    int16_t lowest = INT16_MAX, highest = INT16_MIN; /* SSE2 compares only signed numbers */
+    for (size_t i = 0; i < count; i++) {
+        lowest = MIN(lowest, (int16_t)(codes[i] + INT16_MIN));
+        highest = MAX(highest, (int16_t)(codes[i] + INT16_MIN));
     }
-    *low = bin_of((uint16_t)(below_least + 1));
-    *high = bin_of(most);
-    return most != MEAN_NONE;
+    uint16_t least = (uint16_t)(lowest - INT16_MIN), most = (uint16_t)(highest - INT16_MIN);
+    bool has_none = least == MEAN_NONE;
+    if (has_none) least = UINT16_MAX;
+    for (size_t i = 0; has_none && i < count; i++)
+        if (codes[i] != MEAN_NONE) least = MIN(least, codes[i]);
+    return (struct range){bin_of(least), bin_of(most), has_none};
 }
 
 static uint16_t *carries_of(struct tally *tally)
@@ -58,30 +66,53 @@ static uint16_t *carries_of(struct tally *tally)
     return tally->carries;
 }
 
-static void empty_list(struct tally *tally)
+static inline void count_code(struct tally *tally, uint16_t *counts, unsigned origin, uint16_t code)
 {
-    /* The counts have long left the cache, and would come back one miss at a time. */
-    for (size_t i = 0; i < tally->bins; i += CODES_PER_CACHE_LINE)
-        __builtin_prefetch(tally->counts + i, 1);
-    unsigned low, high;
-    if (listed_range(tally, &low, &high)) cover(tally, low, high);
-    const uint16_t *list = tally->list;
-    uint16_t *counts = tally->counts;
-    for (size_t i = 0, listed = tally->listed, first = tally->first; i < listed; i++) {
-        size_t at = bin_of(list[i]) - first;
-        if (list[i] != MEAN_NONE && ++counts[at] == 0) carries_of(tally)[at]++;
-    }
-    tally->listed = 0;
+    size_t at = (code - origin) / MEAN_GRAIN;
+    if (__builtin_expect(++counts[at] == 0, 0)) carries_of(tally)[at]++;
 }
 
-void tally_make_room(struct tally *tally)
+static void count_codes(struct tally *tally, const uint16_t *codes, size_t count)
 {
-    if (tally->capacity < LONGEST_LIST) {
-        tally->capacity = (uint16_t)MAX(SHORTEST_LIST, 2 * tally->capacity + LIST_PADDING);
-        tally->list = xrealloc(tally->list, tally->capacity, sizeof *tally->list);
-    } else {
-        empty_list(tally);
+    struct range range = range_of(codes, count);
+    if (range.low > range.high) return;
+    cover(tally, range.low, range.high);
+    uint16_t *counts = tally->counts;
+    unsigned origin = (unsigned)tally->first * MEAN_GRAIN - MEAN_GRAIN / 2;
+    size_t quarter = range.has_none ? 0 : count / 4;
+    /* Codes side by side are often equal, and each would wait for the one before. */
+    for (size_t i = 0; i < quarter; i++)
+        for (size_t part = 0; part < 4; part++)
+            count_code(tally, counts, origin, codes[part * quarter + i]);
+    for (size_t i = 4 * quarter; i < count; i++)
+        if (codes[i] != MEAN_NONE) count_code(tally, counts, origin, codes[i]);
+}
+
+static void empty_list(struct tally *tally)
+{
+    uint16_t *list = tally->list;
+    size_t listed = tally->listed;
+    tally->list = NULL;
+    tally->listed = tally->capacity = 0;
+    tally_prefetch(tally);
+    count_codes(tally, list, listed);
+    free(list);
+}
+
+void tally_add(struct tally *tally, const uint16_t *codes, size_t count)
+{
+    size_t listed = tally->listed + count;
+    if (listed > LONGEST_LIST || (tally->bins && count > FEW_CODES)) {
+        if (tally->list) empty_list(tally);
+        count_codes(tally, codes, count);
+        return;
     }
+    if (!tally->list || listed > tally->capacity) {
+        tally->capacity = (uint16_t)MIN(SHORTEST_LIST + 3 * listed, LONGEST_LIST);
+        tally->list = xrealloc(tally->list, tally->capacity, sizeof *tally->list);
+    }
+    memcpy(tally->list + tally->listed, codes, count * sizeof *codes);
+    tally->listed = (uint16_t)listed;
 }
 
 void tally_clear(struct tally *tally)
@@ -92,20 +123,43 @@ void tally_clear(struct tally *tally)
     *tally = (struct tally){0};
 }
 
+/* A list's bins are few and far between, so those in use are marked, and the rest never read. */
+static void spread_list(const struct tally *tally, struct spread *spread)
+{
+    uint64_t used[TALLY_BINS / 64 + 1] = {0};
+    uint32_t *counts = spread->counts, size = 0, total = 0;
+    for (size_t i = 0; i < tally->listed; i++) counts[bin_of(tally->list[i])] = 0;
+    for (size_t i = 0; i < tally->listed; i++) {
+        if (tally->list[i] == MEAN_NONE) continue;
+        unsigned bin = bin_of(tally->list[i]);
+        used[bin / 64] |= (uint64_t)1 << bin % 64;
+        counts[bin]++;
+        total++;
+    }
+    struct range range = range_of(tally->list, tally->listed);
+    for (unsigned word = range.low / 64; word <= range.high / 64; word++)
+        for (uint64_t left = used[word]; left; left &= left - 1) {
+            spread->bins[size] = (uint16_t)(64 * word + (unsigned)__builtin_ctzll(left));
+            counts[size] = counts[spread->bins[size]];
+            size++;
+        }
+    counts[size] = 0;
+    spread->size = size;
+    spread->total = total;
+}
+
 void tally_spread(const struct tally *tally, struct spread *spread)
 {
-    unsigned first = TALLY_BINS, end = 0, low, high;
-    if (listed_range(tally, &low, &high)) {
-        first = low;
-        end = high + 1;
+    if (!tally->bins) {
+        spread_list(tally, spread);
+        return;
     }
-    if (tally->bins) {
-        first = MIN(first, tally->first);
-        end = MAX(end, (unsigned)tally->first + tally->bins);
-    }
+    struct range range = range_of(tally->list, tally->listed);
+    unsigned first = MIN(range.low, tally->first);
+    unsigned end = MAX(range.high + 1, (unsigned)tally->first + tally->bins);
     uint32_t *counts = spread->counts, size = 0;
     uint64_t total = 0;
-    if (first < end) memset(counts + first, 0, (end - first) * sizeof *counts);
+    memset(counts + first, 0, (end - first) * sizeof *counts);
     for (size_t i = 0; i < tally->bins; i++) counts[tally->first + i] = tally->counts[i];
     for (size_t i = 0; tally->carries && i < tally->bins; i++)
         counts[tally->first + i] += (uint32_t)tally->carries[i] << 16;
@@ -153,17 +207,28 @@ void spread_encode(const struct spread *spread, struct bytes *to)
     to->size = (size_t)(end - to->data);
 }
 
-bool tally_add_encoded(struct tally *tally, const struct bytes *from, size_t *at)
+static bool spread_decode(struct spread *spread, const struct bytes *from, size_t *at)
 {
     uint64_t size, bin = 0, step, count;
-    if (!get_number(from, at, &size)) return false;
-    for (uint64_t i = 0; i < size; i++) {
+    if (!get_number(from, at, &size) || size > TALLY_BINS) return false;
+    for (spread->size = 0; spread->size < size; spread->size++) {
         if (!get_number(from, at, &step) || !get_number(from, at, &count)) return false;
-        if ((bin += step) >= TALLY_BINS) return false;
-        cover(tally, (unsigned)bin, (unsigned)bin);
-        size_t place = bin - tally->first;
-        count +=
-            tally->counts[place] + (tally->carries ? (uint64_t)tally->carries[place] << 16 : 0);
+        if ((bin += step) >= TALLY_BINS || count > TALLY_MOST) return false;
+        spread->bins[spread->size] = (uint16_t)bin;
+        spread->counts[spread->size] = (uint32_t)count;
+    }
+    return true;
+}
+
+bool tally_add_encoded(struct tally *tally, const struct bytes *from, size_t *at)
+{
+    struct spread spread;
+    if (!spread_decode(&spread, from, at)) return false;
+    if (spread.size) cover(tally, spread.bins[0], spread.bins[spread.size - 1]);
+    for (uint32_t i = 0; i < spread.size; i++) {
+        size_t place = spread.bins[i] - tally->first;
+        uint64_t count = (uint64_t)spread.counts[i] + tally->counts[place];
+        if (tally->carries) count += (uint64_t)tally->carries[place] << 16;
         if (count > TALLY_MOST) return false;
         tally->counts[place] = (uint16_t)count;
         if (count >> 16) carries_of(tally)[place] = (uint16_t)(count >> 16);

@@ -26,14 +26,24 @@ struct spread {
     uint32_t counts[TALLY_BINS + 1];
 };
 
-void tally_make_room(struct tally *tally);
+void tally_add(struct tally *tally, const uint16_t *codes, size_t count);
 void tally_clear(struct tally *tally);
 
-/* Where to write up to BATCH_PAIRS codes; then add their number to `listed`. */
-static inline uint16_t *tally_room(struct tally *tally)
+/* Fetch what tally_add will soon need, which would otherwise come one miss at a time. */
+static inline void tally_prefetch(const struct tally *tally)
 {
-    if (tally->listed + BATCH_PAIRS > tally->capacity) tally_make_room(tally);
-    return tally->list + tally->listed;
+    if (tally->list) __builtin_prefetch(tally->list + tally->listed, 1);
+    for (size_t i = 0; !tally->list && i < tally->bins; i += CODES_PER_CACHE_LINE)
+        __builtin_prefetch(tally->counts + i, 1);
+}
+
+/* Likewise for tally_spread. */
+static inline void tally_prefetch_all(const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->listed; i += CODES_PER_CACHE_LINE)
+        __builtin_prefetch(tally->list + i);
+    for (size_t i = 0; i < tally->bins; i += CODES_PER_CACHE_LINE)
+        __builtin_prefetch(tally->counts + i);
 }
 
 /* Codes that are MEAN_NONE are left out. */

@@ -20,13 +20,16 @@ static inline size_t words_for(size_t bits)
 /* Transpose each block in place, by swapping the off-diagonal quarters of ever smaller squares. */
 static inline void strip_transpose(struct strip *strip)
 {
+    /* As wide as the vectors that the file is compiled for. */
+    typedef uint64_t part __attribute__((vector_size(__BIGGEST_ALIGNMENT__), may_alias));
     uint64_t mask = UINT32_MAX;
 #pragma GCC unroll 6
     for (int half = 32; half; half /= 2, mask ^= mask << half)
         for (int top = 0; top < 64; top = (top + half + 1) & ~half) {
-            uint64_t *restrict upper = strip->rows[top], *restrict lower = strip->rows[top + half];
-            for (int w = 0; w < STRIP_WORDS; w++) {
-                uint64_t change = (upper[w] >> half ^ lower[w]) & mask;
+            part *upper = (part *)strip->rows[top], *lower = (part *)strip->rows[top + half];
+#pragma GCC unroll 4
+            for (size_t w = 0; w < STRIP_WORDS * sizeof mask / sizeof(part); w++) {
+                part change = (upper[w] >> half ^ lower[w]) & mask;
                 upper[w] ^= change << half;
                 lower[w] ^= change;
             }

@@ -120,6 +120,28 @@ INLINE floats lanes_lookup(const float table[4], words index)
 #endif
 }
 
+/* How many bits each lane has set. */
+INLINE ints lanes_count_bits(words bits)
+{
+#if defined(__AVX2__)
+    typedef __typeof__(X86(set1_epi8)(0)) bytes;
+    static const uint64_t in_nibble[8] = {
+        0x0302020102010100, 0x0403030203020201, 0x0302020102010100, 0x0403030203020201,
+        0x0302020102010100, 0x0403030203020201, 0x0302020102010100, 0x0403030203020201};
+    const bytes table = (bytes)(*(const words *)in_nibble);
+    bytes low = X86(shuffle_epi8)(table, (bytes)(bits & 0x0F0F0F0F));
+    bytes high = X86(shuffle_epi8)(table, (bytes)(bits >> 4 & 0x0F0F0F0F));
+    bytes halves = X86(maddubs_epi16)(low + high, X86(set1_epi8)(1));
+    return (ints)X86(madd_epi16)(halves, X86(set1_epi16)(1));
+#else
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F;
+    bits += bits >> 8;
+    return (ints)((bits + (bits >> 16)) & 0x3F);
+#endif
+}
+
 /* Transpose a square of words: interleaving the two halves of its rows, once for each bit of a
  * row's number, swaps that number with the lane's. */
 INLINE void lanes_transpose(words rows[LANES])

@@ -56,8 +56,7 @@ static void assert_same_bounds(const struct bound *got, const struct bound *want
 
 static void add_code(struct tally *tally, uint16_t code)
 {
-    *tally_room(tally) = code;
-    tally->listed++;
+    tally_add(tally, &code, 1);
 }
 
 static uint16_t random_code(struct random *random, double centre)
@@ -89,6 +88,31 @@ static void bounds_equal_an_exact_sort(void **state)
         exact_bounds(values, count, wanted);
         assert_same_bounds(got, wanted);
         for (int side = 0; side < SIDES; side++) tally_clear(&tallies[side]);
+    }
+}
+
+static void codes_added_in_lots_of_any_size_are_all_counted(void **state)
+{
+    (void)state;
+    static struct spread spread;
+    struct random random = {3};
+    for (int trial = 0; trial < 100; trial++) {
+        uint32_t wanted[TALLY_BINS] = {0};
+        struct tally tally = {0};
+        for (int lot = 0; lot <= trial % 20; lot++) {
+            uint16_t codes[MOST_GATHERED * BATCH_PAIRS];
+            size_t count = (size_t)exp(random_uniform(&random) * log(MOST_GATHERED * BATCH_PAIRS));
+            for (size_t i = 0; i < count; i++) {
+                codes[i] =
+                    random_below(&random, 400) ? random_code(&random, 100 << lot) : MEAN_NONE;
+                wanted[codes[i] / MEAN_GRAIN] += codes[i] != MEAN_NONE;
+            }
+            tally_add(&tally, codes, count);
+        }
+        tally_spread(&tally, &spread);
+        for (uint32_t i = 0; i < spread.size; i++) wanted[spread.bins[i]] -= spread.counts[i];
+        for (int bin = 0; bin < TALLY_BINS; bin++) assert_int_equal(wanted[bin], 0);
+        tally_clear(&tally);
     }
 }
 
@@ -151,7 +175,8 @@ static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
     struct header header = synthetic_header(35);
     struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
     chunk_row_per_point(&chunk);
-    struct batch batches[BATCHES] = {0};
+    struct lot lot = {.count = BATCHES};
+    struct batch *batches = lot.batches;
     for (uint32_t b = 0; b < BATCHES; b++) {
         synthetic_pairs(&batches[b], &header, b % 4 ? BATCH_PAIRS : 5 * b + 1, &random);
         batch_reserve(&batches[b], chunk.row_count);
@@ -168,13 +193,58 @@ static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
             t->count = t->called - t->count;
         }
         sorter_init(&dating.sorter, &chunk, &dating.scene.columns, dating.targets, dating.count);
-        for (int b = 0; b < BATCHES; b++)
-            for (size_t strip = 0; strip * STRIP_BITS < dating.count; strip++)
-                ISA_SELECT(sorter_add, isa)(&dating.sorter, &batches[b], strip);
+        for (size_t strip = 0; strip < dating.sorter.strips; strip++)
+            ISA_SELECT(sorter_add, isa)(&dating.sorter, &lot, strip);
         for (size_t t = 0; t < dating.count; t++) check_target(&dating, t, batches);
     }
     dating_free(&dating);
     for (int b = 0; b < BATCHES; b++) batch_free(&batches[b]);
+    chunk_free(&chunk);
+    header_free(&header);
+}
+
+/* The squared difference in another site's frequency between a target's carriers and the rest. */
+static double divergence(const struct dating *dating, const struct target *target, uint32_t site)
+{
+    double called[2] = {0}, carriers[2] = {0};
+    for (uint32_t h = 0; h < header_haplotypes(dating->scene.header); h++) {
+        int own = derived_at(dating, target, h);
+        int theirs = derived_at(dating, &(struct target){.site = site}, h);
+        if (own < 0 || theirs < 0) continue;
+        called[own]++;
+        carriers[own] += theirs;
+    }
+    if (called[0] == 0 || called[1] == 0) return 0;
+    return pow(carriers[0] / called[0] - carriers[1] / called[1], 2);
+}
+
+static void every_instruction_set_walks_over_the_same_neighbours(void **state)
+{
+    (void)state;
+    enum { DIVERGENCE_OF_WHOLE_WALK = 4 * STOP_FEATURES + 11 };
+    struct random random = {4};
+    struct header header = synthetic_header(50);
+    struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
+    struct dating dating = {.scene.header = &header, .threads = 1};
+    dating_choose(&dating, &chunk, NULL);
+    const struct columns *columns = &dating.scene.columns;
+    assert_true(columns->shared_count > 2 * WALK_SITES);
+    for (uint32_t site = 0; site < chunk.site_count; site += 23) {
+        struct target target = {.site = site, .flipped = site % 2};
+        uint32_t before = columns->shared_before[site], ahead = 0;
+        double sum = 0.25;
+        for (uint32_t i = before - MIN(before, WALK_SITES); i < columns->shared_count; i++)
+            if (columns->shared[i] != site && (i < before || ahead++ < WALK_SITES))
+                sum += divergence(&dating, &target, columns->shared[i]);
+        float plain[SURROUNDINGS], wide[SURROUNDINGS];
+        surroundings_base(&dating.scene.shared, site, target.flipped, plain);
+        assert_true(fabs(plain[DIVERGENCE_OF_WHOLE_WALK] - log(sum)) < 1e-4);
+        for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
+            ISA_SELECT(surroundings, isa)(&dating.scene.shared, site, target.flipped, wide);
+            assert_memory_equal(plain, wide, sizeof plain);
+        }
+    }
+    dating_free(&dating);
     chunk_free(&chunk);
     header_free(&header);
 }
@@ -201,8 +271,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_equal_an_exact_sort),
+        cmocka_unit_test(codes_added_in_lots_of_any_size_are_all_counted),
         cmocka_unit_test(large_counts_survive_encoding_and_damage_is_seen),
         cmocka_unit_test(every_instruction_set_sorts_each_pair_to_its_side),
+        cmocka_unit_test(every_instruction_set_walks_over_the_same_neighbours),
         cmocka_unit_test(prior_matches_theory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
