@@ -36,6 +36,11 @@ struct group {
     uint32_t site_slab, probe_slab; /* which are held */
     _Alignas(64) slab differ, share, hidden;
 
+    /* The bits of the next slab, to be fetched one by one while this one is worked on. */
+    enum direction heading;
+    uint32_t unfetched;
+    const uint64_t *ahead[2 * GROUP];
+
     /* For the steps from `start`, of which there are at most BLOCK_STEPS. */
     uint32_t start, end;
     _Alignas(64) struct evidence evidence[BLOCK_STEPS][VECTORS];
@@ -63,6 +68,21 @@ static void transpose_slab(slab rows)
     for (int v = 0; v < VECTORS; v++) lanes_transpose(rows[v]);
 }
 
+/* In a large sample, a haplotype's bits have left the cache since it was last in a pair. */
+static void list_ahead(struct group *group, uint32_t index)
+{
+    enum { CACHED_WORDS = 1 << 17, AHEAD = LANES / 2 + 7, BEHIND = 16 }; /* in 64-bit words */
+    const struct chunk *chunk = group->plan->chunk;
+    size_t stride = chunk_words(chunk), at = (size_t)index * LANES / 2;
+    size_t next = group->heading == FORWARD ? at + AHEAD : at - BEHIND;
+    group->unfetched = 0;
+    if (next >= stride || stride * group->plan->haplotypes <= CACHED_WORDS) return;
+    for (int i = 0; i < GROUP; i++) {
+        group->ahead[group->unfetched++] = chunk->carriers + group->pairs[i].a * stride + next;
+        group->ahead[group->unfetched++] = chunk->carriers + group->pairs[i].b * stride + next;
+    }
+}
+
 static void load_sites(struct group *group, uint32_t index)
 {
     const struct chunk *chunk = group->plan->chunk;
@@ -78,6 +98,7 @@ static void load_sites(struct group *group, uint32_t index)
     transpose_slab(group->differ);
     transpose_slab(group->share);
     group->site_slab = index;
+    list_ahead(group, index);
 }
 
 static void load_probes(struct group *group, uint32_t index)
@@ -124,8 +145,10 @@ static const struct lookup *look_up(struct group *group, const struct lookup *ne
 {
     const uint32_t start = group->start, first_word = group->site_slab * LANES;
     struct evidence sum[VECTORS];
+    uint32_t unfetched = group->unfetched;
     EACH_VECTOR sum[v] = carried[v];
     for (; next < end && next->word - first_word < LANES; next++) {
+        if (unfetched) __builtin_prefetch(group->ahead[--unfetched], 0, 2);
         const struct lookup at = *next;
         struct evidence *out = group->evidence[at.step - start];
         floats keep = splat(at.keep);
@@ -140,6 +163,7 @@ static const struct lookup *look_up(struct group *group, const struct lookup *ne
         }
     }
     EACH_VECTOR carried[v] = sum[v];
+    group->unfetched = unfetched;
     return next;
 }
 
@@ -322,6 +346,7 @@ static void each_group(const struct gamma_plan *plan, struct batch *batch,
         for (uint32_t i = 0; i < GROUP; i++)
             group.pairs[i] = batch->pairs[group.first + MIN(i, group.count - 1)];
         group.site_slab = group.probe_slab = NO_INDEX;
+        group.heading = pass == backward_group ? BACKWARD : FORWARD;
         pass(&group);
     }
 }

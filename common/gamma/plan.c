@@ -7,6 +7,7 @@ struct gamma_plan gamma_plan_new(const float *constants, const struct header *he
                                  const struct chunk *chunk, uint32_t *rows, enum isa isa)
 {
     struct gamma_plan plan = {.chunk = chunk, .constants = constants};
+    plan.haplotypes = header_haplotypes(header);
     plan.log_unit = (float)log2(2 * header->ne);
     plan.steps = steps_lay_out(header, chunk, rows);
     plan.probes = probes_place(header, chunk, &plan.steps);

@@ -10,6 +10,7 @@ enum { BLOCK_STEPS = 128, BELIEF_FLOATS = 2 };
 
 struct gamma_plan {
     const struct chunk *chunk;
+    uint32_t haplotypes;
     struct steps steps;
     struct probes probes;
     const float *constants;

@@ -129,7 +129,8 @@ static void add_dosages(struct locus *locus, const struct record *record, uint32
     for (size_t h = 0; h < locus->haplotypes; h++) {
         float given =
             record->dosages ? record->dosages[(alt - 1) * (size_t)locus->haplotypes + h] : NAN;
-        sums[h] = fmaxf(sums[h], isnan(given) ? (float)bit_at(locus->row, h) : given);
+        if (isnan(given)) given = (float)bit_at(locus->row, h);
+        sums[h] = MAX(sums[h], given);
     }
 }
 
@@ -286,7 +287,7 @@ static const uint8_t *code_dosages(struct locus *locus, int base)
         float dosage = base == locus->reference ? 1 : locus->dosages[(size_t)base * haplotypes + h];
         for (size_t other = 0; base == locus->reference && other < BASES; other++)
             dosage -= locus->dosages[other * haplotypes + h];
-        dosage = bit_at(locus->uncalled, h) ? 0 : fminf(fmaxf(dosage, 0), 1);
+        dosage = bit_at(locus->uncalled, h) ? 0 : MIN(MAX(dosage, 0), 1);
         locus->dosage_codes[h] = (uint8_t)lrintf(UINT8_MAX * dosage);
     }
     return locus->dosage_codes;

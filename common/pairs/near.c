@@ -4,23 +4,19 @@
 #include "pairs/near.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <htslib/ksort.h>
 
+#include "base/hash.h"
 #include "base/random.h"
 
-struct ranked {
-    uint64_t symbol;
-    uint32_t rank, haplotype;
-};
-
-#define RANKED_BEFORE(x, y)                                                                        \
-    ((x).symbol < (y).symbol || ((x).symbol == (y).symbol && (x).rank < (y).rank))
+#define SCRAMBLED(symbol) (khint32_t)(((symbol) ^ (symbol) >> 32) * 0x9E3779B97F4A7C15U >> 32)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
-KSORT_INIT_STATIC(ranked, struct ranked, RANKED_BEFORE) // NOLINT: htslib's code
-KSORT_INIT_STATIC(keys, uint64_t, ks_lt_generic)        // NOLINT: htslib's code
+KSORT_INIT_STATIC(keys, uint64_t, ks_lt_generic)                           // NOLINT: htslib's code
+KHASH_INIT(symbols, uint64_t, uint32_t, 1, SCRAMBLED, kh_int64_hash_equal) // NOLINT: htslib's code
 #pragma GCC diagnostic pop
 
 /* Pairs, or votes and partners, packed so that they sort as numbers. */
@@ -43,28 +39,64 @@ static uint64_t shared_sites(const struct chunk *chunk, size_t word)
     return mask;
 }
 
+/* A stable sort of haplotypes by their symbols. Few symbols are distinct, so only those are
+ * compared. */
+struct ordering {
+    uint32_t count, *order, *sorted;
+    uint64_t *symbols, *distinct; /* the first by haplotype */
+    khash_t(symbols) * places;
+};
+
+static void sort_by_symbol(struct ordering *by)
+{
+    size_t kinds = 0;
+    kh_clear(symbols, by->places);
+    for (uint32_t i = 0; i < by->count; i++) {
+        int is_new = 0;
+        khint_t slot = kh_put(symbols, by->places, by->symbols[by->order[i]], &is_new);
+        if (is_new) by->distinct[kinds++] = kh_key(by->places, slot);
+        kh_val(by->places, slot) = is_new ? 1 : kh_val(by->places, slot) + 1;
+    }
+    ks_introsort(keys, kinds, by->distinct);
+    for (uint32_t i = 0, place = 0; i < kinds; i++) {
+        uint32_t *holders = &kh_val(by->places, kh_get(symbols, by->places, by->distinct[i]));
+        place += *holders;
+        *holders = place - *holders;
+    }
+    for (uint32_t i = 0; i < by->count; i++) {
+        khint_t slot = kh_get(symbols, by->places, by->symbols[by->order[i]]);
+        by->sorted[kh_val(by->places, slot)++] = by->order[i];
+    }
+    memcpy(by->order, by->sorted, by->count * sizeof *by->order);
+}
+
 /* For each haplotype, 2 * chunk_words() neighbours: itself where it has none. */
 static uint32_t *find_neighbours(const struct chunk *chunk, uint32_t haplotypes,
                                  const uint32_t *present, uint32_t count)
 {
     size_t words = chunk_words(chunk);
-    uint32_t *neighbours = NEW(uint32_t, 2 * words * haplotypes);
-    struct ranked *order = NEW(struct ranked, count);
-    for (uint32_t i = 0; i < count; i++) order[i].haplotype = present[i];
+    uint32_t *neighbours = NEW(uint32_t, 2 * words * haplotypes), *order = NEW(uint32_t, count);
+    struct ordering by = {count,
+                          order,
+                          NEW(uint32_t, count),
+                          NEW(uint64_t, haplotypes),
+                          NEW(uint64_t, count),
+                          kh_init(symbols)};
+    memcpy(order, present, count * sizeof *order);
     for (size_t w = 0; w < words; w++) {
         uint64_t mask = shared_sites(chunk, w);
+        for (uint32_t h = 0; h < haplotypes; h++)
+            by.symbols[h] = chunk_bits(chunk, chunk->carriers, h)[w] & mask;
+        sort_by_symbol(&by);
         for (uint32_t i = 0; i < count; i++) {
-            order[i].symbol = chunk_bits(chunk, chunk->carriers, order[i].haplotype)[w] & mask;
-            order[i].rank = i;
-        }
-        ks_introsort(ranked, count, order);
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t *beside = neighbours + 2 * (order[i].haplotype * words + w);
-            beside[0] = order[i - (i > 0)].haplotype;
-            beside[1] = order[i + (i + 1 < count)].haplotype;
+            uint32_t *beside = neighbours + 2 * (order[i] * words + w);
+            beside[0] = order[i - (i > 0)];
+            beside[1] = order[i + (i + 1 < count)];
         }
     }
-    free(order);
+    kh_destroy(symbols, by.places);
+    void *owned[] = {order, by.sorted, by.symbols, by.distinct};
+    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
     return neighbours;
 }
 
@@ -85,7 +117,7 @@ static void add_near(struct keys *pairs, const struct chunk *chunk, uint32_t hap
                 candidates[found++] = (uint64_t)votes[beside[j]] << 32 | beside[j];
             votes[beside[j]] = 0;
         }
-        ks_introsort(keys, found, candidates);
+        if (found > k) ks_ksmall(keys, found, candidates, found - k); /* the best go last */
         for (size_t j = found - MIN(found, k); j < found; j++)
             add_pair(pairs, present[i], (uint32_t)candidates[j]);
     }
