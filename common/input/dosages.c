@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -9,6 +10,7 @@ void dosages_free(struct dosages *dosages)
 {
     free(dosages->values);
     free(dosages->field);
+    free((void *)dosages->starts);
     *dosages = (struct dosages){0};
 }
 
@@ -51,6 +53,73 @@ const float *dosages_read(struct dosages *dosages, const bcf_hdr_t *header, bcf1
             for (size_t s = 0; s < samples; s++)
                 dosages->values[2 * (alt * samples + s) + copy] =
                     found ? dosages->field[columns[s] * alts + alt] : NAN;
+    }
+    return dosages->values;
+}
+
+/* How many fields precede this one in FORMAT; -1 if it is not there. */
+static int field_index(const bcf_hdr_t *header, const char *format, const char *name)
+{
+    size_t length = strlen(name);
+    for (int index = 0;; index++) {
+        const char *end = strchrnul(format, ':');
+        if ((size_t)(end - format) == length && !memcmp(format, name, length))
+            return declared(header, name) ? index : -1;
+        if (!*end) return -1;
+        format = end + 1;
+    }
+}
+
+static bool ends_field(char c)
+{
+    return c == ':' || c == '\t' || !c;
+}
+
+/* Digits with an optional point, or a point alone for NaN. Returns what follows, or NULL. */
+static const char *read_decimal(const char *text, float *value)
+{
+    enum { MOST_DIGITS = 12 };
+    const char *start = text;
+    uint64_t digits = 0, scale = 1;
+    for (; *text >= '0' && *text <= '9'; text++) digits = 10 * digits + (uint64_t)(*text - '0');
+    if (*text == '.')
+        for (text++; *text >= '0' && *text <= '9'; text++, scale *= 10)
+            digits = 10 * digits + (uint64_t)(*text - '0');
+    if (text == start || text - start > MOST_DIGITS) return NULL;
+    bool missing = *start == '.' && text == start + 1;
+    *value = missing ? NAN : (float)((double)(int64_t)digits / (double)(int64_t)scale);
+    return text;
+}
+
+/* Up to `count` values of a sample's field. Those that it lacks are NaN. */
+static bool read_values(const char *column, int index, float *values, int count)
+{
+    for (int i = 0; i < count; i++) values[i] = NAN;
+    for (; index > 0; index--) {
+        while (!ends_field(*column)) column++;
+        if (*column++ != ':') return true;
+    }
+    for (int i = 0; i < count && (column = read_decimal(column, &values[i])); i++)
+        if (*column++ != ',') return ends_field(column[-1]);
+    return false;
+}
+
+const float *dosages_from_text(struct dosages *dosages, const bcf_hdr_t *header, const char *format,
+                               const char *text, const uint32_t *columns, size_t samples)
+{
+    int both = field_index(header, format, "HDS"), first = field_index(header, format, "AP1");
+    int second = field_index(header, format, "AP2"), all = bcf_hdr_nsamples(header);
+    if (both < 0 && (first < 0 || second < 0)) return NULL;
+    if (!dosages->starts) dosages->starts = NEW(const char *, (size_t)all);
+    for (int s = 0; s < all; s++, text = strchrnul(text, '\t') + 1) dosages->starts[s] = text;
+    RESERVE(dosages->values, dosages->capacity, 2 * samples);
+    for (size_t s = 0; s < samples; s++) {
+        const char *column = dosages->starts[columns[s]];
+        float *values = dosages->values + 2 * s;
+        bool plain = both >= 0 ? read_values(column, both, values, 2)
+                               : read_values(column, first, values, 1) &&
+                                     read_values(column, second, values + 1, 1);
+        if (!plain) return NULL;
     }
     return dosages->values;
 }

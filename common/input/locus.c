@@ -283,13 +283,18 @@ static uint32_t polarity_against(const struct locus *locus, int base)
 static const uint8_t *code_dosages(struct locus *locus, int base)
 {
     size_t haplotypes = locus->haplotypes;
+    const float *sums = locus->dosages;
+    uint8_t *restrict codes = locus->dosage_codes;
+    bool reference = base == locus->reference;
     for (size_t h = 0; h < haplotypes; h++) {
-        float dosage = base == locus->reference ? 1 : locus->dosages[(size_t)base * haplotypes + h];
-        for (size_t other = 0; base == locus->reference && other < BASES; other++)
-            dosage -= locus->dosages[other * haplotypes + h];
-        dosage = bit_at(locus->uncalled, h) ? 0 : MIN(MAX(dosage, 0), 1);
-        locus->dosage_codes[h] = (uint8_t)lrintf(UINT8_MAX * dosage);
+        float dosage = reference ? 1 : sums[(size_t)base * haplotypes + h];
+        for (size_t other = 0; reference && other < BASES; other++)
+            dosage -= sums[other * haplotypes + h];
+        codes[h] = (uint8_t)lrintf(UINT8_MAX * MIN(MAX(dosage, 0), 1));
     }
+    for (size_t w = 0; w < locus->words; w++)
+        for (uint64_t left = locus->uncalled[w] & locus->everyone[w]; left; left &= left - 1)
+            codes[64 * w + (size_t)__builtin_ctzll(left)] = 0;
     return locus->dosage_codes;
 }
 

@@ -248,16 +248,19 @@ static int decode_by_htslib(struct variant_file *file)
     return decode_binary_calls(file);
 }
 
-static int decode_line_calls(struct variant_file *file)
+static bool decode_plain_line(struct variant_file *file)
 {
+    struct record *record = &file->record;
     const struct vcf_lines *lines = &file->lines;
-    const char *format = lines->columns[FORMAT];
-    bool simple = format[0] == 'G' && format[1] == 'T' && (!format[2] || format[2] == ':') &&
-                  !file->wants_dosages && !file->htslib_only;
-    if (simple && calls_from_text(&file->all, lines->columns[FIRST_SAMPLE], lines->text.end,
-                                  callable_alleles(&file->record)))
-        return 0;
-    return decode_by_htslib(file);
+    const char *format = lines->columns[FORMAT], *samples = lines->columns[FIRST_SAMPLE];
+    if (format[0] != 'G' || format[1] != 'T' || (format[2] && format[2] != ':')) return false;
+    if (file->wants_dosages && record->allele_count > 2) return false;
+    if (!calls_from_text(&file->all, samples, lines->text.end, callable_alleles(record)))
+        return false;
+    if (!file->wants_dosages || record->allele_count < 2) return true;
+    record->dosages = dosages_from_text(&file->dosages, file->header, format, samples,
+                                        file->columns, file->chosen.samples);
+    return record->dosages;
 }
 
 /* A file cut inside its last call would otherwise pass for one that ends in a haploid call. */
@@ -268,7 +271,7 @@ static int decode_line(struct variant_file *file)
         return fail_at_record(file, "over 65,535 alleles");
     const uint8_t *last = &file->all.alleles[2 * file->all.samples - 1];
     bool was_diploid = file->has_calls && *last != CALL_ABSENT;
-    if (decode_line_calls(file) < 0) return -1;
+    if ((file->htslib_only || !decode_plain_line(file)) && decode_by_htslib(file) < 0) return -1;
     file->has_calls = true;
     if (!unterminated || !was_diploid || *last != CALL_ABSENT || last[-1] == CALL_MISSING) return 0;
     return fail_at_record(file, "the file is truncated inside a genotype");

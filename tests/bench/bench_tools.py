@@ -47,8 +47,8 @@ class Size:
 
     def __str__(self) -> str:
         return (
-            f"{self.haplotypes} haplotypes, {self.length / 1e6:g} Mb and {self.many:,} pairs, or "
-            f"{self.some} for text, arrays, networks, truth and the flow model"
+            f"{self.haplotypes} haplotypes, {self.length / 1e6:g} Mb, {self.many:,} pairs "
+            f"({self.some} for networks, the flow model, true-tmrca, text and .npy)"
         )
 
 

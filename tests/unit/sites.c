@@ -1,4 +1,5 @@
 /* From records to the sites, variants and genotypes of a chunk. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -218,6 +219,34 @@ static void print_random_record(FILE *text, struct random *random, int position,
     fputc('\n', text);
 }
 
+static void print_dosage(FILE *text, struct random *random, char before)
+{
+    if (random_below(random, 10) == 0)
+        fprintf(text, "%c.", before);
+    else
+        fprintf(text, "%c%.*f", before, (int)random_below(random, 7), random_uniform(random));
+}
+
+/* Some samples lack the last value, or both. */
+static void print_imputed_record(FILE *text, struct random *random, int position, int samples)
+{
+    bool beagle = random_below(random, 2);
+    fprintf(text, "1 %d . A C . . . GT:DP:%s", position, beagle ? "AP1:AP2" : "HDS");
+    for (int s = 0; s < samples; s++) {
+        uint64_t values = s ? random_below(random, 10) : 2;
+        fputs(" 0|1:7", text);
+        if (values > 0) print_dosage(text, random, ':');
+        if (values > 1) print_dosage(text, random, beagle ? ':' : ',');
+    }
+    fputc('\n', text);
+}
+
+static void assert_same_dosages(const struct record *a, const struct record *b)
+{
+    for (size_t h = 0; h < 2 * a->calls->samples; h++)
+        assert_true(isnan(a->dosages[h]) ? isnan(b->dosages[h]) : a->dosages[h] == b->dosages[h]);
+}
+
 static void assert_same_calls(const struct calls *a, const struct calls *b)
 {
     assert_memory_equal(a->alleles, b->alleles, 2 * a->samples);
@@ -225,14 +254,14 @@ static void assert_same_calls(const struct calls *a, const struct calls *b)
         assert_int_equal(!a->regular && a->unphased[s], !b->regular && b->unphased[s]);
 }
 
-static void compare_parsers(int records)
+static void compare_parsers(int records, bool dosages)
 {
     struct variant_file files[2];
     struct samples samples[2] = {0};
     for (int i = 0; i < 2; i++) {
         assert_int_equal(variant_file_open(&files[i], path, 1, &samples[i].all), 0);
         assert_int_equal(samples_choose(&samples[i], NULL, NULL), 0);
-        assert_int_equal(variant_file_choose(&files[i], &samples[i], false), 0);
+        assert_int_equal(variant_file_choose(&files[i], &samples[i], dosages), 0);
         files[i].htslib_only = i;
     }
     for (int r = 0; r < records; r++) {
@@ -241,6 +270,7 @@ static void compare_parsers(int records)
             assert_int_equal(variant_file_decode(&files[i]), 0);
         }
         assert_same_calls(files[0].record.calls, files[1].record.calls);
+        if (dosages) assert_same_dosages(&files[0].record, &files[1].record);
     }
     assert_int_equal(files[0].line_for_htslib.l, 0); /* so the two really were different parsers */
     for (int i = 0; i < 2; i++) {
@@ -249,9 +279,8 @@ static void compare_parsers(int records)
     }
 }
 
-static void our_parser_agrees_with_htslib(void **state)
+static void compare_on_random_files(bool dosages)
 {
-    (void)state;
     enum { RECORDS = 300 };
     struct random random = {1};
     for (int samples = 1; samples < 100; samples += 1 + samples / 2) {
@@ -259,13 +288,21 @@ static void our_parser_agrees_with_htslib(void **state)
         for (int s = 0; s < samples; s++) end += sprintf(end, "%sS%d", s ? " " : "", s);
         size_t size;
         FILE *text = open_memstream(&body, &size);
-        for (int r = 0; r < RECORDS; r++) print_random_record(text, &random, r + 1, samples);
+        for (int r = 0; r < RECORDS; r++)
+            (dosages ? print_imputed_record : print_random_record)(text, &random, r + 1, samples);
         fclose(text);
         write_vcf(names, body);
         free(body);
-        compare_parsers(RECORDS);
+        compare_parsers(RECORDS, dosages);
         unlink(path);
     }
+}
+
+static void our_parser_agrees_with_htslib(void **state)
+{
+    (void)state;
+    compare_on_random_files(false);
+    compare_on_random_files(true);
 }
 
 int main(void)
