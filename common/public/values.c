@@ -82,16 +82,32 @@ double *coalpipe_get_values(struct coalpipe_stream *stream, enum coalpipe_value 
     return stream->arrays[kind];
 }
 
-static bool is_possible(enum coalpipe_value value, double x)
+/* Each returns the index of the first value that is impossible, or the lane's count. */
+static size_t encode_means(const struct lane *lane, const double *values, const double *known)
 {
-    if (value == COALPIPE_MEAN) return isnan(x) || x >= 0;
-    return value == COALPIPE_SHAPE ? x > 0 : x >= 0 && x <= 1;
+    for (size_t p = 0; p < lane->count; p++) {
+        uint16_t *code = &lane->mean[p * lane->stride];
+        if (known && values[p] == known[*code]) continue;
+        if (values[p] < 0) return p;
+        *code = p && values[p] == values[p - 1] ? *(code - lane->stride) : mean_encode(values[p]);
+    }
+    return lane->count;
 }
 
-static uint16_t encode(enum coalpipe_value value, double x)
+static size_t encode_shapes(const struct lane *lane, const double *values)
 {
-    if (value == COALPIPE_MEAN) return mean_encode(x);
-    return value == COALPIPE_SHAPE ? shape_encode(x) : (uint16_t)lround(x * 255);
+    size_t p = 0;
+    for (; p < lane->count && values[p] > 0; p++)
+        lane->shape[p * lane->stride] = shape_encode(values[p]);
+    return p;
+}
+
+static size_t encode_breakpoints(const struct lane *lane, const double *values)
+{
+    size_t p = 0;
+    for (; p < lane->count && values[p] >= 0 && values[p] <= 1; p++)
+        lane->breakpoint[p * lane->stride] = (uint8_t)lround(values[p] * 255);
+    return p;
 }
 
 int coalpipe_set_values(struct coalpipe_stream *stream, enum coalpipe_value value,
@@ -106,17 +122,12 @@ int coalpipe_set_values(struct coalpipe_stream *stream, enum coalpipe_value valu
                            NAMES[kind]);
 
     const struct lane lane = current_lane(stream);
-    uint8_t *small = value == COALPIPE_SHAPE ? lane.shape : lane.breakpoint;
-    uint16_t code = 0;
-    for (size_t p = 0; p < lane.count; p++) {
-        if (!is_possible(value, values[p]))
-            return handle_fail(stream, "%g cannot be among the %s", values[p], NAMES[kind]);
-        if (!p || values[p] != values[p - 1]) code = encode(value, values[p]);
-        if (value == COALPIPE_MEAN)
-            lane.mean[p * lane.stride] = code;
-        else
-            small[p * lane.stride] = (uint8_t)code;
-    }
+    const double *known = stream->held & COALPIPE_MEAN ? stream->means : NULL;
+    size_t done = value == COALPIPE_MEAN    ? encode_means(&lane, values, known)
+                  : value == COALPIPE_SHAPE ? encode_shapes(&lane, values)
+                                            : encode_breakpoints(&lane, values);
+    if (done < lane.count)
+        return handle_fail(stream, "%g cannot be among the %s", values[done], NAMES[kind]);
     stream->held = values_implied(stream->held | value);
     return 0;
 }
