@@ -43,6 +43,17 @@ records() {
     holds "$sites > 70 && $sites <= 101 && $wrong > 0.085 && $wrong <= 0.1"
 }
 
+@test "an array's design sets its frequencies and its spacing" {
+    minor() { records "$1" | awk '{ n = gsub(/1\||\|1/, "&") + gsub(/1\|1/, "&"); f = n / (2 * (NF - 9)); print (f < 0.5 ? f : 1 - f) }'; }
+    mean() { awk '{ sum += $1 } END { print sum / NR }'; }
+    small --array 60 --array-weight 0 random
+    small --array 60 --array-weight 2 common
+    holds "$(records common | wc -l) == 60 && $(minor common | mean) > 1.4 * $(minor random | mean)"
+    small --length 200kb --array 40 --array-weight 0 --array-even --array-min-maf 0.2 even
+    holds "$(minor even | sort -g | head -n 1) >= 0.2 && $(records even | wc -l) > 20"
+    [ -z "$(records even | awk '{ print int(($2 - 1) / 5000) }' | uniq -d)" ]
+}
+
 @test "imputation adds sites with allele probabilities" {
     command -v beagle || skip "no Beagle"
     small --array 150 --impute 200 imputed

@@ -1,4 +1,4 @@
-"""What separates observed genotypes from true ones: arrays, errors and missing information.
+"""What separates observed genotypes from true ones: errors and missing information.
 
 The errors are those of Nait Saada et al. (2023), the CoalNN paper.
 """
@@ -8,37 +8,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import tskit
 
+from .array import Array
 from .calls import MISSING, Calls
 from .population import Integers
-
-# The share of the UK Biobank array's SNPs at or under each minor allele frequency.
-ARRAY_SPECTRUM = {0: 0, 0.01: 0.148, 0.05: 0.507, 0.1: 0.639, 0.2: 0.767, 0.3: 0.856, 0.4: 0.931}
 
 
 @dataclass(frozen=True)
 class Assay:
-    array_snps: int | None = None
+    array: Array | None = None
     panel_haplotypes: int = 0  # to impute from
     beagle: str = "beagle"
     genotype_error: float = 0
     switch_error: float = 0
     missing: float = 0
     unknown_ancestral: float = 0
-
-
-def array_sites(calls: Calls, snps: int, rng: np.random.Generator) -> Integers:
-    """At most about `snps` sites: a frequency bin with too few gives all that it has."""
-    haplotypes = calls.derived.shape[1]
-    carriers = calls.derived.sum(axis=1, dtype=np.int64)
-    bins = np.searchsorted(
-        list(ARRAY_SPECTRUM), np.minimum(carriers, haplotypes - carriers) / haplotypes
-    )
-    quotas = np.diff([*ARRAY_SPECTRUM.values(), 1]) * snps
-    chosen = [
-        rng.permutation(np.flatnonzero(bins == index))[: round(quota)]
-        for index, quota in enumerate(quotas, 1)
-    ]
-    return np.sort(np.concatenate(chosen))
 
 
 def with_genotype_errors(calls: Calls, rate: float, rng: np.random.Generator) -> Calls:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import SimulationError, dataset
 from .ancestry import Process, Sweep
+from .array import Array
 from .assay import Assay
 from .impute import beagle_command
 from .inputs import read_history, read_map
@@ -54,8 +55,11 @@ def process_of(options: Namespace) -> Process:
 
 
 def assay_of(options: Namespace) -> Assay:
+    array = options.array and Array(
+        options.array, options.array_weight, bool(options.array_even), options.array_min_maf or 0
+    )
     return Assay(
-        array_snps=options.array,
+        array=array,
         panel_haplotypes=options.impute or 0,
         beagle=options.beagle or "beagle",
         genotype_error=options.genotype_error or 0,

@@ -9,6 +9,7 @@ import numpy as np
 import tskit
 
 from . import SimulationError, ancestry, assay, truth
+from .array import array_sites
 from .calls import Calls, write_vcf
 from .impute import impute
 from .population import History, Population
@@ -34,8 +35,8 @@ def observe(
     studied = trees.num_samples - how.panel_haplotypes
     everyone = Calls.from_trees(trees)
     calls = everyone.of(slice(studied))
-    if how.array_snps:
-        calls = calls.at(assay.array_sites(calls, how.array_snps, rng))
+    if how.array:
+        calls = calls.at(array_sites(calls, how.array, trees.sequence_length, rng))
     if how.genotype_error:
         calls = assay.with_genotype_errors(calls, how.genotype_error, rng)
     if how.switch_error:

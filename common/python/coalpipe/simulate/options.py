@@ -25,6 +25,9 @@ NEEDS = {
     "selection": "sweep",
     "sweep_frequency": "sweep",
     "sweep_ended": "sweep",
+    "array_weight": "array",
+    "array_even": "array_weight",
+    "array_min_maf": "array",
     "impute": "array",
     "beagle": "impute",
 }
@@ -84,6 +87,9 @@ GROUPS: dict[str, list[Option]] = {
     ],
     "genotyping": [
         ("--array", "SNPS", whole(1, 1e9), "keep this many sites, as an array would"),
+        ("--array-weight", "POWER", real(0, 4), "draw them by this power of their heterozygosity"),
+        ("--array-even", "", bool, "draw one from each of SNPS equal windows"),
+        ("--array-min-maf", "F", real(0, 0.5), "draw none with a rarer minor allele"),
         ("--impute", "HAPLOTYPES", whole(2, 1e6, even=True), "impute from a panel of this size"),
         ("--beagle", "PROGRAM", str, "Beagle 5, or its .jar (default beagle)"),
         ("--genotype-error", "RATE", SHARE, "share of each haplotype's alleles to flip"),
@@ -113,7 +119,10 @@ def make_parser() -> argparse.ArgumentParser:
     for title, options in GROUPS.items():
         group = parser.add_argument_group(title)
         for name, metavar, convert, text in options:
-            group.add_argument(name, metavar=metavar, type=convert, help=text)
+            if convert is bool:
+                group.add_argument(name, action="store_const", const=True, help=text)
+            else:
+                group.add_argument(name, metavar=metavar, type=convert, help=text)
     return parser
 
 
