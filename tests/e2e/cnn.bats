@@ -91,6 +91,22 @@ train() {
     holds "$(furthest own other) < 1.006"
 }
 
+# Not --uninitialized: after a write to part of a buffer, Oclgrind 21.10 takes the rest for undefined.
+@test "training in the shape for GPUs is clean under Oclgrind" {
+    command -v oclgrind || skip "no Oclgrind"
+    ! ldd "$(command -v cnn-train)" | grep libasan || skip "Oclgrind and ASan cannot share a process"
+    printf '%s\n' "inputs sequence" "loss gamma" "site conv 2" "site conv 12 relu" "pair conv 4" \
+        "pair pick" "pair conv 4 width 3 relu residual" "pair conv 3 relu" >towers
+    printf '%s\n' "inputs published" "loss paper" "pair norm" "pair conv 4 width 5 dilation 2" \
+        "pair norm" "pair conv 3 relu" >norms
+    for layers in towers norms; do
+        COALPIPE_KERNELS=gpu oclgrind --data-races --check-api --log found cnn-train \
+            --architecture $layers --steps 1 --epoch 1 --windows 1 --pairs 1 --sites 40 \
+            --validation "$TRUTH" -o $layers.model "$TRUTH"
+        cmp found /dev/null
+    done
+}
+
 @test "an array is refused as sequence, and its own model reads it better" {
     gzip -dc "$EXAMPLES/data/data.vcf.gz" | awk '/^#/ || gsub(/1\||\|1/, "&") > 3 && NR % 2 == 0' >array.vcf
     vcf2pairs --mu 1.25e-8 --map "$EXAMPLES/data/genetic.map" --random-pairs 40 \
