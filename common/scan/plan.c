@@ -30,6 +30,8 @@ bool plan_from_settings(struct scan_plan *plan, const struct bytes *settings)
     const char *end = (const char *)settings->data + settings->size;
     if (name < end && end[-1]) return false;
     for (; name < end; name += strlen(name) + 1) strings_add(&plan->group_names, name);
+    for (uint32_t k = 0; k < MIN(rules->threshold_count, MOST_THRESHOLDS); k++)
+        if (!(rules->thresholds[k] >= 1 && rules->thresholds[k] <= 1e8)) return false;
     return rules->step > 0 && rules->window > 0 && rules->window <= MOST_POSITION &&
            rules->window % rules->step == 0 && rules->window / rules->step <= MOST_STEPS_A_WINDOW &&
            rules->threshold_count > 0 && rules->threshold_count <= MOST_THRESHOLDS &&

@@ -60,6 +60,9 @@ stream_seeds() {
     seed stream 0 "$stored/pairs.zst"
     for shard in 1 2; do pairs -r chr1:1-6000 --shard $shard/2 | decode >shard$shard; done
     seed stream "3 4 7 10 12" shard1 shard2
+    vcf2pairs --print-regions 2 small.vcf 2>/dev/null >regions
+    for part in 1 2; do pairs -r "$(sed -n ${part}p regions)" | decode >region$part; done
+    seed stream "7 10" region1 region2
 }
 
 summary_seeds() {
@@ -70,6 +73,8 @@ summary_seeds() {
         tmrca-scan --partial --window 2000 --step 1000 --probabilities --populations populations \
             --between A,B shard$shard >windows$shard
     done
+    for part in 1 2; do tmrca-scan --partial region$part >region-scan$part; done
+    seed summary "3 5" region-scan1 region-scan2
     datevar --partial near-tmrcas >near-ages
     datevar --partial network >network-ages
     seed summary "0 1 2" ages1 ages2
