@@ -137,6 +137,8 @@ static int convert_records(struct listing *listing, htsFile *to, bcf_hdr_t *head
         line->s[line->l] = '\0';
         if (vcf_parse(line, header, record) < 0 || record->errcode)
             result = fail("a record on %s cannot be written as BCF", line->s);
+        else if (record->pos >= INT32_MAX)
+            result = fail("BCF cannot hold a position past 2,147,483,647: write VCF or a table");
         else if (bcf_write(to, header, record) < 0)
             result = temporary_failed();
     }

@@ -52,3 +52,7 @@ holds() {
 make_here() {
     make --silent --no-print-directory -C "$ROOT" "$@"
 }
+
+is_sanitized() {
+    grep -qa '__[at]san_init' "$(command -v vcf2pairs)"
+}
