@@ -3,6 +3,7 @@
 # make check    the same tests on one build; UNIT= and E2E= choose among them
 # make install  programs, manuals and the stream library, under DESTDIR, PREFIX and LIBDIR
 # make uninstall, make dist (a tarball) and make deb (Debian packages, in build)
+# make races    the threaded tools under ThreadSanitizer
 # make fit      the programs that fit shipped constants, in build/fit
 #
 # Sources are found by pattern. A folder of common/ that needs more, such as a library or an

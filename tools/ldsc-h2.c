@@ -86,7 +86,7 @@ static struct options parse_options(int argc, char **argv)
     for (size_t i = 0; i < args.count; i++)
         if (!o.traits.count || strcmp(args.operands[i], "-") != 0)
             strings_add(&o.traits, args.operands[i]);
-    o.threads = MIN(args.threads, MOST_BLAS_CALLERS);
+    o.threads = blas_use_calling_threads(args.threads);
     return o;
 }
 
@@ -255,7 +255,6 @@ static int run(const struct options *o)
 
 int main(int argc, char **argv)
 {
-    blas_use_calling_threads();
     struct options options = parse_options(argc, argv);
     int result = run(&options);
     strings_free(&options.traits);

@@ -1,5 +1,6 @@
 #include "base/lines.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +27,10 @@ void lines_discard(struct lines *lines)
 
 ssize_t lines_read_bgzf(void *source, void *to, size_t size)
 {
-    return bgzf_read(source, to, size);
+    errno = 0;
+    ssize_t got = bgzf_read(source, to, size);
+    if (got < 0) exit_if_out_of_memory();
+    return got;
 }
 
 /* Keep what is unread, and append to it. Returns how many bytes came, or a negative number. */

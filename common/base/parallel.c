@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -21,8 +22,9 @@ static void *start_worker(void *argument)
     return NULL;
 }
 
-/* Work is claimed dynamically, so if the system refuses a thread the others do its share. */
-static void run_workers(int threads, void (*run)(void *, int), void *shared)
+/* Work is claimed dynamically, so if the system refuses a thread the others do its share.
+ * Returns how many there were. */
+static int run_workers(int threads, void (*run)(void *, int), void *shared)
 {
     struct worker *workers = NEW(struct worker, (size_t)threads);
     int started = 1;
@@ -33,6 +35,26 @@ static void run_workers(int threads, void (*run)(void *, int), void *shared)
     run(shared, 0);
     for (int i = 1; i < started; i++) pthread_join(workers[i].thread, NULL);
     free(workers);
+    return started;
+}
+
+static void do_nothing(void *shared, int worker)
+{
+    (void)shared, (void)worker;
+}
+
+int parallel_room(int threads)
+{
+    return run_workers(threads, do_nothing, NULL);
+}
+
+/* ThreadSanitizer sees a race only between items that are in hand at once, so under it no worker
+ * may finish a short job before the others have started. */
+static void let_others_claim(void)
+{
+#ifdef __SANITIZE_THREAD__
+    usleep(1000);
+#endif
 }
 
 struct pipeline_run {
@@ -64,6 +86,7 @@ static void run_pipeline(void *shared, int worker)
         size_t ticket = run->taken++;
         if (got <= 0) run->drained = true;
         pthread_mutex_unlock(&run->taking);
+        let_others_claim();
 
         if (got < 0 || (got > 0 && run->steps->work(run->context, worker) < 0)) run->failed = true;
         if (got <= 0) return;
@@ -92,7 +115,10 @@ struct loop {
 static void run_loop(void *shared, int worker)
 {
     struct loop *loop = shared;
-    for (size_t i; (i = loop->next++) < loop->count;) loop->body(loop->context, worker, i);
+    for (size_t i; (i = loop->next++) < loop->count;) {
+        let_others_claim();
+        loop->body(loop->context, worker, i);
+    }
 }
 
 void parallel_for(int threads, size_t count, void (*body)(void *, int, size_t), void *context)

@@ -20,4 +20,7 @@ int parallel_pipeline(int threads, const struct pipeline *steps, void *context);
 void parallel_for(int threads, size_t count, void (*body)(void *context, int worker, size_t index),
                   void *context);
 
+/* How many of this many threads, the caller included, the system has room for at present. */
+int parallel_room(int threads);
+
 #endif

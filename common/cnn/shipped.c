@@ -43,10 +43,14 @@ static int read_architecture(const char *path, kstring_t *text)
     struct table table;
     int got = table_open(&table, path);
     while (got >= 0 && (got = table_next(&table)) > 0) {
-        for (size_t i = 0; i < table.count; i++) ksprintf(text, i ? " %s" : "%s", table.fields[i]);
+        for (size_t i = 0; i < table.count && table.fields[i][0] != '#'; i++)
+            ksprintf(text, i ? " %s" : "%s", table.fields[i]);
         kputc('\n', text);
         if (text->l > LONGEST_ARCHITECTURE) got = fail("%s is too long for an architecture", path);
     }
+    if (got == 0 && !text->l) got = fail("%s is empty: it has no layers", table.name);
+    /* Lines that are pasted from a formatted page have spaces that do not break. */
+    for (char *at = text->s; at && (at = strstr(at, "\xC2\xA0"));) memset(at, ' ', 2);
     table_close(&table);
     return got;
 }

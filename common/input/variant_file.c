@@ -11,6 +11,7 @@
 #include <htslib/hfile.h>
 
 #include "base/number.h"
+#include "base/parallel.h"
 #include "input/vcf_header.h"
 #include "stream/chunk.h"
 
@@ -48,7 +49,8 @@ static int open_handle(struct variant_file *file, const char *path)
     ssize_t got = hpeek(bytes, start, sizeof start);
     if (got == 3 && !memcmp(start, "\xEF\xBB\xBF", 3)) got = hread(bytes, start, 3);
     int cause = errno;
-    if (got > 0) file->file = hts_hopen(bytes, path, "r");
+    errno = 0;
+    if (got > 0 && !(file->file = hts_hopen(bytes, path, "r"))) exit_if_out_of_memory();
     if (!file->file) hclose_abruptly(bytes);
     if (got < 0) return fail("cannot read %s: %s", file->name, strerror(cause));
     if (got == 0 || (file->file && file->file->format.format == empty_format))
@@ -93,14 +95,21 @@ static int read_header(struct variant_file *file, struct names *samples)
     return 0;
 }
 
+/* htslib starts one more thread to read, and waits for ever if the system refuses that one. */
+static void start_inflating(htsFile *file, int threads)
+{
+    enum { OTHERS = 3 }; /* the caller, the reader, and room to spare for their buffers */
+    int inflaters = parallel_room(threads - 1 + OTHERS) - OTHERS;
+    if (inflaters > 0) hts_set_threads(file, inflaters);
+}
+
 int variant_file_open(struct variant_file *file, const char *path, int threads,
                       struct names *samples)
 {
     *file = (struct variant_file){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
     hts_set_log_level(HTS_LOG_OFF);
     if (open_handle(file, path) < 0 || read_header(file, samples) < 0) return -1;
-    if (threads > 1 && file->file->format.compression == bgzf)
-        hts_set_threads(file->file, threads - 1);
+    if (threads > 1 && file->file->format.compression == bgzf) start_inflating(file->file, threads);
     if (!(file->binary = bcf_init())) out_of_memory();
     calls_init(&file->all, samples->list.count);
     return 0;

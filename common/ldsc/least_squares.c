@@ -1,7 +1,11 @@
 #include "ldsc/least_squares.h"
 
+#include <sched.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -10,15 +14,61 @@
 
 enum { ROWS_AT_ONCE = 256 };
 
-/* OpenBLAS starts a thread for each core as it loads, and they spin for a while unless stopped. */
-extern int stop_blas_threads(void) __asm__("blas_thread_shutdown_") __attribute__((weak));
-
-void blas_use_calling_threads(void)
-{
 #ifdef OPENBLAS_VERSION
-    openblas_set_num_threads(1);
-    if (stop_blas_threads) stop_blas_threads();
+/* As it loads, OpenBLAS starts a thread with a large buffer for each processor, and hangs if there
+ * is no room for them. So it is shown a single processor until it has loaded. */
+static cpu_set_t processors;
+
+static void hide_processors(void)
+{
+    cpu_set_t one = {0};
+    int current = sched_getcpu();
+    if (current < 0 || sched_getaffinity(0, sizeof processors, &processors) < 0) return;
+    CPU_SET((size_t)current, &one);
+    sched_setaffinity(0, sizeof one, &one);
+}
+__attribute__((section(".preinit_array"),
+               used)) static void (*before_libraries)(void) = hide_processors;
+
+__attribute__((constructor)) static void show_processors(void)
+{
+    if (CPU_COUNT(&processors)) sched_setaffinity(0, sizeof processors, &processors);
+}
+
+/* Each caller needs such a buffer too. Those that are given back are kept for later calls. */
+extern void *blas_memory_alloc(int) __attribute__((weak));
+extern void blas_memory_free(void *) __attribute__((weak));
+enum { BLAS_BUFFER_SIZE = 130 << 20 };
+
+static bool has_room(size_t size)
+{
+    void *trial = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+/* Buffers beyond the first leave at least as much again for the data. */
+static int take_buffers(int wanted)
+{
+    void *buffers[MOST_BLAS_CALLERS];
+    int taken = 0;
+    while (taken < wanted && has_room((size_t)BLAS_BUFFER_SIZE * (taken ? (size_t)taken + 2 : 1)))
+        buffers[taken++] = blas_memory_alloc(0);
+    if (!taken) out_of_memory();
+    for (int i = 0; i < taken; i++) blas_memory_free(buffers[i]);
+    return taken;
+}
 #endif
+
+int blas_use_calling_threads(int wanted)
+{
+    wanted = MIN(wanted, MOST_BLAS_CALLERS);
+#ifdef OPENBLAS_VERSION
+    struct rlimit limit;
+    openblas_set_num_threads(1);
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && blas_memory_alloc)
+        return take_buffers(wanted);
+#endif
+    return wanted;
 }
 
 void products_init(struct products *products, size_t width)

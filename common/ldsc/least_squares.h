@@ -9,8 +9,8 @@
 enum { MOST_BLAS_CALLERS = 48 };
 
 /* Call once, first. Each caller then does its own sums, in an order that no thread count changes.
- */
-void blas_use_calling_threads(void);
+ * Returns how many of the threads `wanted` may call. */
+int blas_use_calling_threads(int wanted);
 
 /* Sums of products of columns, to which rows are added one at a time. */
 struct products {

@@ -9,6 +9,7 @@
 
 #include <htslib/hts_endian.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/memory.h"
 
@@ -92,6 +93,7 @@ static ssize_t next_unpacked(struct source *source, uint8_t *to, size_t size)
     for (ZSTD_outBuffer out = {to, size, 0};;) {
         if (source->inside_frame || held->pos < held->size) {
             size_t wanted = ZSTD_decompressStream(source->zstd, &out, held);
+            if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation) out_of_memory();
             if (ZSTD_isError(wanted))
                 return fail("%s is damaged: %s", source->name, ZSTD_getErrorName(wanted));
             source->inside_frame = wanted > 0;

@@ -35,9 +35,9 @@ make_inputs() {
 # everywhere RESULTS: the function, given a start, prints the same wherever the data lie.
 everywhere() {
     for start in "$HOME_START" "${FAR_STARTS[@]}"; do
-        cd "$BATS_FILE_TMPDIR/$start"
+        cd "$BATS_FILE_TMPDIR/$start" || return
         "$1" "$start" >"$BATS_TEST_TMPDIR/$start"
-        cd "$BATS_TEST_TMPDIR"
+        cd "$BATS_TEST_TMPDIR" || return
         [ "$(wc -l <"$start")" -gt 5 ]
         diff "$HOME_START" "$start"
     done
@@ -159,7 +159,7 @@ scored() {
     }' >data.vcf
     vcf2pairs --ne 10000 data.vcf | gsmc-forward --allow-thinned | gsmc-backward -o tmrcas
     tmrca-scan --recent 30000 --min-callable 0 tmrcas >points
-    tmrca-scan --recent 30000 --min-callable 0 -w 1M --partial tmrcas | tmrca-scan --min-callable 0 >window
+    tmrca-scan --recent 30000 -w 1M --partial tmrcas | tmrca-scan --min-callable 0 >window
     [ "$(column points window) $(column pairs window)" = "8300 523776" ]
     for name in recent mean_tmrca; do
         mean=$(column $name points | awk '{ sum += $1 } END { print sum / NR }')

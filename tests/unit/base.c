@@ -1,4 +1,4 @@
-/* Numbers as text, ordered threads, and the baseline's vector arithmetic. */
+/* Numbers as text, tables, ordered threads, and the baseline's vector arithmetic. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/table.h"
 #include "simd/lanes.h"
 #include "support/unit.h"
 
@@ -114,11 +115,23 @@ static void the_logarithm_has_seven_digits(void **state)
     }
 }
 
+static void a_table_stops_after_its_most_lines(void **state)
+{
+    struct table table;
+    (void)state;
+    assert_int_equal(table_open(&table, "examples/data/genetic.map"), 0);
+    table.most_lines = 3;
+    for (int row = 0; row < 3; row++) assert_int_equal(table_next(&table), 1);
+    assert_int_equal(table_next(&table), -1);
+    table_close(&table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_read_as_strtod_reads_them),
         cmocka_unit_test(reals_are_written_to_five_digits),
+        cmocka_unit_test(a_table_stops_after_its_most_lines),
         cmocka_unit_test(a_pipeline_keeps_its_order_and_stops_at_a_failure),
         cmocka_unit_test(multiply_add_rounds_once),
         cmocka_unit_test(the_logarithm_has_seven_digits),

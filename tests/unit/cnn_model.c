@@ -92,6 +92,20 @@ static void damage_is_noticed(void **state)
     }
 }
 
+static void a_negative_variance_is_refused(void **state)
+{
+    kstring_t bytes = small_checkpoint();
+    struct model model;
+    (void)state;
+    assert_int_equal(model_decode(&model, bytes.s, bytes.l, "test"), 0);
+    model.parameters[model.network.total - 1] = -1;
+    model_encode(&model, ks_clear(&bytes));
+    model_free(&model);
+    assert_int_equal(model_decode(&model, bytes.s, bytes.l, "negative"), -1);
+    model_free(&model);
+    ks_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +113,7 @@ int main(void)
         cmocka_unit_test(unsound_architectures_are_refused),
         cmocka_unit_test(a_file_reads_back_as_it_was_written),
         cmocka_unit_test(damage_is_noticed),
+        cmocka_unit_test(a_negative_variance_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

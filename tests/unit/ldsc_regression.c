@@ -134,6 +134,6 @@ int main(void)
         cmocka_unit_test(scores_that_are_collinear_but_for_rounding_are_refused),
         cmocka_unit_test(distributions_have_their_known_values),
         cmocka_unit_test(random_effects_widen_only_for_disagreement)};
-    blas_use_calling_threads();
+    blas_use_calling_threads(1);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
