@@ -4,19 +4,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <htslib/bgzf.h>
 #include <zstd.h>
 
+#include "base/last_act.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/staged_file.h"
-#include "base/unfinished.h"
 
 enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1 };
 
@@ -24,14 +26,31 @@ struct output {
     int fd;
     char *name;
     struct staged_file file;
-    struct unfinished unfinished;
     BGZF *bgzf;
     ZSTD_CCtx *zstd;
     enum output_kind kind;
     bool failed, sent, in_row;
+    bool redirected; /* text on standard output, which is a file: so a write never waits */
     size_t used;
     char buffer[BUFFER_SIZE];
 };
+
+static atomic_bool table_under_way; /* in a redirected output */
+
+static void mark_unfinished(void)
+{
+    static const char line[] = "\nINCOMPLETE: the program that wrote this was stopped\n";
+    if (atomic_exchange(&table_under_way, false))
+        (void)!write(STDOUT_FILENO, line, sizeof line - 1);
+}
+
+static void watch_if_redirected(struct output *out)
+{
+    static struct last_act marking = {.run = mark_unfinished};
+    struct stat file;
+    out->redirected = fstat(out->fd, &file) == 0 && S_ISREG(file.st_mode);
+    if (out->redirected) last_act_add(&marking);
+}
 
 static void write_failed(struct output *out, const char *why)
 {
@@ -74,7 +93,7 @@ static void send_parts(struct output *out, const struct iovec *parts, size_t cou
         if (parts[i].iov_len) all[filled++] = parts[i];
     out->used = 0;
     out->sent |= filled > 0;
-    if (filled && !out->failed) unfinished_advance(&out->unfinished, all, filled);
+    if (filled && out->redirected) table_under_way = true;
     if (!out->zstd && !out->bgzf) send_raw(out, all, filled);
     for (const struct iovec *part = all; part < all + filled && !out->failed; part++) {
         if (out->zstd) send_zstd(out, part->iov_base, part->iov_len, ZSTD_e_continue);
@@ -103,7 +122,7 @@ struct output *output_open(const char *path, enum output_kind kind)
     out->fd = STDOUT_FILENO;
     out->name = xstrdup(named ? path : "standard output");
     out->kind = kind;
-    if (!named && kind == OUTPUT_TEXT) out->unfinished = unfinished_begin(out->fd);
+    if (!named && kind == OUTPUT_TEXT) watch_if_redirected(out);
     int result = named ? open_named(out, path) : 0;
     if (result == 0 && kind == OUTPUT_BINARY && isatty(out->fd))
         result = fail("will not write binary data to a terminal: pipe it on, or use -o FILE");
@@ -203,7 +222,7 @@ int output_close(struct output *out, int result)
     if (result == 0 || mark) output_flush(out);
     if (result == 0 && out->zstd) send_zstd(out, NULL, 0, ZSTD_e_end);
     if (out->bgzf && bgzf_close(out->bgzf) < 0) write_failed(out, strerror(errno));
-    if (!out->failed && unfinished_end(&out->unfinished) < 0) write_failed(out, strerror(errno));
+    if (out->redirected) table_under_way = false;
     if (out->fd >= 0 && close(out->fd) < 0) write_failed(out, strerror(errno));
     result = staged_file_finish(&out->file, out->failed ? -1 : result);
     ZSTD_freeCCtx(out->zstd);

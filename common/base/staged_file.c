@@ -1,7 +1,6 @@
 #include "base/staged_file.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/last_act.h"
 #include "base/memory.h"
 
 static struct staged_file *pending;
@@ -18,27 +18,10 @@ static void remove_pending(void)
     for (struct staged_file *file = pending; file; file = file->next) unlink(file->temporary);
 }
 
-static void remove_and_die(int number)
-{
-    remove_pending();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void install_handlers(void)
-{
-    static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-    static bool installed;
-    if (installed) return;
-    installed = true;
-    atexit(remove_pending);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], remove_and_die) == SIG_IGN) signal(fatal[i], SIG_IGN);
-}
-
 static int open_temporary(struct staged_file *file, mode_t mode)
 {
-    install_handlers();
+    static struct last_act removal = {.run = remove_pending};
+    last_act_add(&removal);
     char *temporary = xformat("%s.partial-XXXXXX", file->path);
     int fd = mkostemp(temporary, O_CLOEXEC);
     if (fd < 0) {
