@@ -15,8 +15,7 @@ struct feed {
     struct variant_file file;
     struct samples samples;
     struct bed regions;
-    struct plan_part part; /* its count is 0 unless the regions were printed */
-    struct inputs inputs;  /* with regions */
+    struct inputs inputs; /* with regions */
     struct masks masks;
     struct rates rates;
     struct ancestral *ancestral;
@@ -57,7 +56,6 @@ static int open_inputs(struct feed *feed)
                    &feed->samples) < 0 ||
         (options->ancestral && !(feed->ancestral = ancestral_open(options->ancestral))))
         return -1;
-    if (options->region) feed->part = regions_part(options->region);
     if (file->contigs.list.count &&
         masks_check_overlap(&feed->masks, &file->contigs, &file->contigs, file->name) < 0)
         return -1;
@@ -92,12 +90,14 @@ static void start_loading(struct feed *feed)
     phase_init(&feed->phase, samples);
     locus_init(&feed->locus, samples, needs_phase ? &feed->phase : NULL, options->dosages);
     update_rules(feed);
+    const char *regions = options->region;
+    bool printed = regions && regions_next_part(&regions, &(struct plan_part){0});
     feed->loader = (struct loader){.file = &feed->file,
                                    .masks = &feed->masks,
                                    .rates = &feed->rates,
                                    .rule = &feed->flank_rule,
                                    .borders = &feed->border_rule,
-                                   .aligns_lookups = options->pairs.near || feed->part.count,
+                                   .aligns_lookups = options->pairs.near || printed,
                                    .ancestral = feed->ancestral,
                                    .locus = &feed->locus,
                                    .regions = options->region ? &feed->regions : NULL};
@@ -251,10 +251,11 @@ static void complete_header(struct feed *feed)
     header->stride = feed->core_rule.stride;
     header->at_sites = feed->core_rule.at_sites;
     header->region = xstrdup(feed->options.region ? feed->options.region : "");
-    if (feed->options.region)
-        feed->inputs = fingerprint(&feed->options, &feed->rates, &feed->masks);
-    if (feed->part.count)
-        plan_record_add(&header->extra, &(struct plan_record){feed->part, feed->inputs});
+    if (!feed->options.region) return;
+    feed->inputs = fingerprint(&feed->options, &feed->rates, &feed->masks);
+    struct plan_record record = {.inputs = feed->inputs};
+    for (const char *text = header->region; regions_next_part(&text, &record.part);)
+        plan_record_add(&header->extra, &record);
 }
 
 struct feed *feed_open(const struct feed_options *options)

@@ -56,21 +56,30 @@ char *region_label(struct plan_part part)
     return xformat("@%uof%u.%08x", part.number, part.count, part.plan);
 }
 
-struct plan_part regions_part(const char *text)
+/* The length of the comma and label that `text` starts with, or 0. */
+static int read_label(const char *text, struct plan_part *part)
 {
-    struct plan_part part = {0};
-    const char *comma = strrchr(text, ',');
+    char start[sizeof ",@123456789of123456789.12345678"] = ""; /* sscanf measures all its input */
+    memcpy(start, text, strnlen(text, sizeof start - 1));
     int end = 0;
-    if (comma) // NOLINTNEXTLINE(cert-err34-c): the widths rule out overflow
-        sscanf(comma, ",@%9uof%9u.%8x%n", &part.number, &part.count, &part.plan, &end);
-    bool sound = end && !comma[end] && part.number >= 1 && part.number <= part.count;
-    return sound ? part : (struct plan_part){0};
+    // NOLINTNEXTLINE(cert-err34-c): the widths rule out overflow
+    sscanf(start, ",@%9uof%9u.%8x%n", &part->number, &part->count, &part->plan, &end);
+    return end && strchr(",", text[end]) && part->number && part->number <= part->count ? end : 0;
+}
+
+bool regions_next_part(const char **text, struct plan_part *part)
+{
+    for (const char *comma = *text; (comma = strchr(comma, ',')); comma++) {
+        int length = read_label(comma, part);
+        *text = comma + length;
+        if (length) return true;
+    }
+    return false;
 }
 
 int regions_parse(struct bed *regions, const char *text, const struct names *known)
 {
     char *one = xstrdup(text), *end = one;
-    const char *label = regions_part(text).count ? strrchr(text, ',') : NULL;
     bool sound = true, in_range = false;
     for (const char *c = text; sound; c++) {
         const char *brace = end == one && *c == '{' ? strchr(c, '}') : NULL;
@@ -85,7 +94,8 @@ int regions_parse(struct bed *regions, const char *text, const struct names *kno
         sound = parse_region(regions, one, known);
         end = one;
         in_range = false;
-        if (!*c || c == label) break;
+        c += read_label(c, &(struct plan_part){0});
+        if (!*c) break;
     }
     free(one);
     bed_tidy(regions);

@@ -11,8 +11,8 @@
  * braces. Free `regions` even if parsing fails. */
 int regions_parse(struct bed *regions, const char *text, const struct names *known);
 
-/* What the label that ends `text` says; all zero if there is none. */
-struct plan_part regions_part(const char *text);
+/* Read the next label in *text, and move past it. Returns false if there is none. */
+bool regions_next_part(const char **text, struct plan_part *part);
 
 /* The caller frees the text. */
 char *region_label(struct plan_part part);

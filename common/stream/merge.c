@@ -33,12 +33,13 @@ static int expect_same_job(const struct reader *first, const struct reader *othe
                       : "samples, pairs, history, grid, settings or method differ");
 }
 
-/* The TMRCAs of one region may be given to a consumer for that region's own table. A summary is
+/* The TMRCAs of one job's regions may be given to a consumer for their own table. A summary is
  * only ever written for a merge. */
-static int check_plans(struct merge *merge)
+static int check_plans(struct merge *merge, size_t most_in_a_stream)
 {
     if (plans_settle(&merge->plans) < 0) return -1;
-    bool alone = merge->plans.count == 1 && merge->header->content != CONTENT_SUMMARY;
+    bool alone =
+        merge->plans.count <= most_in_a_stream && merge->header->content != CONTENT_SUMMARY;
     return merge->rule == EVERY_SHARD_AND_REGION && !alone ? plans_expect_whole(&merge->plans) : 0;
 }
 
@@ -55,14 +56,17 @@ int merge_open(struct merge *merge, const char *const *paths, size_t count, enum
                             .rule = rule,
                             .contig_ends = kh_init(ends)};
     struct reader *first = &merge->inputs[0].reader;
+    size_t most_regions = 0;
     for (size_t i = 0; i < count; i++) {
         struct reader *reader = &merge->inputs[i].reader;
         if (reader_open(reader, paths[i]) < 0 || expect_same_job(first, reader) < 0) return -1;
+        size_t before = merge->plans.count;
         plans_add(&merge->plans, &reader->header, reader->name);
+        most_regions = MAX(most_regions, merge->plans.count - before);
     }
     merge->header = &first->header;
     merge->name = first->name;
-    return check_plans(merge);
+    return check_plans(merge, most_regions);
 }
 
 void merge_close(struct merge *merge)

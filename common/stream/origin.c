@@ -56,7 +56,8 @@ bool origin_precedes(const struct origin_record *a, const struct origin_record *
 
 static const char *difference(const struct inputs *a, const struct inputs *b)
 {
-    if (a->variants && b->variants && a->variants != b->variants) return "variant files";
+    if (a->variants && b->variants && a->variants != b->variants)
+        return "variant files, or copies that differ in their header or compression";
     if (a->map != b->map) return "genetic maps or recombination rates";
     if (a->masks != b->masks) return "masks";
     if (a->options != b->options) return "--ancestral, --keep-gaps, --dosages or --chunk-sites";

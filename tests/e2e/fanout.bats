@@ -62,6 +62,14 @@ second_refused() {
     refused 1 "region 2 of 4 is missing" datevar outer.zst
 }
 
+@test "one job may take several printed regions" {
+    decode --ne 10000 -r "$(region 1),$(region 2)" small.vcf >joined
+    datevar tmrcas3 joined tmrcas4 | cmp - ages.tsv
+    datevar joined | cmp - <(datevar --allow-gaps ages{1,2}.zst)
+    refused 1 "region 3 of 4 is missing" datevar joined tmrcas4
+    pairs-view --pair S0 -r "$(paste -sd , regions)" whole | cmp - <(pairs-view --pair S0 whole)
+}
+
 @test "regions of long contigs have the single run's chunks, near neighbours and bytes" {
     genome 2:9 1:2 | bcftools view -Ob -o long.bcf
     options=(--ne 10000 --rec 2e-7 --chunk-sites 400 --near 2)
@@ -263,13 +271,22 @@ has_begun() {
             run ! compgen -G 'part*'
         done
     done
-    for victim in "KILL 1" "TERM 3" "KILL 3"; do
+    for victim in "KILL 1" "TERM 3" "HUP 3"; do
         start_midway datevar
         until_holds grep -q ok printed
         kill_stage "${victim% *}" "${victim#* }"
         tail -n 1 printed | grep -q '^INCOMPLETE'
         refused 1 "printed" datevar-pool printed
     done
+}
+
+@test "a table under way holds only its own text, for whoever follows it" {
+    start_midway datevar
+    until_holds grep -q ok printed
+    cp printed seen
+    exec 8>&-
+    wait "${stages[@]}"
+    cmp -n "$(wc -c <seen)" seen printed
 }
 
 @test "a finished table has no such line, alone or among other output" {
