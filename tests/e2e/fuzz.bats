@@ -13,7 +13,7 @@ setup() {
 @test "every seed of the fuzz targets is accepted" {
     "$ROOT/tests/fuzz/seeds.sh" seeds
     replay=$(dirname "$(command -v vcf2pairs)")/../fuzz-replay
-    for target in stream summary model flow map history plink ldsc; do
+    for target in stream summary model flow map history plink ldsc vcf; do
         "$replay" --target=$target seeds/$target/* 2>>said || { cat said && false; }
     done
     run -1 grep error said

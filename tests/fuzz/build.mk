@@ -2,7 +2,7 @@
 FUZZED_TOOLS := vcf2pairs gsmc-forward gsmc-backward datevar tmrca-scan tmrca-tree pairs-view \
 	ldsc-annot ldsc-score ldsc-h2
 FUZZ_OBJECTS := $(FUZZED_TOOLS:%=$(BUILD)/obj/fuzzed/%.o) \
-	$(patsubst %,$(BUILD)/obj/tests/fuzz/%.o,harness streams model side_files ldsc)
+	$(patsubst %,$(BUILD)/obj/tests/fuzz/%.o,harness streams model side_files ldsc vcf)
 
 $(BUILD)/obj/fuzzed/%.o: tools/%.c
 	@mkdir -p $(@D)

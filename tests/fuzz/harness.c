@@ -15,7 +15,8 @@ static const struct target {
 } TARGETS[] = {{"--target=stream", fuzz_stream}, {"--target=summary", fuzz_summary},
                {"--target=model", fuzz_model},   {"--target=flow", fuzz_flow},
                {"--target=map", fuzz_map},       {"--target=history", fuzz_history},
-               {"--target=plink", fuzz_plink},   {"--target=ldsc", fuzz_ldsc}};
+               {"--target=plink", fuzz_plink},   {"--target=ldsc", fuzz_ldsc},
+               {"--target=vcf", fuzz_vcf}};
 
 static fuzz_target *chosen;
 static char *folder;

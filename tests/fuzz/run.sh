@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 seconds=${1:?how many seconds for each target?}
 targets=("${@:2}")
-[ $# -gt 1 ] || targets=(stream summary model flow map history plink ldsc)
+[ $# -gt 1 ] || targets=(stream summary model flow map history plink ldsc vcf)
 build=build/fuzz
 
 make -s all
@@ -20,8 +20,8 @@ export OPENBLAS_NUM_THREADS=1 UBSAN_OPTIONS=print_stacktrace=1
 
 # libFuzzer's own limit is on the wall clock; mutator.c has it stop at the one set here.
 fuzz() {
-    local log=$build/found/$1.log status=0
-    (
+    local log=$build/found/$1.log status=0 TIMEFORMAT='%U s user, %S s system'
+    time (
         ulimit -St "$seconds"
         exec $build/fuzzer --target="$1" -artifact_prefix="$build/found/$1-" -close_fd_mask=2 \
             -timeout=20 -malloc_limit_mb=512 -rss_limit_mb=2048 -print_final_stats=1 \

@@ -122,6 +122,19 @@ side_file_seeds() {
         $'0\t0\t1e-5\t2000' $'1\t1e-5\tinf\t3000'
 }
 
+vcf_seeds() {
+    tr ' ' '\t' >records <<END
+1 100 rs1 A C . PASS AA=A GT:HDS 0|1:0.1,0.95 0|0:0,. 1|1:1,1
+1 300 . G T,A . . AA=t GT:AP1:AP2 0|2:0,0:0,1 1|0:1,0:0,0 .|.
+1 700 . T C . . . GT:AP1:AP2 0|1:.25:1e0 1|0:1:0 0|0:0:0
+1 900 . TA T . low . GT 0|1 0/0 1|1
+X 50 . C G . . . GT 0|1 1 1|0
+END
+    seed vcf "0 1" records
+    printf %s "1:1,000-2k,{a:b}:5-,HLA:1,@3of16.9f3a02c1" >label
+    seed vcf 2 label
+}
+
 # Twelve SNPs of the tests' made-up panel.
 ldsc_seeds() {
     make_chromosome 1 54321
@@ -150,5 +163,6 @@ stream_seeds
 summary_seeds
 model_seeds
 side_file_seeds
+vcf_seeds
 ldsc_seeds
 rm -r "$PWD"

@@ -15,7 +15,7 @@ struct input {
 
 typedef void fuzz_target(struct input input);
 fuzz_target fuzz_stream, fuzz_summary, fuzz_model, fuzz_flow, fuzz_map, fuzz_history, fuzz_plink,
-    fuzz_ldsc;
+    fuzz_ldsc, fuzz_vcf;
 
 /* libFuzzer's interface. The option --target=NAME chooses the target. */
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
