@@ -12,12 +12,15 @@ vcf=$(realpath -se -- "${2:?$usage}")
 shift 2
 PATH=$PATH:$(dirname "$0")/../build/bin
 
-# Finished jobs are kept, so a folder serves one analysis of one version of the VCF.
+# Finished jobs are kept, so a folder serves one analysis of one version of its files.
 mkdir -p "$folder"
-analysis=$(stat -Lc '%n %s %Y' "$vcf" && printf '%q ' "$@")
+analysis=$(
+    printf '%q\n' "$@"
+    for file in "$vcf" "${@#--*=}"; do [ ! -f "$file" ] || stat -Lc '%n %s %Y' -- "$file"; done
+)
 [ -e "$folder/regions" ] || echo "$analysis" >"$folder/analysis"
 if [ "$(<"$folder/analysis")" != "$analysis" ]; then
-    echo "$0: $folder was begun with another VCF or other options: choose a new folder" >&2
+    echo "$0: $folder was begun with other options, or files that have changed: choose a new folder" >&2
     exit 1
 fi
 if [ ! -e "$folder/regions" ]; then

@@ -36,6 +36,8 @@ resumes() {
     "${command[@]}"
     [ "$(cat started)" = ,@2 ]
     refused 1 "other options" "${command[@]}" --mu 2e-8
+    touch -d yesterday "$ODD/north.txt"
+    refused 1 "files that have changed" "${command[@]}"
 }
 
 @test "xargs dates a genome as one run does, and resumes" {
