@@ -270,8 +270,8 @@ static int join_shard(struct merge *merge, struct merge_input *in)
     free(reader->data.data);
     reader->data = (struct bytes){0};
     if (same) return 0;
-    return fail("%s and %s are shards of different data, maps, masks or regions", first->name,
-                reader->name);
+    return fail("%s and %s are shards of different data, maps, masks, regions or releases",
+                first->name, reader->name);
 }
 
 int merge_chunk(struct merge *merge)
