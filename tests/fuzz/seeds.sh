@@ -154,6 +154,10 @@ ldsc_seeds() {
     seed ldsc 0 trait r.l2.ldscore r.l2.M_5_50 w.l2.ldscore r.annot r.frq
     seed ldsc 1 trait w.l2.ldscore w.l2.M
     seed ldsc 2 p.bim r.frq r.annot ages
+    cp p.bim binned.bim
+    awk '{ for (i = 1; i <= 10; i++) $0 = $0 "\t" (NR == 1 ? "MAFbin" i : NR % 3 + 1 == i) } 1' \
+        r.annot >binned.annot
+    seed ldsc 2 binned.bim r.frq binned.annot ages
     seed ldsc 3 p.bim p.fam p.bed r.annot list
     cp p.bim thin.bim
     seed ldsc 3 thin.bim p.fam p.bed thin list
