@@ -5,7 +5,7 @@
 #include "ages/pool.h"
 #include "ages/reading.h"
 #include "ages/wanted.h"
-#include "input/names.h"
+#include "base/names.h"
 
 enum { MOST_ROWS_AT_POSITION = 1000 }; /* in one table */
 

@@ -8,8 +8,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/source.h"
 #include "base/suffix.h"
-#include "stream/source.h"
 
 enum { MOST_FIELDS = 1 << 20 };
 

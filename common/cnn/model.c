@@ -6,8 +6,8 @@
 #include <zlib.h>
 
 #include "base/number.h"
+#include "base/source.h"
 #include "cnn/shipped.h"
-#include "stream/source.h"
 
 #define MAGIC "coalpipe-model "
 #define FIRST_LINE MAGIC "1\n"

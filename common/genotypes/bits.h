@@ -1,9 +1,37 @@
-/* Transposing matrices of bits. */
+/* Rows of bits, and transposing matrices of them. */
 #ifndef COALPIPE_GENOTYPES_BITS_H
 #define COALPIPE_GENOTYPES_BITS_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+static inline size_t words_for(size_t bits)
+{
+    return (bits + 63) / 64;
+}
+
+/* The bits of the second haplotype of each sample. */
+#define SECOND_COPIES 0xAAAAAAAAAAAAAAAAU
+
+/* Spelt out, since the builtin is a library call on processors that lack the instruction. */
+static inline uint32_t bits_count(const uint64_t *row, size_t words)
+{
+    uint64_t count = 0;
+    for (size_t w = 0; w < words; w++) {
+        uint64_t x = row[w] - (row[w] >> 1 & 0x5555555555555555U);
+        x = (x & 0x3333333333333333U) + (x >> 2 & 0x3333333333333333U);
+        count += ((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56;
+    }
+    return (uint32_t)count;
+}
+
+/* The index of the first set bit; 64 * words if there is none. */
+static inline size_t bits_first(const uint64_t *row, size_t words)
+{
+    for (size_t w = 0; w < words; w++)
+        if (row[w]) return 64 * w + (size_t)__builtin_ctzll(row[w]);
+    return 64 * words;
+}
 
 enum { STRIP_WORDS = 8, STRIP_BITS = 64 * STRIP_WORDS };
 
@@ -11,11 +39,6 @@ enum { STRIP_WORDS = 8, STRIP_BITS = 64 * STRIP_WORDS };
 struct strip {
     _Alignas(64) uint64_t rows[64][STRIP_WORDS];
 };
-
-static inline size_t words_for(size_t bits)
-{
-    return (bits + 63) / 64;
-}
 
 /* Transpose each block in place, by swapping the off-diagonal quarters of ever smaller squares. */
 static inline void strip_transpose(struct strip *strip)

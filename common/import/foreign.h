@@ -2,9 +2,9 @@
 #ifndef COALPIPE_IMPORT_FOREIGN_H
 #define COALPIPE_IMPORT_FOREIGN_H
 
-#include "view/npy.h"
-#include "view/pair_index.h"
-#include "view/roster.h"
+#include "base/npy.h"
+#include "pairs/index.h"
+#include "pairs/roster.h"
 
 /* An ascending position and a value in one word. From a table, the value is a mean code above a
  * shape code; from an array, it is the column. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "stream/codes.h"
-#include "view/points.h"
 
 /* No table lists the points of fixed alleles, so they look at least this far. */
 enum { UNLISTED_REACH = 10000 };

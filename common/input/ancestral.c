@@ -8,7 +8,7 @@
 
 #include <htslib/faidx.h>
 
-#include "input/names.h"
+#include "base/names.h"
 
 enum { BLOCK = 1 << 16 };
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "input/names.h"
+#include "base/names.h"
 
 struct ancestral;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/bits.h"
+#include "genotypes/bits.h"
 
 /* A new array with elements `first` up to `end` of `array`. */
 #define SLICE(array, first, end) slice(array, first, end, sizeof *(array))

@@ -2,8 +2,8 @@
 #ifndef COALPIPE_INPUT_BED_H
 #define COALPIPE_INPUT_BED_H
 
+#include "base/names.h"
 #include "input/intervals.h"
-#include "input/names.h"
 
 struct bed {
     char *name;

@@ -6,7 +6,7 @@
 #include <htslib/hts_endian.h>
 
 #include "base/memory.h"
-#include "input/bits.h"
+#include "genotypes/bits.h"
 
 void calls_init(struct calls *calls, size_t samples)
 {

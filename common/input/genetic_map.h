@@ -2,7 +2,7 @@
 #ifndef COALPIPE_INPUT_GENETIC_MAP_H
 #define COALPIPE_INPUT_GENETIC_MAP_H
 
-#include "input/names.h"
+#include "base/names.h"
 #include "stream/chunk.h"
 
 /* The knots of one contig, at 0-based positions from 0 to MOST_POSITION. Beyond what the file

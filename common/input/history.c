@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/names.h"
 #include "base/table.h"
-#include "input/names.h"
 
 enum size_unit { SIZE_UNSTATED, SIZE_DIPLOID, SIZE_HAPLOID, SIZE_COALESCENCE_RATE };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "input/bits.h"
+#include "genotypes/bits.h"
 #include "input/calls.h"
 
 /* The rows that start afresh at each position come first. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/table.h"
-#include "input/bits.h"
+#include "genotypes/bits.h"
 
 static int add_mask(struct masks *masks, struct mask mask, const char *path)
 {

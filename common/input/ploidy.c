@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/bits.h"
+#include "genotypes/bits.h"
 
 enum { STRAY_CALLS = 2 };
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "input/names.h"
+#include "base/names.h"
 
 struct table;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/bits.h"
+#include "genotypes/bits.h"
 
 struct stretch *stretch_new(const char *contig, const struct intervals *targets,
                             const struct masks *masks, uint32_t samples)

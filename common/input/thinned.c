@@ -6,8 +6,8 @@
 
 #include <math.h>
 
+#include "genotypes/bits.h"
 #include "genotypes/columns.h"
-#include "input/bits.h"
 
 enum { LEAST_SITES = 100, LEAST_FILTERED_SITES = 500, SPARSE_BP = 1000 };
 enum { LEAST_HAPLOTYPES = 8, FEW_HAPLOTYPES = 24 };

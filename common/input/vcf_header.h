@@ -5,7 +5,7 @@
 #include <htslib/vcf.h>
 
 #include "base/lines.h"
-#include "input/names.h"
+#include "base/names.h"
 
 /* A VCF's is taken from `lines`, since htslib would read a header of any length. `name` is for
  * messages. Returns NULL after reporting. */

@@ -2,8 +2,8 @@
 #ifndef COALPIPE_LDSC_CHUNK_READER_H
 #define COALPIPE_LDSC_CHUNK_READER_H
 
+#include "base/names.h"
 #include "base/output.h"
-#include "input/names.h"
 #include "ldsc/panel_map.h"
 #include "ldsc/row_files.h"
 #include "ldsc/snp_chunk.h"

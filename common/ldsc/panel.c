@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "base/table.h"
-#include "input/bits.h"
-#include "input/names.h"
+#include "genotypes/bits.h"
 
 int panel_open(struct panel *panel, const struct panel_files *files)
 {

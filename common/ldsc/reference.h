@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "input/names.h"
+#include "base/names.h"
 
 /* Prefixes are patterns for find_chromosomes. */
 struct reference_files {

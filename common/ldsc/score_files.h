@@ -2,7 +2,7 @@
 #ifndef COALPIPE_LDSC_SCORE_FILES_H
 #define COALPIPE_LDSC_SCORE_FILES_H
 
-#include "input/names.h"
+#include "base/names.h"
 
 struct score_file;
 

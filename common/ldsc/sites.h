@@ -3,7 +3,7 @@
 #ifndef COALPIPE_LDSC_SITES_H
 #define COALPIPE_LDSC_SITES_H
 
-#include "input/names.h"
+#include "base/names.h"
 #include "ldsc/panel.h"
 
 enum { MAF_BINS = 10 };

@@ -2,7 +2,7 @@
 #ifndef COALPIPE_LDSC_SUMSTATS_H
 #define COALPIPE_LDSC_SUMSTATS_H
 
-#include "input/names.h"
+#include "base/names.h"
 
 struct association {
     size_t snp; /* its number in the reference */

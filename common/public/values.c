@@ -1,7 +1,7 @@
 /* One pair's values, between a tile's codes and arrays of doubles. */
 #include "public/handle.h"
 #include "stats/gamma.h"
-#include "view/decode.h"
+#include "stream/codes.h"
 
 static const char *const NAMES[VALUE_KINDS] = {"means", "shapes", "breakpoint probabilities",
                                                "intervals", "intervals"};

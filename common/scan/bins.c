@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "view/points.h"
-
 enum { MOST_COUNTERS = 1 << 25 }; /* in one chunk: 512 MiB */
 
 void bins_free(struct bins *bins)

@@ -6,8 +6,8 @@
 #include <zlib.h>
 
 #include "base/table.h"
+#include "pairs/roster.h"
 #include "scan/plan.h"
-#include "view/roster.h"
 
 struct census {
     struct scan_plan *plan;

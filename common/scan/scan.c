@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "scan/tally.h"
 #include "scan/windows.h"
@@ -22,9 +21,8 @@ struct scan {
 
 static int adopt_summary_plan(struct scan *scan)
 {
-    const struct bytes *stored = &scan->source.settings, *asked = &scan->settings;
-    if (scan->options->rules_given &&
-        (stored->size != asked->size || memcmp(stored->data, asked->data, asked->size) != 0))
+    const struct bytes *stored = &scan->source.settings;
+    if (scan->options->rules_given && !bytes_equal(stored, &scan->settings))
         return fail("%s was made with other thresholds, windows or populations: repeat all its "
                     "options, or none",
                     scan->merge.name);

@@ -6,7 +6,6 @@
 
 #include "base/parallel.h"
 #include "scan/lanes.h"
-#include "view/points.h"
 
 struct span_run {
     uint32_t span, first_step, steps, weight;

@@ -48,6 +48,12 @@ struct point {
     uint32_t site; /* the first here, or NO_INDEX */
 };
 
+/* Whether results at the point are shown to users. */
+static inline bool point_is_listed(const struct point *point)
+{
+    return point->kinds & (POINT_SITE | POINT_GRID);
+}
+
 enum variant_status {
     VARIANT_USED,
     VARIANT_MONOMORPHIC,

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "base/memory.h"
+
 /* mean = 2^(code / MEAN_PER_OCTAVE - MEAN_OFFSET) generations, and likewise the shape. */
 enum { MEAN_PER_OCTAVE = 2048, MEAN_OFFSET = 4, MEAN_CODES = 1 << 16, MEAN_NONE = 0 };
 enum { SHAPE_PER_OCTAVE = 16, SHAPE_OFFSET = 3, SHAPE_CODES = 1 << 8 };
@@ -17,6 +19,14 @@ enum { MEAN_GRAIN = 16 };
 static inline double mean_decode(double code)
 {
     return code == MEAN_NONE ? NAN : exp2(code / MEAN_PER_OCTAVE - MEAN_OFFSET);
+}
+
+/* mean_decode for every code, times `unit`. The caller frees the table. */
+static inline double *decoded_means(double unit)
+{
+    double *means = NEW(double, MEAN_CODES);
+    for (int code = 0; code < MEAN_CODES; code++) means[code] = unit * mean_decode(code);
+    return means;
 }
 
 /* Times beyond the range, 0.063 to 2.7e8 generations, get the nearest code; NaN gets MEAN_NONE. */

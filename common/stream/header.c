@@ -1,15 +1,6 @@
 #include "stream/header.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-void bytes_append(struct bytes *bytes, const void *data, size_t size)
-{
-    if (!size) return;
-    RESERVE(bytes->data, bytes->capacity, bytes->size + size);
-    memcpy(bytes->data + bytes->size, data, size);
-    bytes->size += size;
-}
 
 void header_free(struct header *header)
 {

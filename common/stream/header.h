@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 enum { MOST_SAMPLES = 1 << 20, MOST_EPOCHS = 1 << 16, MOST_SHARDS = 1 << 20 };
@@ -23,12 +24,6 @@ enum pair_choice {
 
 /* What batches of TMRCAs hold beside the mean. */
 enum plane { PLANE_SHAPE = 1, PLANE_BREAKPOINT = 2 };
-
-struct bytes {
-    uint8_t *data;
-    size_t size, capacity;
-};
-void bytes_append(struct bytes *bytes, const void *data, size_t size);
 
 /* The diploid size from `generation` back to the next epoch. */
 struct epoch {

@@ -19,14 +19,9 @@ struct merge_input {
     bool has_origin, ended;
 };
 
-static bool same_bytes(const struct bytes *a, const struct bytes *b)
-{
-    return a->size == b->size && !memcmp(a->data, b->data, a->size);
-}
-
 static int expect_same_job(const struct reader *first, const struct reader *other)
 {
-    if (same_bytes(&first->head, &other->head)) return 0;
+    if (bytes_equal(&first->head, &other->head)) return 0;
     bool rates = first->header.mu != other->header.mu || first->header.ne != other->header.ne;
     return fail("%s and %s are not parts of one job: their %s", first->name, other->name,
                 rates ? "rates differ; give every job the options from vcf2pairs --estimate"
@@ -263,8 +258,8 @@ static int join_shard(struct merge *merge, struct merge_input *in)
     struct reader *reader = &in->reader;
     if (reader_chunk_rest(reader, &in->next) < 0) return -1;
     bool same =
-        in->next.core.end == merge->chunk.core.end && same_bytes(&first->data, &reader->data) &&
-        (first->header.content == CONTENT_SUMMARY || same_bytes(&first->result, &reader->result));
+        in->next.core.end == merge->chunk.core.end && bytes_equal(&first->data, &reader->data) &&
+        (first->header.content == CONTENT_SUMMARY || bytes_equal(&first->result, &reader->result));
     merge->chunk.pair_count += in->next.pair_count;
     chunk_free(&in->next);
     free(reader->data.data);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/source.h"
 #include "stream/codec.h"
-#include "stream/source.h"
 
 enum { READ_STEP = 1 << 22, MOST_EXTRA = 1 << 28 };
 

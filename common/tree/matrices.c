@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "tree/upgma.h"
-#include "view/points.h"
 
 #define MOST_CELLS ((size_t)1 << 30) /* of all the matrices of a chunk */
 

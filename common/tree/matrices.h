@@ -2,8 +2,8 @@
 #ifndef COALPIPE_TREE_MATRICES_H
 #define COALPIPE_TREE_MATRICES_H
 
+#include "pairs/roster.h"
 #include "stream/merge.h"
-#include "view/roster.h"
 
 enum { MOST_LEAVES = 20000 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stream/codes.h"
 #include "tree/matrices.h"
 #include "tree/newick.h"
-#include "view/decode.h"
 
 struct tree_run {
     const struct tree_options *options;

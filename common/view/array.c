@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/npy.h"
 #include "stats/gamma.h"
-#include "view/decode.h"
-#include "view/npy.h"
+#include "stream/codes.h"
 #include "view/views.h"
 
 enum { BAND_VALUES = 1 << 22 }; /* read back at a time */

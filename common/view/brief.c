@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "view/points.h"
 #include "view/views.h"
 
 struct contents {

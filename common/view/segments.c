@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "view/decode.h"
+#include "stream/codes.h"
 #include "view/views.h"
 
 struct segment {

@@ -3,8 +3,8 @@
 #define COALPIPE_VIEW_SELECTION_H
 
 #include "input/bed.h"
-#include "view/pair_index.h"
-#include "view/roster.h"
+#include "pairs/index.h"
+#include "pairs/roster.h"
 
 struct selection_options {
     struct strings pairs; /* each "A,B", or a sample for its own two haplotypes */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "view/points.h"
 
 struct track_run {
     struct view *view;

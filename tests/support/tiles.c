@@ -8,7 +8,6 @@
 #include "stream/codes.h"
 #include "stream/writer.h"
 #include "support/synthetic.h"
-#include "view/points.h"
 
 enum { POINTS = 900, CROWD = 300 /* points in the first row */ };
 

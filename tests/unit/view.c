@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/npy.h"
 #include "stats/gamma.h"
 #include "support/tiles.h"
-#include "view/npy.h"
 #include "view/views.h"
 
 #include "support/unit.h"

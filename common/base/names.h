@@ -1,6 +1,6 @@
 /* Sets of names, numbered in the order in which they were added. Zeroed is empty. */
-#ifndef COALPIPE_INPUT_NAMES_H
-#define COALPIPE_INPUT_NAMES_H
+#ifndef COALPIPE_BASE_NAMES_H
+#define COALPIPE_BASE_NAMES_H
 
 #include "base/memory.h"
 

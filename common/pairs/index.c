@@ -1,4 +1,4 @@
-#include "view/pair_index.h"
+#include "pairs/index.h"
 
 #include "base/hash.h"
 #include "base/random.h"

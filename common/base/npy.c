@@ -1,4 +1,4 @@
-#include "view/npy.h"
+#include "base/npy.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* A stream's samples and haplotypes, by name. */
-#ifndef COALPIPE_VIEW_ROSTER_H
-#define COALPIPE_VIEW_ROSTER_H
+#ifndef COALPIPE_PAIRS_ROSTER_H
+#define COALPIPE_PAIRS_ROSTER_H
 
 #include "input/samples.h"
 #include "stream/batch.h"

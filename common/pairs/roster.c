@@ -1,4 +1,4 @@
-#include "view/roster.h"
+#include "pairs/roster.h"
 
 int roster_init(struct roster *roster, const struct header *header)
 {

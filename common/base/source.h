@@ -1,6 +1,6 @@
-/* The bytes of a stored or piped stream, raw or compressed with zstd. */
-#ifndef COALPIPE_STREAM_SOURCE_H
-#define COALPIPE_STREAM_SOURCE_H
+/* The bytes of a file or a pipe, raw or compressed with zstd. */
+#ifndef COALPIPE_BASE_SOURCE_H
+#define COALPIPE_BASE_SOURCE_H
 
 #include <stddef.h>
 #include <sys/types.h>

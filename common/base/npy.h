@@ -1,6 +1,6 @@
 /* NumPy's .npy format, for two-dimensional arrays of floating-point numbers. */
-#ifndef COALPIPE_VIEW_NPY_H
-#define COALPIPE_VIEW_NPY_H
+#ifndef COALPIPE_BASE_NPY_H
+#define COALPIPE_BASE_NPY_H
 
 #include <stdbool.h>
 

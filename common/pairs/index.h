@@ -1,6 +1,6 @@
 /* Numbers pairs from 0 in order of first sight. A pair and its reverse are the same. */
-#ifndef COALPIPE_VIEW_PAIR_INDEX_H
-#define COALPIPE_VIEW_PAIR_INDEX_H
+#ifndef COALPIPE_PAIRS_INDEX_H
+#define COALPIPE_PAIRS_INDEX_H
 
 #include "stream/batch.h"
 
