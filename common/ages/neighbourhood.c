@@ -1,7 +1,5 @@
 #include "ages/surroundings.h"
 
-#include <stdlib.h>
-
 static uint32_t *by_halves(const struct neighbourhood *shared, const uint64_t *plane)
 {
     enum { BAND = 64 };
@@ -43,8 +41,7 @@ void neighbourhood_init(struct neighbourhood *shared, const struct columns *colu
 
 void neighbourhood_free(struct neighbourhood *shared)
 {
-    void *owned[] = {shared->count, shared->uncalled, shared->polarised, shared->theta,
-                     shared->rho,   shared->carriers, shared->missing};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(shared->count, shared->uncalled, shared->polarised, shared->theta, shared->rho,
+             shared->carriers, shared->missing);
     *shared = (struct neighbourhood){0};
 }

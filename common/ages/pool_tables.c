@@ -34,8 +34,7 @@ static void release_held(struct pooling *job)
 {
     for (; job->held_count; job->held_count--) {
         const struct age_row *row = &job->held[job->held_count - 1].row;
-        const char *owned[] = {row->id, row->ancestral, row->derived};
-        for (size_t i = 0; i < COUNT_OF(owned); i++) free((char *)owned[i]);
+        FREE_ALL(row->id, row->ancestral, row->derived);
     }
 }
 

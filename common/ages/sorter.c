@@ -68,9 +68,7 @@ void sorter_free(struct sorter *sorter)
 {
     for (size_t t = 0; t < sorter->targets; t++)
         for (int side = 0; side < SIDES; side++) tally_clear(&sorter->tallies[t][side]);
-    void *owned[] = {sorter->derived, sorter->singletons, sorter->missing, sorter->rows,
-                     sorter->tallies};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(sorter->derived, sorter->singletons, sorter->missing, sorter->rows, sorter->tallies);
     *sorter = (struct sorter){0};
 }
 

@@ -70,9 +70,33 @@ void *xreserve(void *array, size_t *capacity, size_t count, size_t size)
     return xrealloc(array, *capacity, size);
 }
 
+void free_each(const void *const *pointers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) free((void *)pointers[i]);
+}
+
+void strings_take(struct strings *list, char *text)
+{
+    PUSH(list->items, list->count, list->capacity, text);
+}
+
 void strings_add(struct strings *list, const char *text)
 {
-    PUSH(list->items, list->count, list->capacity, xstrdup(text));
+    strings_take(list, xstrdup(text));
+}
+
+struct strings strings_copy(const struct strings *list)
+{
+    struct strings copy = {0};
+    for (size_t i = 0; i < list->count; i++) strings_add(&copy, list->items[i]);
+    return copy;
+}
+
+bool strings_equal(const struct strings *a, const struct strings *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) same = !strcmp(a->items[i], b->items[i]);
+    return same;
 }
 
 void strings_free(struct strings *list)

@@ -4,6 +4,7 @@
 #ifndef COALPIPE_BASE_MEMORY_H
 #define COALPIPE_BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/report.h"
@@ -19,6 +20,8 @@ NEVER_NULL char *xformat(const char *format, ...) PRINTF_LIKE(1);
 /* Give `array` room for `count` elements, at least doubling *capacity when it must grow. */
 NEVER_NULL void *xreserve(void *array, size_t *capacity, size_t count, size_t size);
 
+void free_each(const void *const *pointers, size_t count);
+
 _Noreturn void out_of_memory(void);
 /* After a call into a library that does not say why it failed, made with errno at 0. */
 void exit_if_out_of_memory(void);
@@ -29,6 +32,8 @@ void exit_if_out_of_memory(void);
 #define PUSH(array, count, capacity, ...)                                                          \
     (RESERVE(array, capacity, (size_t)(count) + 1), (array)[count] = (__VA_ARGS__), (count)++)
 
+#define FREE_ALL(...)                                                                              \
+    free_each((const void *[]){__VA_ARGS__}, sizeof((const void *[]){__VA_ARGS__}) / sizeof(void *))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -40,7 +45,11 @@ struct strings {
     char **items;
     size_t count, capacity;
 };
+/* The first copies the text; the second takes it over. */
 void strings_add(struct strings *list, const char *text);
+void strings_take(struct strings *list, char *text);
+struct strings strings_copy(const struct strings *list);
+bool strings_equal(const struct strings *a, const struct strings *b);
 void strings_free(struct strings *list);
 
 #endif

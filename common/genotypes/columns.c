@@ -1,7 +1,5 @@
 #include "genotypes/columns.h"
 
-#include <stdlib.h>
-
 #include "genotypes/bits.h"
 
 static void place_sites(struct place *places, const struct header *header,
@@ -47,8 +45,7 @@ void columns_init(struct columns *columns, const struct header *header, const st
 
 void columns_free(struct columns *columns)
 {
-    void *owned[] = {columns->carriers, columns->missing, columns->everyone,
-                     columns->places,   columns->shared,  columns->shared_before};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(columns->carriers, columns->missing, columns->everyone, columns->places,
+             columns->shared, columns->shared_before);
     *columns = (struct columns){0};
 }

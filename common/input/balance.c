@@ -65,7 +65,7 @@ static void add_line(const struct balance *balance, const struct balance_mark *f
         free(text);
     }
     bytes_append(&line, "", 1);
-    PUSH(lines->items, lines->count, lines->capacity, (char *)line.data);
+    strings_take(lines, (char *)line.data);
 }
 
 static struct strings divide(const struct balance *balance, uint64_t parts)

@@ -1,6 +1,5 @@
 #include "input/stretch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "genotypes/bits.h"
@@ -29,9 +28,8 @@ void stretch_free(struct stretch *stretch)
     intervals_free(&stretch->uncalled);
     contig_mask_free(&stretch->mask);
     ploidy_free(&stretch->ploidy);
-    void *owned[] = {stretch->sites,   stretch->spacings, stretch->carriers,  stretch->missing,
-                     stretch->dosages, stretch->variants, stretch->text.data, stretch};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(stretch->sites, stretch->spacings, stretch->carriers, stretch->missing,
+             stretch->dosages, stretch->variants, stretch->text.data, stretch);
 }
 
 static void grow(struct stretch *stretch, bool dosages)

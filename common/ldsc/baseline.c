@@ -112,11 +112,10 @@ static int begin_moments(void *context, const struct row_file *file)
 {
     struct moments *moments = context;
     if (moments->row) {
-        if (same_columns(&moments->names, &file->names)) return 0;
+        if (strings_equal(&moments->names, &file->names)) return 0;
         return table_fail(&file->table, "the columns differ from the first chromosome's");
     }
-    for (size_t c = 0; c < file->names.count; c++)
-        strings_add(&moments->names, file->names.items[c]);
+    moments->names = strings_copy(&file->names);
     size_t width = file->names.count + moments->count;
     moments->row = NEW(double, width *(4 + moments->count));
     moments->origins = moments->row + width;

@@ -7,13 +7,6 @@
 #include "base/number.h"
 #include "ldsc/cells.h"
 
-bool same_columns(const struct strings *a, const struct strings *b)
-{
-    bool same = a->count == b->count;
-    for (size_t i = 0; same && i < a->count; i++) same = !strcmp(a->items[i], b->items[i]);
-    return same;
-}
-
 static int open_with_header(struct row_file *file, const char *path)
 {
     *file = (struct row_file){0};

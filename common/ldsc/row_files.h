@@ -19,8 +19,6 @@ struct row_file {
     bool held;            /* the current row has been looked at, and is the next one too */
 };
 
-bool same_columns(const struct strings *a, const struct strings *b);
-
 /* Annotations may be full or thin. Close the file even if opening fails. */
 int annot_open(struct row_file *file, const char *path);
 int frq_open(struct row_file *file, const char *path);

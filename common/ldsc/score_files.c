@@ -148,10 +148,9 @@ int score_set_read(struct score_set *set, const char *pattern, const struct stri
     parallel_for(threads, set->file_count, read_file, &reading);
     if (reading.failed) return -1;
     for (size_t f = 1; f < set->file_count; f++)
-        if (!same_columns(&set->files[f].names, &set->files[0].names))
+        if (!strings_equal(&set->files[f].names, &set->files[0].names))
             return fail("%s and %s name different scores", set->files[0].path, set->files[f].path);
-    for (size_t c = 0; c < set->files[0].names.count; c++)
-        strings_add(&set->names, set->files[0].names.items[c]);
+    set->names = strings_copy(&set->files[0].names);
     return merge_files(set, pattern);
 }
 

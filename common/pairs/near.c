@@ -95,8 +95,7 @@ static uint32_t *find_neighbours(const struct chunk *chunk, uint32_t haplotypes,
         }
     }
     kh_destroy(symbols, by.places);
-    void *owned[] = {order, by.sorted, by.symbols, by.distinct};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(order, by.sorted, by.symbols, by.distinct);
     return neighbours;
 }
 

@@ -31,9 +31,7 @@ static struct header passed_header(const struct header *input, const char *metho
     header.model = (struct bytes){0};
     if (method) bytes_append(&header.model, input->method, strlen(input->method) + 1);
     bytes_append(&header.model, input->model.data, input->model.size);
-    header.commands = (struct strings){0};
-    for (size_t i = 0; i < input->commands.count; i++)
-        strings_add(&header.commands, input->commands.items[i]);
+    header.commands = strings_copy(&input->commands);
     return header;
 }
 

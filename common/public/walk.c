@@ -46,8 +46,7 @@ int coalpipe_close(struct coalpipe_stream *stream, int result)
     batch_free(&stream->batch);
     strings_free(&stream->haplotypes);
     for (size_t i = 0; i < VALUE_KINDS; i++) free(stream->arrays[i]);
-    void *owned[] = {stream->sites, stream->points, stream->means, stream->shapes, stream};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(stream->sites, stream->points, stream->means, stream->shapes, stream);
     return result;
 }
 

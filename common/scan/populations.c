@@ -119,7 +119,7 @@ static int add_between(struct scan_plan *plan, const char *text)
     } else if (plan->groups[a * count + b] == NO_INDEX) {
         struct strings *names = &plan->group_names;
         plan->groups[a * count + b] = plan->groups[b * count + a] = (uint32_t)names->count;
-        PUSH(names->items, names->count, names->capacity, xformat("%s:%s", first, second));
+        strings_take(names, xformat("%s:%s", first, second));
     }
     free(first);
     return result;

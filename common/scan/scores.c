@@ -26,8 +26,7 @@ void scores_free(struct scores *scores)
     for (size_t g = 0; scores->ranked && g < scores->rules->group_count; g++)
         free(scores->ranked[g]);
     strings_free(&scores->contigs);
-    void *owned[] = {scores->windows, scores->values, scores->ranked, scores->scored};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(scores->windows, scores->values, scores->ranked, scores->scored);
     *scores = (struct scores){0};
 }
 

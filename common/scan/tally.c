@@ -68,8 +68,7 @@ void scan_tally_free(struct scan_tally *tally)
         batch_free(&tally->workers[i].batch);
         free(tally->workers[i].chances);
     }
-    void *owned[] = {tally->workers, tally->steps, tally->runs, tally->spans, tally};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(tally->workers, tally->steps, tally->runs, tally->spans, tally);
 }
 
 /* Add a point in `row` to the latest span. */

@@ -1,15 +1,12 @@
 #include "stream/chunk.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 void chunk_free(struct chunk *chunk)
 {
-    void *owned[] = {chunk->contig,  chunk->knots,      chunk->callable,    chunk->sample_gaps,
-                     chunk->sites,   chunk->points,     chunk->variants,    chunk->text,
-                     chunk->present, chunk->missing,    chunk->carriers,    chunk->dosages,
-                     chunk->rows,    chunk->extra.data, chunk->summary.data};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(chunk->contig, chunk->knots, chunk->callable, chunk->sample_gaps, chunk->sites,
+             chunk->points, chunk->variants, chunk->text, chunk->present, chunk->missing,
+             chunk->carriers, chunk->dosages, chunk->rows, chunk->extra.data, chunk->summary.data);
     *chunk = (struct chunk){0};
 }
 

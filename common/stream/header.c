@@ -28,8 +28,7 @@ struct strings header_haplotype_names(const struct header *header)
 {
     struct strings names = {0};
     for (uint32_t h = 0; h < header_haplotypes(header); h++)
-        PUSH(names.items, names.count, names.capacity,
-             xformat("%s.%u", header->samples.items[h / 2], h % 2));
+        strings_take(&names, xformat("%s.%u", header->samples.items[h / 2], h % 2));
     return names;
 }
 

@@ -1,6 +1,5 @@
 #include "stream/reader.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/source.h"
@@ -147,9 +146,8 @@ void reader_close(struct reader *reader)
 {
     source_close(reader->source);
     header_free(&reader->header);
-    void *owned[] = {reader->name,      reader->extra.data,  reader->head.data,
-                     reader->data.data, reader->result.data, reader->payload.data};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(reader->name, reader->extra.data, reader->head.data, reader->data.data,
+             reader->result.data, reader->payload.data);
     *reader = (struct reader){0};
 }
 

@@ -101,9 +101,7 @@ struct summary_writer *summary_open(const char *path, const struct merge *merge,
     header->extra = (struct bytes){0};
     for (size_t i = 0; i < merge->plans.count; i++)
         plan_record_add(&header->extra, &merge->plans.parts[i].record);
-    header->commands = (struct strings){0};
-    for (size_t i = 0; i < merge->header->commands.count; i++)
-        strings_add(&header->commands, merge->header->commands.items[i]);
+    header->commands = strings_copy(&merge->header->commands);
     if (gather_parts(header, merge) == 0 && (writer->writer = writer_open(path, header, command)))
         return writer;
     summary_close(writer, -1);

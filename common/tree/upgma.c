@@ -74,8 +74,7 @@ struct tree upgma(double *times, uint32_t leaves)
         clusters.nodes[kept] = node++;
         absorb(&clusters, kept, gone);
     }
-    void *owned[] = {chain, clusters.live, clusters.nodes, clusters.sizes};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(chain, clusters.live, clusters.nodes, clusters.sizes);
     return tree;
 }
 

@@ -163,7 +163,6 @@ int view_array(struct view *view, enum array_value value, struct output *pair_la
 
     if (array.spool) fclose(array.spool);
     for (int i = 0; i < view->threads; i++) free(array.rows[i]);
-    void *owned[] = {array.rows, array.means, array.widths, array.pairs};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(array.rows, array.means, array.widths, array.pairs);
     return result;
 }

@@ -101,7 +101,6 @@ int view_breakpoint_rate(struct view *view, int64_t window)
         close_stretch(&run);
         close_window(&run);
     }
-    void *owned[] = {run.steps, run.windows, run.chances, run.contig};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(run.steps, run.windows, run.chances, run.contig);
     return result;
 }

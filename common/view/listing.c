@@ -167,8 +167,7 @@ int view_listing(struct view *view, bool shape_and_rate)
     int result = view_tracks(view, &(struct track_handler){begin, prepare, accept}, &listing);
 
     for (struct scribe *s = listing.scribes; s < listing.scribes + view->threads; s++) {
-        void *owned[] = {s->times, s->rates, s->text.data, s->lead.data, s->names.data};
-        for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+        FREE_ALL(s->times, s->rates, s->text.data, s->lead.data, s->names.data);
     }
     free(listing.scribes);
     free(listing.positions);

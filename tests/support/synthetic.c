@@ -11,9 +11,7 @@ struct header synthetic_header(uint32_t samples)
     header.history = NEW(struct epoch, 1);
     header.history->size = header.ne;
     header.held = NEW(uint32_t, header.held_count = 1);
-    for (uint32_t i = 0; i < samples; i++)
-        PUSH(header.samples.items, header.samples.count, header.samples.capacity,
-             xformat("S%u", i));
+    for (uint32_t i = 0; i < samples; i++) strings_take(&header.samples, xformat("S%u", i));
     return header;
 }
 
