@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/order.h"
 #include "base/table.h"
 
 static const char *plain_name(const char *contig)
@@ -23,7 +24,7 @@ static int compare_wishes(const void *first, const void *second)
     const struct wish *a = first, *b = second;
     if (!a->pos != !b->pos) return a->pos ? -1 : 1;
     int order = a->pos ? compare_contigs(a->name, b->name) : strcmp(a->name, b->name);
-    return order ? order : (a->pos > b->pos) - (a->pos < b->pos);
+    return order ? order : COMPARE(a->pos, b->pos);
 }
 
 /* The columns that a header names; -1 for those it lacks. */
@@ -162,15 +163,7 @@ bool *wanted_mark(struct wanted *wanted, const struct chunk *chunk)
 size_t wanted_start(const struct wanted *wanted, const char *contig)
 {
     struct wish first = {.name = (char *)contig, .pos = 1};
-    size_t low = 0, high = wanted->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_wishes(&wanted->wishes[middle], &first) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return lower_bound(&first, wanted->wishes, wanted->count, sizeof first, compare_wishes);
 }
 
 bool wanted_next_absent(struct wanted *wanted, size_t *cursor, const char *contig, int64_t pos,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "stream/codes.h"
 
 void foreign_free(struct foreign *foreign)
@@ -42,19 +43,11 @@ struct series *foreign_series(struct foreign_contig *contig, size_t index)
     return &contig->series[index];
 }
 
-static int ascending(const void *a, const void *b)
-{
-    entry x = *(const entry *)a, y = *(const entry *)b;
-    return (x > y) - (x < y);
-}
-
 /* Returns a position that has two values, or -1. */
 static int64_t sort_series(struct series *series)
 {
     const entry *e = series->entries;
-    size_t sorted = 1;
-    while (sorted < series->count && e[sorted - 1] <= e[sorted]) sorted++;
-    if (sorted < series->count) qsort(series->entries, series->count, sizeof *e, ascending);
+    sort_if_needed(series->entries, series->count, sizeof *e, compare_uint64);
     for (size_t i = 1; i < series->count; i++)
         if (e[i - 1] != e[i] && entry_position(e[i - 1]) == entry_position(e[i]))
             return entry_position(e[i]);

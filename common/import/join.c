@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "stream/codes.h"
 
 /* No table lists the points of fixed alleles, so they look at least this far. */
@@ -18,15 +19,8 @@ struct join_run {
 
 static size_t first_entry_from(const struct series *series, int64_t position)
 {
-    size_t low = 0, high = series->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (entry_position(series->entries[middle]) < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    entry least = entry_make(position, 0);
+    return lower_bound(&least, series->entries, series->count, sizeof least, compare_uint64);
 }
 
 /* *next is the first entry at or after an earlier position, and moves on. NULL if none is in reach.

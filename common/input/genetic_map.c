@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "base/table.h"
 #include "input/map_layout.h"
 
@@ -63,7 +64,7 @@ static int by_position(const void *left, const void *right)
 {
     const struct knot *a = left, *b = right;
     if (a->position != b->position) return a->position < b->position ? -1 : 1;
-    return (a->morgans > b->morgans) - (a->morgans < b->morgans);
+    return COMPARE(a->morgans, b->morgans);
 }
 
 /* Sort the knots, make them 0-based, and keep the first at each position. */
@@ -71,9 +72,8 @@ static int put_in_order(const struct genetic_map *map, size_t number)
 {
     struct contig_map *contig = &map->maps[number];
     struct knot *knots = contig->knots + 1;
-    uint32_t count = contig->count - 1, sorted = 1, kept = 0;
-    while (sorted < count && by_position(&knots[sorted - 1], &knots[sorted]) <= 0) sorted++;
-    if (sorted < count) qsort(knots, count, sizeof *knots, by_position);
+    uint32_t count = contig->count - 1, kept = 0;
+    sort_if_needed(knots, count, sizeof *knots, by_position);
     struct knot last = knots[0];
     for (uint32_t i = 0; i < count; i++) {
         struct knot knot = knots[i];

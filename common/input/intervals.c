@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 void intervals_free(struct intervals *set)
 {
     free(set->items);
@@ -16,16 +18,14 @@ void intervals_add(struct intervals *set, struct interval interval)
 static int by_start(const void *left, const void *right)
 {
     const struct interval *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return COMPARE(a->start, b->start);
 }
 
 void intervals_tidy(struct intervals *set)
 {
     if (!set->count) return;
-    uint32_t sorted = 1, last = 0;
-    while (sorted < set->count && set->items[sorted - 1].start <= set->items[sorted].start)
-        sorted++;
-    if (sorted < set->count) qsort(set->items, set->count, sizeof *set->items, by_start);
+    sort_if_needed(set->items, set->count, sizeof *set->items, by_start);
+    uint32_t last = 0;
     for (uint32_t i = 1; i < set->count; i++) {
         if (set->items[i].start > set->items[last].end)
             set->items[++last] = set->items[i];

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/order.h"
 #include "base/table.h"
 #include "genotypes/bits.h"
 
@@ -135,12 +136,6 @@ static struct intervals *sample_gaps(const struct masks *masks, const char *cont
     return gaps;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static void list_edges(struct contig_mask *mask)
 {
     size_t count = 0;
@@ -152,7 +147,7 @@ static void list_edges(struct contig_mask *mask)
             mask->edges[mask->edge_count++] = (uint64_t)gap.start * MOST_SAMPLES + s;
             mask->edges[mask->edge_count++] = (uint64_t)gap.end * MOST_SAMPLES + s;
         }
-    qsort(mask->edges, count, sizeof *mask->edges, ascending);
+    qsort(mask->edges, count, sizeof *mask->edges, compare_uint64);
 }
 
 static void drop_common_gaps(struct contig_mask *mask)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "base/parallel.h"
 #include "ldsc/row_files.h"
 #include "ldsc/statistics.h"
@@ -15,7 +16,7 @@ struct ranked {
 static int compare_ranked(const void *left, const void *right)
 {
     const struct ranked *a = left, *b = right;
-    return (a->value > b->value) - (a->value < b->value);
+    return COMPARE(a->value, b->value);
 }
 
 static size_t end_of_tie(const struct ranked *sorted, size_t start, size_t count)

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 static int compare_places(const void *left, const void *right)
 {
     const struct place *a = left, *b = right;
     if (a->contig != b->contig) return a->contig < b->contig ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    return COMPARE(a->position, b->position);
 }
 
 void site_index_init(struct site_index *index, const struct sites *sites)
@@ -37,13 +39,6 @@ int site_index_contig(const struct site_index *index, const char *name)
 const struct place *site_index_seek(const struct site_index *index, int contig, int64_t position)
 {
     const struct place wanted = {contig, position, 0};
-    size_t low = 0, high = index->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_places(&index->places[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return index->places + low;
+    return index->places +
+           lower_bound(&wanted, index->places, index->count, sizeof wanted, compare_places);
 }

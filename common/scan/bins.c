@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
+
 enum { MOST_COUNTERS = 1 << 25 }; /* in one chunk: 512 MiB */
 
 void bins_free(struct bins *bins)
@@ -11,18 +13,17 @@ void bins_free(struct bins *bins)
     *bins = (struct bins){0};
 }
 
+static int by_index(const void *bin, const void *index)
+{
+    return COMPARE((int64_t)((const counter *)bin)[BIN_INDEX], *(const int64_t *)index);
+}
+
 /* The first bin that ends after `position`. */
 static size_t bin_from(const struct bins *bins, int64_t step, int64_t position)
 {
-    size_t low = 0, high = bins->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((int64_t)bin_at(bins, middle)[BIN_INDEX] < position / step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    int64_t index = position / step;
+    return lower_bound(&index, bins->counters, bins->count, bins->width * sizeof(counter),
+                       by_index);
 }
 
 /* Count the callable sequence in `where` for this many samples, which may be negative. */

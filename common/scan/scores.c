@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
+
 double *scores_add(struct scores *scores, const char *contig, struct window window)
 {
     struct strings *contigs = &scores->contigs;
@@ -32,8 +34,7 @@ void scores_free(struct scores *scores)
 
 static int descending(const void *a, const void *b)
 {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x < y) - (x > y);
+    return COMPARE(*(const double *)b, *(const double *)a);
 }
 
 void scores_rank(struct scores *scores)
@@ -52,15 +53,8 @@ void scores_rank(struct scores *scores)
 
 static size_t count_above(const struct scores *scores, size_t group, double value)
 {
-    size_t low = 0, high = scores->scored[group];
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (scores->ranked[group][middle] > value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return lower_bound(&value, scores->ranked[group], scores->scored[group], sizeof value,
+                       descending);
 }
 
 struct rank rank_of(const struct scores *scores, size_t group, double recent)

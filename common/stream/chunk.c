@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/order.h"
+
 void chunk_free(struct chunk *chunk)
 {
     FREE_ALL(chunk->contig, chunk->knots, chunk->callable, chunk->sample_gaps, chunk->sites,
@@ -25,17 +27,14 @@ void report_chunk_progress(const struct chunk *chunk, uint64_t pairs_done)
     report_progress(label, (double)pairs_done / (double)chunk->pair_count);
 }
 
+static int by_position(const void *element, const void *position)
+{
+    return COMPARE(*(const int64_t *)element, *(const int64_t *)position);
+}
+
 uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position)
 {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (*(const int64_t *)((const char *)array + middle * size) < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (uint32_t)lower_bound(&position, array, count, size, by_position);
 }
 
 double chunk_morgans(const struct chunk *chunk, int64_t position)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 void plans_add(struct plans *plans, const struct header *header, const char *stream)
 {
     struct held_part held = {.stream = stream};
@@ -19,7 +21,7 @@ static int by_plan_and_number(const void *first, const void *second)
     const struct held_part *a = first, *b = second;
     if (plan_of(a) != plan_of(b)) return plan_of(a) < plan_of(b) ? -1 : 1;
     uint32_t x = a->record.part.number, y = b->record.part.number;
-    return (x > y) - (x < y);
+    return COMPARE(x, y);
 }
 
 int plans_settle(struct plans *plans)

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/order.h"
 #include "base/table.h"
 
 #pragma GCC diagnostic push
@@ -107,7 +108,7 @@ static int by_child_and_start(const void *left, const void *right)
 {
     const struct genealogy_edge *a = left, *b = right;
     if (a->child != b->child) return a->child < b->child ? -1 : 1;
-    return (a->where.start > b->where.start) - (a->where.start < b->where.start);
+    return COMPARE(a->where.start, b->where.start);
 }
 
 static int index_edges(struct contig_genealogy *contig, const char *name)
