@@ -5,6 +5,7 @@
 #include "ages/dating.h"
 #include "ages/networks.h"
 #include "ages/wanted.h"
+#include "base/names.h"
 #include "stream/summary.h"
 
 #define CONSUMER "datevar"

@@ -4,7 +4,6 @@
 
 #include "ages/pool.h"
 #include "ages/reading.h"
-#include "ages/wanted.h"
 #include "base/names.h"
 
 enum { MOST_ROWS_AT_POSITION = 1000 }; /* in one table */

@@ -2,22 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/names.h"
 #include "base/number.h"
 #include "base/order.h"
 #include "base/table.h"
-
-static const char *plain_name(const char *contig)
-{
-    const char *name = !strncasecmp(contig, "chr", 3) && contig[3] ? contig + 3 : contig;
-    return strcmp(name, "M") ? name : "MT";
-}
-
-int compare_contigs(const char *a, const char *b)
-{
-    return strverscmp(plain_name(a), plain_name(b));
-}
 
 static int compare_wishes(const void *first, const void *second)
 {

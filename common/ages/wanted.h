@@ -32,7 +32,4 @@ size_t wanted_start(const struct wanted *wanted, const char *contig);
 bool wanted_next_absent(struct wanted *wanted, size_t *cursor, const char *contig, int64_t pos,
                         struct age_row *row);
 
-/* Orders contigs as people number them; "chr2" and "2" are equal. */
-int compare_contigs(const char *a, const char *b);
-
 #endif

@@ -41,6 +41,11 @@ static const char *contig_key(const char *contig)
     return strcmp(contig, "M") ? contig : "MT";
 }
 
+int compare_contigs(const char *a, const char *b)
+{
+    return strverscmp(contig_key(a), contig_key(b));
+}
+
 int contigs_add(struct names *names, const char *contig)
 {
     return add_under_key(names, contig, contig_key(contig));

@@ -21,6 +21,8 @@ int names_find(const struct names *names, const char *name);
 int contigs_add(struct names *names, const char *contig);
 int contigs_find(const struct names *names, const char *contig);
 
+/* Orders contigs as people number them; "chr2" and "2" are equal. */
+int compare_contigs(const char *a, const char *b);
 /* How many of `contigs` the set has. */
 size_t contigs_shared(const struct names *names, const struct names *contigs);
 

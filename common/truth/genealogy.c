@@ -20,14 +20,12 @@ static const char *const COLUMN_NAMES[COLUMNS] = {"chrom", "start",  "end",
 
 static struct contig_genealogy *contig_called(struct genealogy *genealogy, const char *name)
 {
-    int index = 0;
-    if (khash_str2int_get(genealogy->contig_index, name, &index) == 0)
-        return &genealogy->contigs[index];
-    size_t count = genealogy->contig_names.count, haplotypes = genealogy->haplotypes.count;
-    strings_add(&genealogy->contig_names, name);
-    khash_str2int_inc(genealogy->contig_index, genealogy->contig_names.items[count]);
-    RESERVE(genealogy->contigs, genealogy->contig_capacity, count + 1);
-    struct contig_genealogy *contig = &genealogy->contigs[count];
+    size_t known = genealogy->contig_names.list.count, haplotypes = genealogy->roster.count;
+    size_t number = (size_t)names_add(&genealogy->contig_names, name);
+    RESERVE(genealogy->contigs, genealogy->contig_capacity, number + 1);
+    struct contig_genealogy *contig = &genealogy->contigs[number];
+    if (number < known) return contig;
+
     *contig = (struct contig_genealogy){.node_of_number = kh_init(node)};
     for (size_t i = 0; i < haplotypes; i++)
         PUSH(contig->nodes, contig->node_count, contig->node_capacity,
@@ -52,10 +50,9 @@ static uint32_t node_numbered(struct contig_genealogy *contig, int64_t number)
 static uint32_t child_called(const struct genealogy *genealogy, struct contig_genealogy *contig,
                              const char *name)
 {
-    int haplotype = 0;
+    int haplotype = names_find(&genealogy->roster.haplotypes, name);
     int64_t number = 0;
-    if (khash_str2int_get(genealogy->haplotype_index, name, &haplotype) == 0)
-        return (uint32_t)haplotype;
+    if (haplotype >= 0) return (uint32_t)haplotype;
     /* 12.0 is a haplotype of sample 12, and not node 12. */
     bool is_ancestor = !strchr(name, '.') && parse_integer(name, &number);
     return is_ancestor ? node_numbered(contig, number) : NO_INDEX;
@@ -132,33 +129,27 @@ static int index_edges(struct contig_genealogy *contig, const char *name)
 
 int genealogy_read(struct genealogy *genealogy, const char *path, const struct header *header)
 {
-    *genealogy = (struct genealogy){.name = xstrdup(path),
-                                    .haplotypes = header_haplotype_names(header),
-                                    .haplotype_index = khash_str2int_init(),
-                                    .contig_index = khash_str2int_init()};
-    for (size_t i = 0; i < genealogy->haplotypes.count; i++)
-        khash_str2int_set(genealogy->haplotype_index, genealogy->haplotypes.items[i], (int)i);
+    *genealogy = (struct genealogy){.name = xstrdup(path)};
+    if (roster_init(&genealogy->roster, header) < 0) return -1;
     struct table table;
     int result = table_open(&table, path);
     table.strict_tabs = true;
     if (result == 0) result = read_edges(genealogy, &table);
     table_close(&table);
-    for (size_t i = 0; result == 0 && i < genealogy->contig_names.count; i++)
+    for (size_t i = 0; result == 0 && i < genealogy->contig_names.list.count; i++)
         result = index_edges(&genealogy->contigs[i], path);
     return result;
 }
 
 void genealogy_free(struct genealogy *genealogy)
 {
-    for (size_t i = 0; i < genealogy->contig_names.count; i++) {
+    for (size_t i = 0; i < genealogy->contig_names.list.count; i++) {
         free(genealogy->contigs[i].edges);
         free(genealogy->contigs[i].nodes);
         kh_destroy(node, genealogy->contigs[i].node_of_number);
     }
-    khash_str2int_destroy(genealogy->haplotype_index);
-    khash_str2int_destroy(genealogy->contig_index);
-    strings_free(&genealogy->haplotypes);
-    strings_free(&genealogy->contig_names);
+    roster_free(&genealogy->roster);
+    names_free(&genealogy->contig_names);
     free(genealogy->contigs);
     free(genealogy->name);
     *genealogy = (struct genealogy){0};
@@ -167,9 +158,8 @@ void genealogy_free(struct genealogy *genealogy)
 const struct contig_genealogy *genealogy_contig(const struct genealogy *genealogy,
                                                 const char *contig)
 {
-    int index = 0;
-    if (khash_str2int_get(genealogy->contig_index, contig, &index) == 0)
-        return &genealogy->contigs[index];
+    int index = names_find(&genealogy->contig_names, contig);
+    if (index >= 0) return &genealogy->contigs[index];
     report_error("%s has no contig called %s", genealogy->name, contig);
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "pairs/roster.h"
 #include "stream/chunk.h"
 
 struct genealogy_edge {
@@ -27,10 +28,10 @@ struct contig_genealogy {
 
 struct genealogy {
     char *name;
-    struct strings haplotypes, contig_names;
+    struct roster roster;
+    struct names contig_names;
     struct contig_genealogy *contigs;
     size_t contig_capacity;
-    void *haplotype_index, *contig_index;
 };
 
 /* Keep what concerns the haplotypes of `header`. Free the genealogy even if reading fails. */

@@ -77,7 +77,7 @@ static int follow_pair(struct walk *walk, const struct batch *batch, uint32_t in
     for (size_t point = 0; point < chunk->point_count;) {
         int64_t position = chunk->points[point].position;
         if (!meet(walk, position)) {
-            char *const *names = walk->genealogy->haplotypes.items;
+            char *const *names = walk->genealogy->roster.names;
             return fail("%s has no common ancestor of %s and %s at %s:%" PRId64,
                         walk->genealogy->name, names[pair.a], names[pair.b], chunk->contig,
                         position + 1);
