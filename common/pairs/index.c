@@ -11,17 +11,12 @@
 KHASH_INIT(numbers, uint64_t, uint32_t, 1, hash_key, kh_int64_hash_equal) // NOLINT: htslib's code
 #pragma GCC diagnostic pop
 
-static uint64_t key_of(struct pair pair)
-{
-    return (uint64_t)MIN(pair.a, pair.b) << 32 | MAX(pair.a, pair.b);
-}
-
 uint32_t pair_index_add(struct pair_index *index, struct pair pair)
 {
     if (!index->numbers) index->numbers = kh_init(numbers);
     khash_t(numbers) *numbers = index->numbers;
     int absent;
-    khint_t k = kh_put(numbers, numbers, key_of(pair), &absent);
+    khint_t k = kh_put(numbers, numbers, pair_key(pair), &absent);
     if (absent) {
         kh_val(numbers, k) = (uint32_t)index->count;
         PUSH(index->pairs, index->count, index->capacity, pair);
@@ -33,7 +28,7 @@ uint32_t pair_index_find(const struct pair_index *index, struct pair pair)
 {
     const khash_t(numbers) *numbers = index->numbers;
     if (!numbers) return NO_INDEX;
-    khint_t k = kh_get(numbers, numbers, key_of(pair));
+    khint_t k = kh_get(numbers, numbers, pair_key(pair));
     return k == kh_end(numbers) ? NO_INDEX : kh_val(numbers, k);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "pairs/index.h"
 
 struct haplotypes {
     uint32_t first, count;
@@ -45,34 +46,13 @@ static int read_row(struct pair_list *list, const struct table *table,
                                 : table_fail(table, "%s is paired with itself", table->fields[0]);
 }
 
-struct keyed_pair {
-    uint64_t key;
-    size_t index;
-};
-
-static int by_key_then_index(const void *left, const void *right)
-{
-    const struct keyed_pair *a = left, *b = right;
-    if (a->key != b->key) return a->key < b->key ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
 static void drop_repeats(struct pair_list *list)
 {
-    struct keyed_pair *keyed = NEW(struct keyed_pair, list->count);
-    for (size_t i = 0; i < list->count; i++) {
-        struct pair pair = list->pairs[i];
-        keyed[i] =
-            (struct keyed_pair){(uint64_t)MIN(pair.a, pair.b) << 32 | MAX(pair.a, pair.b), i};
-    }
-    qsort(keyed, list->count, sizeof *keyed, by_key_then_index);
-    for (size_t i = 1; i < list->count; i++)
-        if (keyed[i].key == keyed[i - 1].key) list->pairs[keyed[i].index].a = NO_INDEX;
-    free(keyed);
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (list->pairs[i].a != NO_INDEX) list->pairs[kept++] = list->pairs[i];
-    list->count = kept;
+    struct pair_index seen = {0};
+    for (size_t i = 0; i < list->count; i++) pair_index_add(&seen, list->pairs[i]);
+    for (list->count = 0; list->count < seen.count; list->count++)
+        list->pairs[list->count] = seen.pairs[list->count];
+    pair_index_free(&seen);
 }
 
 int pair_list_read(struct pair_list *list, const char *path, const struct samples *samples)

@@ -27,7 +27,7 @@ struct keys {
 
 static void add_pair(struct keys *pairs, uint32_t a, uint32_t b)
 {
-    PUSH(pairs->items, pairs->count, pairs->capacity, (uint64_t)MIN(a, b) << 32 | MAX(a, b));
+    PUSH(pairs->items, pairs->count, pairs->capacity, pair_key((struct pair){a, b}));
 }
 
 /* The sites of one word that say who is related: not singletons, whose phase is a guess. */

@@ -13,6 +13,12 @@ struct pair {
     uint32_t a, b;
 };
 
+/* The same for a pair and its reverse. Keys sort by the lower haplotype, then by the higher. */
+static inline uint64_t pair_key(struct pair pair)
+{
+    return (uint64_t)MIN(pair.a, pair.b) << 32 | MAX(pair.a, pair.b);
+}
+
 /* ROLE_NEAR: chosen for being alike, so no fair sample of the pairs. */
 enum role { ROLE_PLAIN, ROLE_NEAR };
 
