@@ -161,6 +161,5 @@ const struct contig_map *genetic_map_find(const struct genetic_map *map, const c
 
 double contig_map_morgans(const struct contig_map *map, int64_t position)
 {
-    struct chunk holder = {.knots = map->knots, .knot_count = map->count};
-    return chunk_morgans(&holder, position);
+    return morgans_at(map->knots, map->count, position);
 }

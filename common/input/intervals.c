@@ -49,8 +49,7 @@ bool intervals_hold(const struct intervals *set, int64_t position)
 
 int64_t intervals_bp(const struct intervals *set, struct interval where)
 {
-    struct chunk holder = {.callable = set->items, .callable_count = set->count};
-    return chunk_callable_bp(&holder, where);
+    return overlap_bp(set->items, set->count, where);
 }
 
 static void add_inside(struct intervals *to, const struct intervals *set, struct interval where)

@@ -4,8 +4,6 @@
 
 #include "stream/chunk.h"
 
-#define WHOLE_CONTIG ((struct interval){0, MOST_POSITION})
-
 struct intervals {
     struct interval *items;
     uint32_t count;
@@ -31,10 +29,5 @@ struct intervals intervals_outside(const struct intervals *set, struct interval 
 /* Keep only what is in `other`, or only what is not. */
 void intervals_intersect(struct intervals *set, const struct intervals *other);
 void intervals_subtract(struct intervals *set, const struct intervals *other);
-
-static inline struct interval interval_overlap(struct interval a, struct interval b)
-{
-    return (struct interval){MAX(a.start, b.start), MIN(a.end, b.end)};
-}
 
 #endif

@@ -84,7 +84,7 @@ bool chunk_looks_thinned(const struct header *header, const struct chunk *chunk)
     if (sites < LEAST_SITES || present < LEAST_HAPLOTYPES) return false;
     double rare = rare_against_neutral(chunk, present);
     if (rare < FILTERED && sites >= LEAST_FILTERED_SITES) return true;
-    int64_t bp = chunk_callable_bp(chunk, (struct interval){0, MOST_POSITION});
+    int64_t bp = chunk_callable_bp(chunk, WHOLE_CONTIG);
     if (bp / sites <= SPARSE_BP) return false;
     double morgans = chunk_morgans(chunk, chunk->sites[sites - 1].position) -
                      chunk_morgans(chunk, chunk->sites[0].position);

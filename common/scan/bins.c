@@ -30,12 +30,12 @@ static size_t bin_from(const struct bins *bins, int64_t step, int64_t position)
 static void add_callable(struct bins *bins, int64_t step, const struct chunk *chunk,
                          struct interval where, int64_t samples)
 {
-    where = (struct interval){MAX(where.start, chunk->core.start), MIN(where.end, chunk->core.end)};
+    where = interval_overlap(where, chunk->core);
     for (size_t b = bin_from(bins, step, where.start); b < bins->count; b++) {
         counter *bin = bin_at(bins, b);
         int64_t start = (int64_t)bin[BIN_INDEX] * step;
         if (start >= where.end) break;
-        struct interval part = {MAX(start, where.start), MIN(start + step, where.end)};
+        struct interval part = interval_overlap((struct interval){start, start + step}, where);
         int64_t sum = (int64_t)bin[BIN_CALLABLE] + samples * chunk_callable_bp(chunk, part);
         bin[BIN_CALLABLE] = (uint64_t)sum;
     }

@@ -7,20 +7,10 @@
 #include <stdint.h>
 
 #include "stream/header.h"
+#include "stream/positions.h"
 
 #define NO_INDEX UINT32_MAX
-#define MOST_POSITION ((int64_t)1 << 40)
 enum { MOST_SITES = 1 << 20, MOST_POINTS = 1 << 20 }; /* in one chunk */
-
-struct interval {
-    int64_t start, end;
-};
-
-/* A point of the genetic map, which is linear between knots and flat outside them. */
-struct knot {
-    int64_t position;
-    double morgans;
-};
 
 /* How sure it is that the allele which carriers carry is the derived one. Where nothing is known,
  * it is the minor allele. */
@@ -136,12 +126,14 @@ void chunk_row_per_point(struct chunk *chunk);
 /* Draw the progress bar for a chunk of which `pairs_done` pairs are finished. */
 void report_chunk_progress(const struct chunk *chunk, uint64_t pairs_done);
 
-double chunk_morgans(const struct chunk *chunk, int64_t position);
-int64_t chunk_callable_bp(const struct chunk *chunk, struct interval where);
+static inline double chunk_morgans(const struct chunk *chunk, int64_t position)
+{
+    return morgans_at(chunk->knots, chunk->knot_count, position);
+}
 
-/* In an array of structs that start with an ascending int64_t position, the index of the first at
- * or after `position`; `count` if there is none. */
-#define FIRST_FROM(array, count, position) first_from(array, count, sizeof *(array), position)
-uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position);
+static inline int64_t chunk_callable_bp(const struct chunk *chunk, struct interval where)
+{
+    return overlap_bp(chunk->callable, chunk->callable_count, where);
+}
 
 #endif

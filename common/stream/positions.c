@@ -1,0 +1,34 @@
+#include "stream/positions.h"
+
+#include "base/order.h"
+
+static int by_position(const void *element, const void *position)
+{
+    return COMPARE(*(const int64_t *)element, *(const int64_t *)position);
+}
+
+uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position)
+{
+    return (uint32_t)lower_bound(&position, array, count, size, by_position);
+}
+
+double morgans_at(const struct knot *knots, uint32_t count, int64_t position)
+{
+    uint32_t next = FIRST_FROM(knots, count, position + 1);
+    if (next == 0) return knots[0].morgans;
+    const struct knot *left = &knots[next - 1], *right = left + 1;
+    if (next == count) return left->morgans;
+    double share = (double)(position - left->position) / (double)(right->position - left->position);
+    return left->morgans + share * (right->morgans - left->morgans);
+}
+
+int64_t overlap_bp(const struct interval *parts, uint32_t count, struct interval where)
+{
+    int64_t total = 0;
+    uint32_t i = FIRST_FROM(parts, count, where.start);
+    for (i -= i > 0; i < count && parts[i].start < where.end; i++) {
+        struct interval both = interval_overlap(parts[i], where);
+        total += MAX(0, both.end - both.start);
+    }
+    return total;
+}
