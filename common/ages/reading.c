@@ -101,8 +101,7 @@ int age_table_open(struct age_table *ages, const char *path)
     struct table *table = &ages->table;
     int got = table_open(table, path);
     table->strict_tabs = true;
-    if (got < 0 || (got = table_next(table)) < 0) return -1;
-    if (!got) return fail("%s is empty", table->name);
+    if (got < 0 || table_header(table) < 0) return -1;
     ages->width = table->count;
     int *columns = ages->columns;
     for (int c = 0; c < AGE_COLUMNS; c++) columns[c] = table_find(table, AGE_COLUMN_NAMES[c]);

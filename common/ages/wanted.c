@@ -21,20 +21,11 @@ struct layout {
     int chrom, pos, id;
 };
 
-static int find_any(const struct table *table, const char *const *names)
-{
-    int found = -1;
-    for (; *names && found < 0; names++) found = table_find(table, *names);
-    return found;
-}
-
 static struct layout layout_of(const struct table *table)
 {
-    static const char *const chroms[] = {"chrom", "#chrom", "chr", "#chr", "chromosome", NULL};
-    static const char *const positions[] = {"pos", "position", "bp", NULL};
-    static const char *const ids[] = {"id", "#id", "rsid", "snp", NULL};
-    return (struct layout){find_any(table, chroms), find_any(table, positions),
-                           find_any(table, ids)};
+    return (struct layout){TABLE_FIND_ANY(table, "chrom", "#chrom", "chr", "#chr", "chromosome"),
+                           TABLE_FIND_ANY(table, "pos", "position", "bp"),
+                           TABLE_FIND_ANY(table, "id", "#id", "rsid", "snp")};
 }
 
 static int add_position(struct wanted *wanted, const struct table *table, const char *contig,

@@ -8,6 +8,9 @@
 
 #include "base/memory.h"
 
+static const double TENS[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                              1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
 /* The end of the number that starts `text`, or NULL. */
 static const char *leading_real(const char *text, double *value)
 {
@@ -20,8 +23,7 @@ static const char *leading_real(const char *text, double *value)
  * of ten are then exact, so one division gives what strtod would, several times sooner. */
 static bool parse_short_decimal(const char *text, double *value)
 {
-    static const double powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
     bool negative = *text == '-';
     int64_t digits = 0;
     int count = 0, point = -1;
@@ -30,10 +32,10 @@ static bool parse_short_decimal(const char *text, double *value)
             point = count;
             continue;
         }
-        if (*text < '0' || *text > '9' || ++count == COUNT_OF(powers)) return false;
+        if (*text < '0' || *text > '9' || ++count == COUNT_OF(TENS)) return false;
         digits = 10 * digits + (*text - '0');
     }
-    *value = (negative ? -(double)digits : (double)digits) / powers[point < 0 ? 0 : count - point];
+    *value = (negative ? -(double)digits : (double)digits) / TENS[point < 0 ? 0 : count - point];
     return count > 0;
 }
 
@@ -111,6 +113,25 @@ char *format_real(char *to, double value)
     for (; decimals && digits % 10 == 0; decimals--) digits /= 10;
     if (value < 0) *to++ = '-';
     return format_scaled(to, digits, decimals);
+}
+
+char *format_fixed(char *to, double value, int decimals)
+{
+    double scaled = fabs(value) * TENS[decimals];
+    if (!(scaled < 1e15)) {
+        int length = snprintf(to, FIXED_WIDTH, "%.*f", decimals, value);
+        return to + MIN(length, FIXED_WIDTH - 1);
+    }
+    uint64_t digits = (uint64_t)llrint(scaled);
+    int whole = 1;
+    while (whole + decimals < 16 && (double)digits >= TENS[whole + decimals]) whole++;
+    *to = '-';
+    to += value < 0;
+    char *end = to + whole + 1 + decimals, *next = end;
+    for (int i = 0; i < decimals; i++, digits /= 10) *--next = (char)('0' + digits % 10);
+    *--next = '.';
+    for (; next > to; digits /= 10) *--next = (char)('0' + digits % 10);
+    return end;
 }
 
 struct exact_text exact_text(double value)

@@ -21,6 +21,12 @@ char *format_integer(char *to, int64_t value);
 /* Five significant digits, or more where the integer part has more; "NA" unless finite. */
 char *format_real(char *to, double value);
 
+enum { FIXED_WIDTH = 64 };
+
+/* Write `value` with a point and 1 to 8 decimals, in fewer than FIXED_WIDTH characters and with no
+ * terminator. Returns their end. */
+char *format_fixed(char *to, double value, int decimals);
+
 /* The shortest of 15 to 17 digits that reads back as `value`; NA unless it is finite. */
 struct exact_text {
     char text[32];

@@ -164,11 +164,31 @@ int table_next(struct table *table)
     return got;
 }
 
+int table_header(struct table *table)
+{
+    int got = table_next(table);
+    if (got == 0) return fail("%s is empty", table->name);
+    return got < 0 ? -1 : 0;
+}
+
+int table_expect_width(const struct table *table, size_t expected)
+{
+    if (table->count == expected) return 0;
+    return table_fail(table, "%zu columns, but the header has %zu", table->count, expected);
+}
+
 int table_find(const struct table *table, const char *name)
 {
     for (size_t i = 0; i < table->count; i++)
         if (!strcasecmp(table->fields[i], name)) return (int)i;
     return -1;
+}
+
+int table_find_first(const struct table *table, const char *const *names)
+{
+    int found = -1;
+    for (; *names && found < 0; names++) found = table_find(table, *names);
+    return found;
 }
 
 bool table_is_heading(const struct table *table)

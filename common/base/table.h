@@ -41,8 +41,16 @@ void table_close(struct table *table);
 /* 1 for a row, 0 at the end, -1 on error. */
 int table_next(struct table *table);
 
+/* Read the next row as a header: 0 or -1. An empty file is an error. */
+int table_header(struct table *table);
+/* An error unless the current row has as many fields as the header's `expected`. */
+int table_expect_width(const struct table *table, size_t expected);
+
 /* The index of the current row's field called `name`, in any case, or -1. For header rows. */
 int table_find(const struct table *table, const char *name);
+/* The same for the first of several names that the row has. */
+#define TABLE_FIND_ANY(table, ...) table_find_first(table, (const char *[]){__VA_ARGS__, NULL})
+int table_find_first(const struct table *table, const char *const *names);
 
 /* Has the current row no field that looks like a number? Titles and headers have none. */
 bool table_is_heading(const struct table *table);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ldsc/cells.h"
+#include "base/number.h"
 #include "ldsc/files.h"
 #include "ldsc/normalise.h"
 

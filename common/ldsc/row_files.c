@@ -5,12 +5,12 @@
 #include <strings.h>
 
 #include "base/number.h"
-#include "ldsc/cells.h"
+#include "base/table.h"
 
 static int open_with_header(struct row_file *file, const char *path)
 {
     *file = (struct row_file){0};
-    if (table_open(&file->table, path) < 0 || cells_header(&file->table) < 0) return -1;
+    if (table_open(&file->table, path) < 0 || table_header(&file->table) < 0) return -1;
     file->width = file->table.count;
     file->id_field = table_find(&file->table, "SNP");
     return 0;
@@ -46,8 +46,7 @@ int annot_open(struct row_file *file, const char *path)
 int frq_open(struct row_file *file, const char *path)
 {
     if (open_with_header(file, path) < 0) return -1;
-    int field = table_find(&file->table, "MAF");
-    if (field < 0) field = table_find(&file->table, "FRQ");
+    int field = TABLE_FIND_ANY(&file->table, "MAF", "FRQ");
     if (field < 0) return table_fail(&file->table, "the header has neither MAF nor FRQ");
     file->first = (size_t)field;
     strings_add(&file->names, "frequency");
@@ -66,7 +65,7 @@ int row_file_next(struct row_file *file)
     file->held = false;
     if (got <= 0) return got;
     file->rows++;
-    return cells_expect(&file->table, file->width) < 0 ? -1 : 1;
+    return table_expect_width(&file->table, file->width) < 0 ? -1 : 1;
 }
 
 const char *row_file_id(const struct row_file *file)

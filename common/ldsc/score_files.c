@@ -7,7 +7,7 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
-#include "ldsc/cells.h"
+#include "base/table.h"
 #include "ldsc/files.h"
 #include "ldsc/row_files.h"
 
@@ -35,7 +35,7 @@ struct layout {
 
 static int read_header(struct table *table, struct score_file *file, struct layout *layout)
 {
-    if (cells_header(table) < 0) return -1;
+    if (table_header(table) < 0) return -1;
     int chromosome = table_find(table, "CHR"), id = table_find(table, "SNP");
     int position = table_find(table, "BP");
     int cm = table_find(table, "CM"), maf = table_find(table, "MAF");
@@ -58,7 +58,7 @@ static int read_header(struct table *table, struct score_file *file, struct layo
 static int read_row(const struct table *table, struct score_file *file, const struct layout *layout)
 {
     struct score_row row = {0};
-    if (cells_expect(table, layout->width) < 0 ||
+    if (table_expect_width(table, layout->width) < 0 ||
         table_integer(table, layout->position, "position", &row.position) < 0)
         return -1;
     size_t columns = file->names.count;
@@ -175,7 +175,7 @@ void score_set_free(struct score_set *set)
 static int add_file_sizes(const char *path, size_t count, double *sizes)
 {
     struct table table;
-    int result = table_open(&table, path) < 0 ? -1 : cells_header(&table);
+    int result = table_open(&table, path) < 0 ? -1 : table_header(&table);
     if (result == 0 && table.count != count)
         result = table_fail(&table, "%zu numbers for %zu LD scores", table.count, count);
     for (size_t c = 0; result == 0 && c < count; c++) {

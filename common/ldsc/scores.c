@@ -5,7 +5,6 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
-#include "ldsc/cells.h"
 #include "ldsc/correlate.h"
 
 enum { MOST_SNPS_SPANNED = 32 * TILE_SNPS }; /* by a tile, when few SNPs are printed */

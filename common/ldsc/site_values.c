@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "ldsc/cells.h"
+#include "base/table.h"
 #include "ldsc/site_index.h"
 
 /* Positions on different builds coincide by chance for about 1% of SNPs, or fewer. */
@@ -37,12 +37,6 @@ struct reading {
     struct tally tally;
 };
 
-static int find_either(const struct table *table, const char *name, const char *other)
-{
-    int field = table_find(table, name);
-    return field >= 0 ? field : table_find(table, other);
-}
-
 static int check_filters(const struct reading *reading, const struct table *table)
 {
     const struct layout *layout = &reading->layout;
@@ -59,20 +53,20 @@ static int read_header(struct reading *reading, struct table *table)
     struct layout *layout = &reading->layout;
     table->strict_tabs = table->keep_comments = true;
     do {
-        if (cells_header(table) < 0) return -1;
+        if (table_header(table) < 0) return -1;
     } while (table->fields[0][0] == '#' && table_find(table, "#chrom") < 0);
     table->keep_comments = false;
     layout->width = table->count;
-    layout->chromosome = MAX(find_either(table, "chrom", "chr"), table_find(table, "#chrom"));
-    layout->start = layout->end = find_either(table, "pos", "bp");
+    layout->chromosome = MAX(TABLE_FIND_ANY(table, "chrom", "chr"), table_find(table, "#chrom"));
+    layout->start = layout->end = TABLE_FIND_ANY(table, "pos", "bp");
     if (layout->start < 0) {
         layout->start = table_find(table, "start");
         layout->end = table_find(table, "end");
     }
     if (layout->chromosome < 0 || layout->start < 0 || layout->end < 0)
         return table_fail(table, "the header must name chrom, and pos or else start and end");
-    layout->ancestral = find_either(table, "ancestral", "ref");
-    layout->derived = find_either(table, "derived", "alt");
+    layout->ancestral = TABLE_FIND_ANY(table, "ancestral", "ref");
+    layout->derived = TABLE_FIND_ANY(table, "derived", "alt");
     layout->count = table_find(table, "count");
     layout->polarity = table_find(table, "polarity");
     bool useful = false;
@@ -175,7 +169,7 @@ static int match_row(struct reading *reading, const struct table *table, int con
 static int read_row(struct reading *reading, const struct table *table)
 {
     const struct layout *layout = &reading->layout;
-    if (cells_expect(table, layout->width) < 0) return -1;
+    if (table_expect_width(table, layout->width) < 0) return -1;
     const char *chromosome = table->fields[layout->chromosome];
     if (!strcasecmp(chromosome, "chrom")) return 0; /* the header again, in joined tables */
     if (table_is_missing(table, (size_t)layout->start)) return 0; /* an ID absent from the data */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "ldsc/cells.h"
+#include "base/table.h"
 
 struct reader {
     struct table table;
@@ -18,7 +18,7 @@ static int read_header(struct reader *reader)
 {
     struct table *table = &reader->table;
     table->strict_tabs = true;
-    if (cells_header(table) < 0) return -1;
+    if (table_header(table) < 0) return -1;
     int id = table_find(table, "SNP"), z = table_find(table, "Z"), people = table_find(table, "N");
     if (id < 0 || z < 0 || people < 0)
         return table_fail(table, "the header must name SNP, Z and N, as munge_sumstats writes it");
@@ -48,7 +48,7 @@ static int read_row(struct reader *reader)
         return 0;
     }
     double z, people;
-    if (cells_expect(table, reader->width) < 0 || table_real(table, reader->z, "Z", &z) < 0 ||
+    if (table_expect_width(table, reader->width) < 0 || table_real(table, reader->z, "Z", &z) < 0 ||
         table_real(table, reader->people, "N", &people) < 0)
         return -1;
     if (people <= 0 || people > 1e12) return table_fail(table, "N of %g is impossible", people);

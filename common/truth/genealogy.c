@@ -87,8 +87,7 @@ static int add_edge(struct genealogy *genealogy, const struct table *table, cons
 static int read_edges(struct genealogy *genealogy, struct table *table)
 {
     size_t at[COLUMNS];
-    int got = table_next(table);
-    if (got <= 0) return got < 0 ? -1 : fail("%s is empty", table->name);
+    if (table_header(table) < 0) return -1;
     for (int column = 0; column < COLUMNS; column++) {
         int found = table_find(table, COLUMN_NAMES[column]);
         if (found < 0)
@@ -96,6 +95,7 @@ static int read_edges(struct genealogy *genealogy, struct table *table)
                               COLUMN_NAMES[column]);
         at[column] = (size_t)found;
     }
+    int got;
     while ((got = table_next(table)) > 0)
         if (add_edge(genealogy, table, at) < 0) return -1;
     return got;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "base/random.h"
-#include "ldsc/cells.h"
 #include "ldsc/correlate.h"
 #include "ldsc/scores.h"
 
