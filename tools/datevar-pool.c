@@ -1,3 +1,4 @@
+/* datevar-pool: ages from several populations, pooled. */
 #include "ages/pool_tables.h"
 #include "base/cli.h"
 

@@ -1,3 +1,4 @@
+/* datevar: the age of every variant, from pairwise TMRCAs. */
 #include "ages/job.h"
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-/* MAF-adjusted annotations for S-LDSC, from ages or any other per-site column. */
+/* ldsc-annot: MAF-adjusted annotations for S-LDSC, from ages or any other per-site column. */
 #include <stdlib.h>
 #include <string.h>
 

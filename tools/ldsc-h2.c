@@ -1,4 +1,4 @@
-/* Stratified LD-score regression of one trait or many. */
+/* ldsc-h2: stratified LD-score regression of one trait or many. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

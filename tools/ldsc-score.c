@@ -1,4 +1,4 @@
-/* Stratified LD scores from a reference panel. */
+/* ldsc-score: stratified LD scores from a reference panel. */
 #include <string.h>
 
 #include "base/cli.h"

@@ -1,3 +1,4 @@
+/* pairs-import: another program's TMRCAs, in place of inference. */
 #include <string.h>
 
 #include "import/join.h"

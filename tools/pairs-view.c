@@ -1,3 +1,4 @@
+/* pairs-view: a stream as text or as a NumPy array. */
 #include "base/cli.h"
 #include "base/suffix.h"
 #include "view/views.h"

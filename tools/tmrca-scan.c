@@ -1,3 +1,4 @@
+/* tmrca-scan: the share of pairs that coalesce recently, along the genome. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* tmrca-tree: local trees and matrices of TMRCAs. */
 #include <string.h>
 
 #include "base/cli.h"

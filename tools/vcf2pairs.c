@@ -1,4 +1,4 @@
-/* Read a VCF, a population's parameters and a choice of pairs, and start the stream. */
+/* vcf2pairs: read a VCF, a population's parameters and a choice of pairs, and start the stream. */
 #include <stdlib.h>
 #include <string.h>
 

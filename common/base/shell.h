@@ -1,3 +1,4 @@
+/* Words and command lines, quoted for a shell. */
 #ifndef COALPIPE_BASE_SHELL_H
 #define COALPIPE_BASE_SHELL_H
 

@@ -1,3 +1,4 @@
+/* Telling files by the ends of their names. */
 #ifndef COALPIPE_BASE_SUFFIX_H
 #define COALPIPE_BASE_SUFFIX_H
 
