@@ -14,6 +14,7 @@
 #include "ages/info.h"
 #include "base/cli.h"
 #include "base/suffix.h"
+#include "base/temporary.h"
 
 struct listing {
     struct output *out;
@@ -32,21 +33,16 @@ enum listing_format listing_format_of(const char *path)
     return path && has_suffix(path, ".bcf") ? LISTING_BCF : LISTING_TABLE;
 }
 
-static FILE *temporary_file(void)
-{
-    const char *folder = getenv("TMPDIR");
-    char *path = xformat("%s/datevar.XXXXXX", folder && *folder ? folder : P_tmpdir);
-    int fd = mkstemp(path);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+");
-    if (!file) report_error("cannot make the temporary file %s: %m", path);
-    if (fd >= 0) unlink(path);
-    free(path);
-    return file;
-}
-
 static int temporary_failed(void)
 {
     return fail("cannot use a temporary file: %m; set TMPDIR to a folder with room");
+}
+
+static FILE *temporary_file(void)
+{
+    FILE *file = temporary_open();
+    if (!file) temporary_failed();
+    return file;
 }
 
 static const char *unit_name(double generation_time)

@@ -9,6 +9,7 @@
 #include <htslib/faidx.h>
 
 #include "base/names.h"
+#include "base/temporary.h"
 
 enum { BLOCK = 1 << 16 };
 
@@ -26,8 +27,7 @@ struct ancestral {
 /* Jobs that run side by side would race to write an index beside the file, if they may at all. */
 static faidx_t *load_private_index(const char *path)
 {
-    const char *parent = getenv("TMPDIR");
-    char *folder = xformat("%s/coalpipe.XXXXXX", parent && *parent ? parent : P_tmpdir);
+    char *folder = temporary_template();
     faidx_t *index = NULL;
     if (mkdtemp(folder)) {
         char *fai = xformat("%s/fai", folder), *gzi = xformat("%s/gzi", folder);

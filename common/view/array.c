@@ -2,9 +2,9 @@
  * runs chunk by chunk. So the values wait in a temporary file, a block for each chunk. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/npy.h"
+#include "base/temporary.h"
 #include "stats/gamma.h"
 #include "stream/codes.h"
 #include "view/views.h"
@@ -27,17 +27,6 @@ struct array {
 static int spool_failed(void)
 {
     return fail("cannot keep the array in a temporary file (TMPDIR says where): %m");
-}
-
-static int open_spool(struct array *array)
-{
-    const char *folder = getenv("TMPDIR");
-    char *path = xformat("%s/coalpipe-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    int fd = mkstemp(path);
-    int result =
-        fd >= 0 && unlink(path) == 0 && (array->spool = fdopen(fd, "w+")) ? 0 : spool_failed();
-    free(path);
-    return result;
 }
 
 static int uneven_pairs(void)
@@ -155,7 +144,8 @@ int view_array(struct view *view, enum array_value value, struct output *pair_la
                               : value == VALUE_UPPER ? gamma_bounds()->upper[code]
                                                      : shape_decode((uint8_t)code);
     if (position_labels) output_printf(position_labels, "chrom\tpos\n");
-    int result = open_spool(&array);
+    array.spool = temporary_open();
+    int result = array.spool ? 0 : spool_failed();
     if (result == 0)
         result = view_tracks(view, &(struct track_handler){begin, prepare, accept}, &array);
     if (result == 0) result = write_array(&array);
