@@ -19,8 +19,7 @@ static int run(struct reader *reader, struct filter *filter, const char *output,
                const struct cli_args *args)
 {
     static const struct stage stage = {begin_chunk, work};
-    if (reader_open(reader, args->operands[0]) < 0 ||
-        header_expect(&reader->header, CONTENT_CHECKPOINTS, reader->name) < 0 ||
+    if (reader_open_for(reader, args->operands[0], CONTENT_CHECKPOINTS) < 0 ||
         filter_resume(filter, &reader->header) < 0)
         return -1;
     struct stage_product posteriors = {output, CONTENT_TMRCAS, filter->model->name, PLANE_SHAPE,

@@ -42,8 +42,7 @@ static int run(struct job *job, const struct filter_model *model, const char *ou
     static const struct stage stage = {begin_chunk, work};
     struct reader *reader = &job->reader;
     if ((job->field_path && flow_constants(&job->field, job->field_path) < 0) ||
-        reader_open(reader, args->operands[0]) < 0 ||
-        header_expect(&reader->header, CONTENT_PAIRS, reader->name) < 0 ||
+        reader_open_for(reader, args->operands[0], CONTENT_PAIRS) < 0 ||
         filter_open(&job->filter, model, &reader->header, job->field_path ? &job->field : NULL) < 0)
         return -1;
     struct stage_product checkpoints = {output, CONTENT_CHECKPOINTS, model->name, 0,

@@ -14,8 +14,7 @@ static int run(const struct options *o, const struct cli_args *args)
     struct reader reader;
     struct roster roster = {0};
     struct foreign foreign = {.roster = &roster, .time_unit = o->generation_time};
-    int result = reader_open(&reader, args->operands[0]);
-    if (result == 0) result = header_expect(&reader.header, CONTENT_PAIRS, reader.name);
+    int result = reader_open_for(&reader, args->operands[0], CONTENT_PAIRS);
     if (result == 0) result = roster_init(&roster, &reader.header);
     if (result == 0) {
         result = o->table

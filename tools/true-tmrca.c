@@ -32,8 +32,7 @@ int main(int argc, char **argv)
 
     struct reader reader;
     struct genealogy genealogy = {0};
-    int result = reader_open(&reader, args.operands[0]);
-    if (result == 0) result = header_expect(&reader.header, CONTENT_PAIRS, reader.name);
+    int result = reader_open_for(&reader, args.operands[0], CONTENT_PAIRS);
     if (result == 0) result = genealogy_read(&genealogy, path, &reader.header);
     if (result == 0)
         result =

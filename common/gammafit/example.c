@@ -81,8 +81,7 @@ int example_read(struct example *example, const char *path)
     struct chunk chunk = {0};
     struct batch batch = {0};
     *example = (struct example){0};
-    int got = reader_open(&reader, path);
-    if (got == 0) got = header_expect(&reader.header, CONTENT_TMRCAS, path);
+    int got = reader_open_for(&reader, path, CONTENT_TMRCAS);
     if (got == 0) got = reader_chunk(&reader, &chunk);
     if (got > 0) got = chunk.point_count ? reader_batch(&reader, &chunk, &batch) : 0;
     if (got > 0) lay_out(example, &reader.header, &chunk, &batch);

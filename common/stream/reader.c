@@ -142,6 +142,12 @@ int reader_open(struct reader *reader, const char *path)
     return fault ? damaged(reader, fault) : 0;
 }
 
+int reader_open_for(struct reader *reader, const char *path, enum content wanted)
+{
+    return reader_open(reader, path) < 0 ? -1
+                                         : header_expect(&reader->header, wanted, reader->name);
+}
+
 void reader_close(struct reader *reader)
 {
     source_close(reader->source);

@@ -20,6 +20,8 @@ struct reader {
 
 /* Reads the header. `path` may be "-". Close the reader even if opening fails. */
 int reader_open(struct reader *reader, const char *path);
+/* The same, but refuse a stream with any other content. */
+int reader_open_for(struct reader *reader, const char *path, enum content wanted);
 void reader_close(struct reader *reader);
 
 /* Each returns 1, or 0 at the end of the stream or of the chunk, or -1 after reporting. `chunk` is
