@@ -26,9 +26,6 @@ struct walk {
     struct path paths[2];
 };
 
-/* Told of the first point, and of each at which the TMRCA differs from the one before. */
-typedef void on_change(void *tile, size_t cell, double time);
-
 static const struct genealogy_node *top_of(const struct path *path)
 {
     return path->steps[path->top].node;
@@ -64,8 +61,8 @@ static bool meet(struct walk *walk, int64_t position)
     return true;
 }
 
-static int follow_pair(struct walk *walk, const struct batch *batch, uint32_t index,
-                       on_change *changed, void *tile)
+/* Writes the first point, and each at which the TMRCA differs from the one before. */
+static int follow_pair(struct walk *walk, struct batch *batch, uint32_t index)
 {
     const struct chunk *chunk = walk->chunk;
     struct pair pair = batch->pairs[index];
@@ -82,7 +79,8 @@ static int follow_pair(struct walk *walk, const struct batch *batch, uint32_t in
                         walk->genealogy->name, names[pair.a], names[pair.b], chunk->contig,
                         position + 1);
         }
-        if (top_of(a) != ancestor) changed(tile, point * batch->count + index, top_of(a)->time);
+        if (top_of(a) != ancestor)
+            batch->mean[point * batch->count + index] = mean_encode(top_of(a)->time);
         ancestor = top_of(a);
         int64_t until = MIN(a->steps[a->top].until, b->steps[b->top].until);
         while (point < chunk->point_count && chunk->points[point].position < until) point++;
@@ -91,35 +89,14 @@ static int follow_pair(struct walk *walk, const struct batch *batch, uint32_t in
 }
 
 static int follow_batch(const struct genealogy *genealogy, const struct chunk *chunk,
-                        const struct batch *batch, on_change *changed, void *tile)
+                        struct batch *batch)
 {
     struct walk walk = {genealogy, genealogy_contig(genealogy, chunk->contig), chunk, {{0}}};
     int result = walk.contig ? 0 : -1;
     for (int i = 0; i < 2; i++) RESERVE(walk.paths[i].steps, walk.paths[i].capacity, 64);
     for (uint32_t i = 0; result == 0 && i < batch->count; i++)
-        result = follow_pair(&walk, batch, i, changed, tile);
+        result = follow_pair(&walk, batch, i);
     for (int i = 0; i < 2; i++) free(walk.paths[i].steps);
-    return result;
-}
-
-static void store_time(void *tile, size_t cell, double time)
-{
-    ((float *)tile)[cell] = (float)time;
-}
-
-static void store_code(void *tile, size_t cell, double time)
-{
-    ((uint16_t *)tile)[cell] = mean_encode(time);
-}
-
-int truth_tmrcas(const struct genealogy *genealogy, const struct chunk *chunk,
-                 const struct batch *batch, float *times)
-{
-    size_t width = batch->count, cells = width * chunk->point_count;
-    if (cells) memset(times, 0, cells * sizeof *times);
-    int result = follow_batch(genealogy, chunk, batch, store_time, times);
-    for (size_t cell = width; cell < cells; cell++)
-        times[cell] = times[cell] > 0 ? times[cell] : times[cell - width];
     return result;
 }
 
@@ -130,7 +107,7 @@ int truth_fill_batch(const struct genealogy *genealogy, const struct chunk *chun
     batch_reserve(batch, chunk->point_count);
     uint16_t *codes = batch->mean;
     if (cells) memset(codes, MEAN_NONE, cells * sizeof *codes);
-    int result = follow_batch(genealogy, chunk, batch, store_code, codes);
+    int result = follow_batch(genealogy, chunk, batch);
     for (size_t cell = width; cell < cells; cell++) {
         uint16_t before = codes[cell - width];
         codes[cell] = codes[cell] == MEAN_NONE ? before : codes[cell];

@@ -5,11 +5,7 @@
 #include "stream/batch.h"
 #include "truth/genealogy.h"
 
-/* In generations: pair i at point p goes to times[p * batch->count + i]. */
-int truth_tmrcas(const struct genealogy *genealogy, const struct chunk *chunk,
-                 const struct batch *batch, float *times);
-
-/* The same, coded in the batch's plane of means, with a row for each point. */
+/* Coded in the batch's plane of means, with a row for each point. */
 int truth_fill_batch(const struct genealogy *genealogy, const struct chunk *chunk,
                      struct batch *batch);
 

@@ -64,7 +64,6 @@ static void agrees_with_climbing_every_tree(void **state)
 {
     (void)state;
     static struct point points[POINTS];
-    static float times[POINTS * BATCH_PAIRS];
     for (int p = 0; p < POINTS; p++) points[p].position = 7L * p;
     struct chunk chunk = {.contig = "c", .points = points, .point_count = POINTS};
     struct batch batch = {0};
@@ -75,13 +74,11 @@ static void agrees_with_climbing_every_tree(void **state)
     for (unsigned seed = 1; seed <= 10; seed++) {
         struct genealogy genealogy;
         read_random_genealogy(&genealogy, seed);
-        assert_int_equal(truth_tmrcas(&genealogy, &chunk, &batch, times), 0);
         assert_int_equal(truth_fill_batch(&genealogy, &chunk, &batch), 0);
         for (uint32_t cell = 0; cell < POINTS * batch.count; cell++) {
             struct pair pair = batch.pairs[cell % batch.count];
             const int *tree = parents[points[cell / batch.count].position / SPAN];
             int expected = common_ancestor(tree, (int)pair.a, (int)pair.b);
-            assert_int_equal((int)times[cell], expected);
             assert_int_equal(batch.mean[cell], mean_encode(expected));
         }
         genealogy_free(&genealogy);
