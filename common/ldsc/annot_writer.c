@@ -36,7 +36,7 @@ static void write_decimal(struct output *out, double value, int decimals)
 static void write_row(struct output *out, const struct sites *sites, size_t index,
                       const struct annot_layout *layout, const bool *bins)
 {
-    const struct site *site = &sites->items[index];
+    const struct annot_site *site = &sites->items[index];
     if (!layout->thin) {
         output_text(out, sites->chromosomes.list.items[site->chromosome]);
         output_integer(out, site->position);

@@ -77,7 +77,7 @@ static int begin_bins(void *context, const struct row_file *file)
 static int read_bin(void *context, const struct row_file *file, size_t index)
 {
     const struct binning *binning = context;
-    struct site *site = &binning->sites->items[index];
+    struct annot_site *site = &binning->sites->items[index];
     for (int bin = 0; bin < MAF_BINS; bin++) {
         double member;
         if (table_real(&file->table, (size_t)binning->fields[bin], "MAFbin", &member) < 0)

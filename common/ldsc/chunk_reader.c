@@ -130,12 +130,12 @@ static const char *current_chromosome(const struct chunk_reader *reader)
 /* Refuse a cM column that was never filled, or that is in another unit. */
 static int check_map(const struct chunk_reader *reader, bool whole)
 {
-    const struct stretch *stretch = &reader->stretch;
-    double bp = (double)(stretch->position - stretch->first_position);
-    double cm = stretch->place - stretch->first_place;
+    const struct walk *walk = &reader->walk;
+    double bp = (double)(walk->position - walk->first_position);
+    double cm = walk->place - walk->first_place;
     if (reader->options->unit != WINDOW_CM || reader->options->any_window) return 0;
-    if (!reader->options->map && cm == 0 && stretch->place == 0 &&
-        (whole ? stretch->snps > 1 : bp > LONG_STRETCH_BP))
+    if (!reader->options->map && cm == 0 && walk->place == 0 &&
+        (whole ? walk->snps > 1 : bp > LONG_STRETCH_BP))
         return fail("the cM column of %s is all 0 on chromosome %s: give a genetic map with --map, "
                     "or use --ld-wind-kb",
                     reader->panel.name, current_chromosome(reader));
@@ -154,14 +154,14 @@ static int start_chromosome(struct chunk_reader *reader)
     if (names_find(&reader->chromosomes, name) >= 0)
         return fail("%s is not sorted: chromosome %s comes in two parts", reader->panel.name, name);
     names_add(&reader->chromosomes, name);
-    reader->stretch = (struct stretch){0};
+    reader->walk = (struct walk){0};
     return reader->options->map ? panel_map_start(&reader->map, name) : 0;
 }
 
 static double place_of(struct chunk_reader *reader)
 {
     struct panel_snp *snp = &reader->panel.snp;
-    if (reader->options->unit == WINDOW_SNPS) return (double)reader->stretch.snps;
+    if (reader->options->unit == WINDOW_SNPS) return (double)reader->walk.snps;
     if (reader->options->unit == WINDOW_BP) return (double)snp->position;
     if (reader->options->map) panel_map_place(&reader->map, snp);
     return snp->cm;
@@ -169,21 +169,21 @@ static double place_of(struct chunk_reader *reader)
 
 static int advance(struct chunk_reader *reader)
 {
-    struct stretch *stretch = &reader->stretch;
+    struct walk *walk = &reader->walk;
     const struct panel_snp *snp = &reader->panel.snp;
     double place = place_of(reader);
-    if (!stretch->snps++) {
-        stretch->first_position = snp->position;
-        stretch->first_place = place;
-    } else if (snp->position < stretch->position) {
+    if (!walk->snps++) {
+        walk->first_position = snp->position;
+        walk->first_place = place;
+    } else if (snp->position < walk->position) {
         return fail("%s is not sorted by position at SNP %s", reader->panel.name, snp->id);
-    } else if (place < stretch->place) {
+    } else if (place < walk->place) {
         return fail("the cM column of %s falls from %.9g to %.9g at SNP %s: replace it with --map",
-                    reader->panel.name, stretch->place, place, snp->id);
+                    reader->panel.name, walk->place, place, snp->id);
     }
-    stretch->position = snp->position;
-    stretch->place = place;
-    if (place - stretch->first_place > reader->options->window) reader->window_fits = true;
+    walk->position = snp->position;
+    walk->place = place;
+    if (place - walk->first_place > reader->options->window) reader->window_fits = true;
     return check_map(reader, false);
 }
 
@@ -212,8 +212,8 @@ static int add_snp(struct chunk_reader *reader, struct snp_chunk *chunk)
         reader->common_sizes[c] += common ? values[c] : 0;
         reader->signed_columns[c] |= values[c] < 0;
     }
-    if (!chunk->count) chunk->start = reader->stretch.place;
-    chunk->end = reader->stretch.place;
+    if (!chunk->count) chunk->start = reader->walk.place;
+    chunk->end = reader->walk.place;
     snp_chunk_add(chunk, &reader->panel, reader->counts, label_of(reader));
     reader->kept++;
     return 0;

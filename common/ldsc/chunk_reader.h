@@ -22,7 +22,7 @@ struct score_options {
 };
 
 /* How far the reader has come along the current chromosome, counting SNPs that are kept. */
-struct stretch {
+struct walk {
     size_t snps;
     int64_t first_position, position;
     double first_place, place; /* in the window's unit */
@@ -40,7 +40,7 @@ struct chunk_reader {
 
     struct names extract, print, chromosomes;
     struct panel_map map;
-    struct stretch stretch;
+    struct walk walk;
     struct call_counts counts; /* of the current SNP */
     bool waiting;              /* the current SNP starts the next chunk */
     bool ended, window_fits;

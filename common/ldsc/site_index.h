@@ -5,7 +5,7 @@
 
 #include "ldsc/sites.h"
 
-struct place {
+struct site_place {
     int contig; /* its number in `contigs` */
     int64_t position;
     size_t site;
@@ -13,7 +13,7 @@ struct place {
 
 struct site_index {
     struct names contigs;
-    struct place *places; /* sorted */
+    struct site_place *places; /* sorted */
     size_t count;
 };
 
@@ -23,6 +23,7 @@ void site_index_free(struct site_index *index);
 /* The contig's number, or -1 if the panel lacks it. */
 int site_index_contig(const struct site_index *index, const char *name);
 /* The first place that is not before this one; it may be the end of `places`. */
-const struct place *site_index_seek(const struct site_index *index, int contig, int64_t position);
+const struct site_place *site_index_seek(const struct site_index *index, int contig,
+                                         int64_t position);
 
 #endif

@@ -83,7 +83,7 @@ static bool same_allele(char a, char b)
     return a == b || a == ALLELE_UNKNOWN || b == ALLELE_UNKNOWN;
 }
 
-static bool has_alleles(const struct site *site, char a, char b)
+static bool has_alleles(const struct annot_site *site, char a, char b)
 {
     return (same_allele(site->a1, a) && same_allele(site->a2, b)) ||
            (same_allele(site->a1, b) && same_allele(site->a2, a));
@@ -104,7 +104,7 @@ static char allele_in(const struct table *table, int field)
 }
 
 /* On either strand. */
-static bool alleles_agree(const struct site *site, const struct table *table,
+static bool alleles_agree(const struct annot_site *site, const struct table *table,
                           const struct layout *layout)
 {
     char a = allele_in(table, layout->ancestral), b = allele_in(table, layout->derived);
@@ -151,8 +151,8 @@ static void assign(struct reading *reading, size_t site)
 static int match_row(struct reading *reading, const struct table *table, int contig, int64_t start,
                      int64_t end)
 {
-    const struct place *place = site_index_seek(&reading->index, contig, start);
-    const struct place *last = reading->index.places + reading->index.count;
+    const struct site_place *place = site_index_seek(&reading->index, contig, start);
+    const struct site_place *last = reading->index.places + reading->index.count;
     bool placed = false, matched = false;
     for (; place < last && place->contig == contig && place->position <= end; place++) {
         placed = true;

@@ -38,11 +38,11 @@ static int add_sites(struct sites *sites, struct panel *panel, struct row_file *
     int got;
     while ((got = panel_next(panel)) > 0) {
         const struct panel_snp *snp = &panel->snp;
-        struct site site = {.position = snp->position,
-                            .cm = snp->cm,
-                            .chromosome = names_add(&sites->chromosomes, snp->chromosome),
-                            .a1 = allele_code(snp->a1),
-                            .a2 = allele_code(snp->a2)};
+        struct annot_site site = {.position = snp->position,
+                                  .cm = snp->cm,
+                                  .chromosome = names_add(&sites->chromosomes, snp->chromosome),
+                                  .a1 = allele_code(snp->a1),
+                                  .a2 = allele_code(snp->a2)};
         if (read_maf(panel, frequencies, &site.maf) < 0) return -1;
         PUSH(sites->items, sites->count, sites->capacity, site);
         strings_add(&sites->ids, snp->id);

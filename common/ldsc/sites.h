@@ -12,7 +12,7 @@ enum { MAF_BINS = 10 };
 enum { ALLELE_UNKNOWN = '?', ALLELE_OTHER = '*' };
 char allele_code(const char *text);
 
-struct site {
+struct annot_site {
     int64_t position;
     double cm, maf; /* `maf` is NAN if there are no frequencies */
     int chromosome; /* its number in `chromosomes` */
@@ -28,7 +28,7 @@ struct site_files {
 
 /* A part is what one name for @ stands for: usually a chromosome. */
 struct sites {
-    struct site *items;
+    struct annot_site *items;
     size_t count, capacity;
     struct strings ids, parts;
     size_t *part_starts; /* for each part, and one more */

@@ -18,42 +18,43 @@ struct tree_run {
 };
 
 /* One of a chunk's matrices. */
-struct locus {
+struct local_tree {
     const struct matrices *matrices;
     const uint16_t *codes;
     int64_t asked, position;
     struct tree tree; /* no joins if a pair has no TMRCA */
 };
 
-static void warn_if_far(const struct chunk *chunk, const struct locus *locus, int64_t stride)
+static void warn_if_far(const struct chunk *chunk, const struct local_tree *local, int64_t stride)
 {
     enum { FAR_BP = 20000 };
-    if (llabs(locus->position - locus->asked) > MAX(FAR_BP, stride))
+    if (llabs(local->position - local->asked) > MAX(FAR_BP, stride))
         report_warning("the nearest TMRCAs to %s:%lld are at %lld: is it in a mask or a gap?",
-                       chunk->contig, (long long)locus->asked + 1, (long long)locus->position + 1);
+                       chunk->contig, (long long)local->asked + 1, (long long)local->position + 1);
 }
 
-static void build_tree(const struct tree_run *run, struct locus *locus)
+static void build_tree(const struct tree_run *run, struct local_tree *local)
 {
-    size_t cells = triangle_size(locus->matrices->leaves), known = 0;
+    size_t cells = triangle_size(local->matrices->leaves), known = 0;
     double *times = NEW(double, cells);
-    for (; known < cells && locus->codes[known] != MEAN_NONE; known++)
-        times[known] = run->means[locus->codes[known]];
+    for (; known < cells && local->codes[known] != MEAN_NONE; known++)
+        times[known] = run->means[local->codes[known]];
     if (known == cells)
-        locus->tree = upgma(times, locus->matrices->leaves);
+        local->tree = upgma(times, local->matrices->leaves);
     else
         report_warning("no tree at %s:%lld: some pairs have no TMRCA there", run->chunk->contig,
-                       (long long)locus->position + 1);
+                       (long long)local->position + 1);
     free(times);
 }
 
-static void write_tree(const struct tree_run *run, const struct locus *locus, struct output *out)
+static void write_tree(const struct tree_run *run, const struct local_tree *local,
+                       struct output *out)
 {
-    char *text = locus->tree.joins ? newick_text(&locus->tree, locus->matrices->names) : NULL;
+    char *text = local->tree.joins ? newick_text(&local->tree, local->matrices->names) : NULL;
     if (!run->options->bare) {
         output_text(out, run->chunk->contig);
-        output_integer(out, locus->position + 1);
-        output_integer(out, locus->asked + 1);
+        output_integer(out, local->position + 1);
+        output_integer(out, local->asked + 1);
     }
     output_text(out, text ? text : run->options->bare ? ";" : "NA");
     output_end_row(out);
@@ -78,16 +79,17 @@ static int begin_matrices(struct tree_run *run, const struct matrices *matrices,
     return 0;
 }
 
-static void write_matrix(const struct tree_run *run, const struct locus *locus, struct output *out)
+static void write_matrix(const struct tree_run *run, const struct local_tree *local,
+                         struct output *out)
 {
-    uint32_t *places = locus->tree.joins ? tree_leaf_places(&locus->tree) : NULL;
-    for (uint32_t a = 0; a < locus->matrices->leaves; a++) {
+    uint32_t *places = local->tree.joins ? tree_leaf_places(&local->tree) : NULL;
+    for (uint32_t a = 0; a < local->matrices->leaves; a++) {
         output_text(out, run->chunk->contig);
-        output_integer(out, locus->position + 1);
-        output_text(out, locus->matrices->names[a]);
+        output_integer(out, local->position + 1);
+        output_text(out, local->matrices->names[a]);
         output_real(out, places ? (double)places[a] + 1 : NAN);
-        for (uint32_t b = 0; b < locus->matrices->leaves; b++)
-            output_real(out, a == b ? 0 : run->means[locus->codes[triangle_index(a, b)]]);
+        for (uint32_t b = 0; b < local->matrices->leaves; b++)
+            output_real(out, a == b ? 0 : run->means[local->codes[triangle_index(a, b)]]);
         output_end_row(out);
     }
     free(places);
@@ -101,16 +103,16 @@ static int write_chunk(struct tree_run *run, struct merge *merge, const int64_t 
     int result = matrices_read(&matrices, merge, &run->roster, run->wanted, positions, count);
     if (result == 0 && tables) result = begin_matrices(run, &matrices, tables);
     for (size_t i = 0; result == 0 && i < count; i++) {
-        struct locus locus = {.matrices = &matrices,
-                              .codes = matrices.codes + i * triangle_size(matrices.leaves),
-                              .asked = positions[i],
-                              .position = run->chunk->points[matrices.points[i]].position};
+        struct local_tree local = {.matrices = &matrices,
+                                   .codes = matrices.codes + i * triangle_size(matrices.leaves),
+                                   .asked = positions[i],
+                                   .position = run->chunk->points[matrices.points[i]].position};
         bool repeats = i && matrices.points[i] == matrices.points[i - 1];
-        warn_if_far(run->chunk, &locus, merge->header->stride);
-        build_tree(run, &locus);
-        if (trees) write_tree(run, &locus, trees);
-        if (tables && !repeats) write_matrix(run, &locus, tables);
-        free(locus.tree.joins);
+        warn_if_far(run->chunk, &local, merge->header->stride);
+        build_tree(run, &local);
+        if (trees) write_tree(run, &local, trees);
+        if (tables && !repeats) write_matrix(run, &local, tables);
+        free(local.tree.joins);
         if ((trees && output_status(trees) < 0) || (tables && output_status(tables) < 0))
             result = -1;
     }

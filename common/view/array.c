@@ -38,16 +38,16 @@ static int uneven_pairs(void)
 static int begin(void *context)
 {
     struct array *array = context;
-    const struct stretch *stretch = &array->view->stretch;
+    const struct shown_points *shown = &array->view->shown;
     if (array->pairs_in_block != array->pair_count) return uneven_pairs();
     array->pairs_in_block = 0;
-    array->columns += stretch->count;
-    PUSH(array->widths, array->blocks, array->block_capacity, stretch->count);
+    array->columns += shown->count;
+    PUSH(array->widths, array->blocks, array->block_capacity, shown->count);
     for (int i = 0; i < array->view->threads; i++)
-        array->rows[i] = xrealloc(array->rows[i], stretch->count, sizeof(float));
-    for (uint32_t p = 0; array->position_labels && p < stretch->count; p++) {
-        output_text(array->position_labels, stretch->chunk->contig);
-        output_integer(array->position_labels, stretch->positions[p] + 1);
+        array->rows[i] = xrealloc(array->rows[i], shown->count, sizeof(float));
+    for (uint32_t p = 0; array->position_labels && p < shown->count; p++) {
+        output_text(array->position_labels, shown->chunk->contig);
+        output_integer(array->position_labels, shown->positions[p] + 1);
         output_end_row(array->position_labels);
     }
     return 0;
@@ -68,7 +68,7 @@ static double value_at(const struct array *array, const struct track *track, uin
 static void prepare(void *context, int worker, const struct track *track)
 {
     const struct array *array = context;
-    for (uint32_t p = 0; p < array->view->stretch.count; p++)
+    for (uint32_t p = 0; p < array->view->shown.count; p++)
         array->rows[worker][p] = (float)value_at(array, track, p);
 }
 
@@ -77,7 +77,7 @@ static int accept(void *context, int worker, const struct track *track)
     struct array *array = context;
     if (array->blocks == 1)
         PUSH(array->pairs, array->pair_count, array->pair_capacity, track->pair);
-    size_t row = array->pairs_in_block++, count = array->view->stretch.count;
+    size_t row = array->pairs_in_block++, count = array->view->shown.count;
     if (row >= array->pair_count || array->pairs[row].a != track->pair.a ||
         array->pairs[row].b != track->pair.b)
         return uneven_pairs();

@@ -14,7 +14,7 @@ struct rate_run {
     struct view *view;
     int64_t window;
 
-    /* The current stretch: per point, the step's length and the sum of its chances over pairs. */
+    /* The current chunk: per point, the step's length and the sum of its chances over pairs. */
     int64_t *steps, *windows;
     uint64_t *chances, pairs;
     uint32_t count;
@@ -42,7 +42,7 @@ static void close_window(struct rate_run *run)
     run->breakpoints = run->changes = run->bp = 0;
 }
 
-static void close_stretch(struct rate_run *run)
+static void close_chunk(struct rate_run *run)
 {
     for (uint32_t p = 0; run->pairs && p < run->count; p++) {
         if (run->windows[p] != run->index) close_window(run);
@@ -59,21 +59,21 @@ static void close_stretch(struct rate_run *run)
 static int begin(void *context)
 {
     struct rate_run *run = context;
-    const struct stretch *stretch = &run->view->stretch;
-    close_stretch(run);
-    if (!run->contig || strcmp(run->contig, stretch->chunk->contig) != 0) {
+    const struct shown_points *shown = &run->view->shown;
+    close_chunk(run);
+    if (!run->contig || strcmp(run->contig, shown->chunk->contig) != 0) {
         close_window(run);
         free(run->contig);
-        run->contig = xstrdup(stretch->chunk->contig);
+        run->contig = xstrdup(shown->chunk->contig);
     }
-    run->count = stretch->count;
+    run->count = shown->count;
     run->steps = xrealloc(run->steps, run->count, sizeof *run->steps);
     run->windows = xrealloc(run->windows, run->count, sizeof *run->windows);
     run->chances = xrealloc(run->chances, run->count, sizeof *run->chances);
     for (uint32_t p = 0; p < run->count; p++) {
-        int64_t before = stretch->before[p];
-        run->steps[p] = before < 0 ? 0 : stretch->positions[p] - before;
-        run->windows[p] = stretch->positions[p] / run->window;
+        int64_t before = shown->before[p];
+        run->steps[p] = before < 0 ? 0 : shown->positions[p] - before;
+        run->windows[p] = shown->positions[p] / run->window;
         run->chances[p] = 0;
     }
     return 0;
@@ -98,7 +98,7 @@ int view_breakpoint_rate(struct view *view, int64_t window)
     if (result == 0 && !run.any_pairs)
         result = fail("every pair was chosen for being alike, so none tells the rate");
     if (result == 0) {
-        close_stretch(&run);
+        close_chunk(&run);
         close_window(&run);
     }
     FREE_ALL(run.steps, run.windows, run.chances, run.contig);

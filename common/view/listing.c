@@ -100,13 +100,13 @@ static void prepare(void *context, int worker, const struct track *track)
     const struct view *view = listing->view;
     struct scribe *scribe = &listing->scribes[worker];
     scribe->lead.size = scribe->names.size = 0;
-    add_name(&scribe->lead, "", view->stretch.chunk->contig);
+    add_name(&scribe->lead, "", view->shown.chunk->contig);
     add_name(&scribe->names, "\t", view->selection.roster.names[track->pair.a]);
     add_name(&scribe->names, "\t", view->selection.roster.names[track->pair.b]);
     size_t widest = scribe->lead.size + scribe->names.size + MOST_CELLS * sizeof(struct cell);
-    RESERVE(scribe->text.data, scribe->text.capacity, widest * view->stretch.count + NUMBER_WIDTH);
+    RESERVE(scribe->text.data, scribe->text.capacity, widest * view->shown.count + NUMBER_WIDTH);
 
-    const uint32_t planes = view->merge.header->planes, count = view->stretch.count;
+    const uint32_t planes = view->merge.header->planes, count = view->shown.count;
     char *start = (char *)scribe->text.data, *to = start;
     for (uint32_t p = 0; p < count; p++) {
         to = put_bytes(put(put_bytes(to, &scribe->lead), &listing->positions[p]), &scribe->names);
@@ -130,11 +130,11 @@ static int accept(void *context, int worker, const struct track *track)
 static int begin(void *context)
 {
     struct listing *listing = context;
-    const struct stretch *stretch = &listing->view->stretch;
-    listing->positions = xrealloc(listing->positions, stretch->count, sizeof(struct cell));
-    for (uint32_t p = 0; p < stretch->count; p++) {
+    const struct shown_points *shown = &listing->view->shown;
+    listing->positions = xrealloc(listing->positions, shown->count, sizeof(struct cell));
+    for (uint32_t p = 0; p < shown->count; p++) {
         char text[NUMBER_WIDTH];
-        listing->positions[p] = cell_from(text, format_integer(text, stretch->positions[p] + 1));
+        listing->positions[p] = cell_from(text, format_integer(text, shown->positions[p] + 1));
     }
     return 0;
 }

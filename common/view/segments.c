@@ -10,7 +10,7 @@ struct segment {
     double sum;
 };
 
-/* The open segments of the pairs of one stretch. */
+/* The open segments of the pairs of one chunk. */
 struct open_segments {
     struct pair_index pairs;
     struct segment *segments;
@@ -57,16 +57,16 @@ static void discard(struct open_segments *open)
 static int begin(void *context)
 {
     struct cutter *cutter = context;
-    const struct stretch *stretch = &cutter->view->stretch;
+    const struct shown_points *shown = &cutter->view->shown;
     close_all(cutter->view, &cutter->earlier);
-    if (stretch->before[0] < 0) close_all(cutter->view, &cutter->current);
+    if (shown->before[0] < 0) close_all(cutter->view, &cutter->current);
     discard(&cutter->earlier);
     cutter->earlier = cutter->current;
-    cutter->current = (struct open_segments){.contig = xstrdup(stretch->chunk->contig)};
+    cutter->current = (struct open_segments){.contig = xstrdup(shown->chunk->contig)};
     return 0;
 }
 
-/* The pair's segment in the current stretch, taken over from the one before if it goes on. */
+/* The pair's segment in the current chunk, taken over from the one before if it goes on. */
 static struct segment *resume(struct cutter *cutter, struct pair pair)
 {
     struct open_segments *earlier = &cutter->earlier, *current = &cutter->current;
@@ -89,13 +89,13 @@ static int accept(void *context, int worker, const struct track *track)
 {
     (void)worker;
     struct cutter *cutter = context;
-    const struct stretch *stretch = &cutter->view->stretch;
+    const struct shown_points *shown = &cutter->view->shown;
     struct segment *segment = resume(cutter, track->pair);
-    for (uint32_t p = 0; p < stretch->count; p++) {
-        if (track->breakpoint[p] >= cutter->threshold || segment->last != stretch->before[p])
-            close_segment(cutter->view, stretch->chunk->contig, track->pair, segment);
-        if (!segment->points++) segment->first = stretch->positions[p];
-        segment->last = stretch->positions[p];
+    for (uint32_t p = 0; p < shown->count; p++) {
+        if (track->breakpoint[p] >= cutter->threshold || segment->last != shown->before[p])
+            close_segment(cutter->view, shown->chunk->contig, track->pair, segment);
+        if (!segment->points++) segment->first = shown->positions[p];
+        segment->last = shown->positions[p];
         if (track->mean[p] == MEAN_NONE) continue;
         segment->sum += cutter->means[track->mean[p]];
         segment->timed++;

@@ -12,7 +12,7 @@ struct track_run {
     struct track *tracks; /* one a worker */
     struct batch batch;
     uint32_t next_lane;
-    uint32_t *rows, *first_new_rows; /* of the stretch's points, and the first after `before`'s */
+    uint32_t *rows, *first_new_rows; /* of the shown points, and the first after `before`'s */
     char *contig;                    /* of the latest chunk */
     int64_t core_end, last_listed;
     bool any_points, any_pairs;
@@ -23,7 +23,7 @@ static void gather_breakpoints(const struct track_run *run, uint32_t lane, uint8
 {
     const struct batch *batch = &run->batch;
 
-    for (uint32_t p = 0; p < run->view->stretch.count; p++) {
+    for (uint32_t p = 0; p < run->view->shown.count; p++) {
         unsigned unchanged = UINT8_MAX;
         for (size_t row = run->first_new_rows[p]; row <= run->rows[p]; row++) {
             unsigned stays = UINT8_MAX - batch->breakpoint[row * batch->count + lane];
@@ -36,7 +36,7 @@ static void gather_breakpoints(const struct track_run *run, uint32_t lane, uint8
 static void gather(const struct track_run *run, uint32_t lane, struct track *track)
 {
     const struct batch *batch = &run->batch;
-    const uint32_t *rows = run->rows, count = run->view->stretch.count;
+    const uint32_t *rows = run->rows, count = run->view->shown.count;
     const size_t width = batch->count;
     uint32_t planes = run->view->merge.header->planes;
     track->pair = batch->pairs[lane];
@@ -81,7 +81,7 @@ static int hand_in(void *shared, int worker)
     return output_status(run->view->out);
 }
 
-static void find_stretch(struct track_run *run, const struct chunk *chunk)
+static void find_shown(struct track_run *run, const struct chunk *chunk)
 {
     if (!run->contig || strcmp(run->contig, chunk->contig) != 0 ||
         run->core_end != chunk->core.start)
@@ -90,28 +90,28 @@ static void find_stretch(struct track_run *run, const struct chunk *chunk)
     run->contig = xstrdup(chunk->contig);
     run->core_end = chunk->core.end;
 
-    struct stretch *stretch = &run->view->stretch;
-    int64_t *positions = xrealloc(stretch->positions, chunk->point_count, 2 * sizeof *positions);
-    *stretch = (struct stretch){chunk, 0, positions, positions + chunk->point_count};
+    struct shown_points *shown = &run->view->shown;
+    int64_t *positions = xrealloc(shown->positions, chunk->point_count, 2 * sizeof *positions);
+    *shown = (struct shown_points){chunk, 0, positions, positions + chunk->point_count};
     run->rows = xrealloc(run->rows, chunk->point_count, 2 * sizeof *run->rows);
     run->first_new_rows = run->rows + chunk->point_count;
     for (uint32_t p = 0, new_row = 0; p < chunk->point_count; p++) {
         if (!point_is_listed(&chunk->points[p])) continue;
-        uint32_t next = stretch->count;
-        stretch->before[next] = run->last_listed;
+        uint32_t next = shown->count;
+        shown->before[next] = run->last_listed;
         run->first_new_rows[next] = new_row;
         run->last_listed = positions[next] = chunk->points[p].position;
         run->rows[next] = chunk->rows[p];
         new_row = chunk->rows[p] + 1;
-        stretch->count += selection_holds(&run->view->selection, chunk->contig, positions[next]);
+        shown->count += selection_holds(&run->view->selection, chunk->contig, positions[next]);
     }
 }
 
-static int run_stretch(struct track_run *run)
+static int run_chunk(struct track_run *run)
 {
     static const struct pipeline steps = {take, work, hand_in};
     struct view *view = run->view;
-    size_t count = view->stretch.count;
+    size_t count = view->shown.count;
     for (struct track *track = run->tracks; track < run->tracks + view->threads; track++) {
         track->mean = xrealloc(track->mean, count, sizeof *track->mean + 2);
         track->shape = (uint8_t *)(track->mean + count);
@@ -141,16 +141,16 @@ int view_tracks(struct view *view, const struct track_handler *handler, void *co
     run.tracks = NEW(struct track, (size_t)view->threads);
     int result = 0;
     while (result == 0 && (result = merge_chunk(&view->merge)) > 0) {
-        find_stretch(&run, &view->merge.chunk);
-        result = view->stretch.count ? run_stretch(&run) : 0;
+        find_shown(&run, &view->merge.chunk);
+        result = view->shown.count ? run_chunk(&run) : 0;
     }
     if (result == 0) result = expect_something(&run);
     for (int i = 0; i < view->threads; i++) free(run.tracks[i].mean);
     free(run.tracks);
     free(run.rows);
     free(run.contig);
-    free(view->stretch.positions);
-    view->stretch = (struct stretch){0};
+    free(view->shown.positions);
+    view->shown = (struct shown_points){0};
     batch_free(&run.batch);
     return result;
 }

@@ -7,14 +7,14 @@
 #include "view/selection.h"
 
 /* The listed points of the current chunk that lie in the region. */
-struct stretch {
+struct shown_points {
     const struct chunk *chunk;
     uint32_t count;
     int64_t *positions;
     int64_t *before; /* the listed point before each, selected or not; -1 if the stream has none */
 };
 
-/* One pair's codes at the stretch's points. Only the planes that the header names are filled. */
+/* One pair's codes at the shown points. Only the planes that the header names are filled. */
 struct track {
     struct pair pair;
     uint32_t role;
@@ -26,14 +26,14 @@ struct track {
 struct view {
     struct merge merge;
     struct selection selection;
-    struct stretch stretch;
+    struct shown_points shown;
     struct output *out;
     double time_unit; /* 1, or years per generation */
     int threads;
 };
 
-/* `begin` is called for each stretch that has points. Then for each pair `prepare`, which may be
- * NULL, runs on any thread, and `accept` runs in the stream's order. They return 0 or -1. */
+/* `begin` is called for each chunk that has points to show. Then for each pair `prepare`, which may
+ * be NULL, runs on any thread, and `accept` runs in the stream's order. They return 0 or -1. */
 struct track_handler {
     int (*begin)(void *context);
     void (*prepare)(void *context, int worker, const struct track *track);
