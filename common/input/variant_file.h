@@ -9,6 +9,10 @@
 #include "input/samples.h"
 #include "input/vcf_lines.h"
 
+/* htslib is given only the genotype columns of a line, under this contig. Adding each undeclared
+ * contig to its header would take quadratic time. */
+#define STAND_IN_CONTIG "coalpipe_genotypes"
+
 struct variant_file {
     char *name;
     struct names contigs; /* those that the header or index declares, then those met */
