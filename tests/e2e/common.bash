@@ -56,3 +56,19 @@ make_here() {
 is_sanitized() {
     grep -qa '__[at]san_init' "$(command -v vcf2pairs)"
 }
+
+# For slow tests of scripts, whose programs other tests take through the sanitizers.
+skip_if_sanitized() {
+    ! is_sanitized || skip "run once, without the sanitizers"
+}
+
+# has_python MODULE...: whether there is a Python with these.
+has_python() {
+    python3 -c 'import sys, importlib.util as u; exit(not all(map(u.find_spec, sys.argv[1:])))' \
+        "$@" 2>/dev/null
+}
+
+# need_python MODULE...: skip the test unless Python has them.
+need_python() {
+    has_python "$@" || skip "no Python with $*"
+}

@@ -32,12 +32,3 @@ until_holds() {
     done
     return 1
 }
-
-is_sanitized() {
-    [[ ${CFLAGS:-} == *-fsanitize* ]]
-}
-
-# For slow tests of scripts, whose programs other tests take through the sanitizers.
-skip_if_sanitized() {
-    ! is_sanitized || skip "run once, without the sanitizers"
-}

@@ -5,9 +5,7 @@ load common
 load ldsc
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    make_chromosome 1 1234567
-    make_chromosome 2 2469134
+    make_panels
     ldsc-annot --bfile panel.1 ages.1.tsv >first.annot
 }
 

@@ -14,9 +14,7 @@ setup() {
 
 setup_file() {
     if left_out ldsc-h2; then return; fi
-    cd "$BATS_FILE_TMPDIR" || return
-    make_chromosome 1 1234567
-    make_chromosome 2 2469134
+    make_panels
     ldsc-annot --bfile panel.@ ages.?.tsv -o age.@.annot.gz
     for c in 1 2; do
         ldsc-score --bfile panel.$c --ld-wind-cm 1 --write-frq --out plain.$c

@@ -4,9 +4,7 @@ load common
 load ldsc
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    make_chromosome 1 1234567
-    make_chromosome 2 2469134
+    make_panels
     ldsc-score --bfile panel.1 --ld-wind-cm 1 >plain.tsv
 }
 

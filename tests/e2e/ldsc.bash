@@ -47,6 +47,13 @@ make_chromosome() {
     printf '%b' "$(cat bed.txt)" >"panel.$1.bed"
 }
 
+# make_panels: two chromosomes, for setup_file. It moves to the folder that the tests copy.
+make_panels() {
+    cd "$BATS_FILE_TMPDIR" || return
+    make_chromosome 1 1234567
+    make_chromosome 2 2469134
+}
+
 # make_trait SEED SCORES...: statistics whose variance grows with the first two LD scores.
 make_trait() {
     local seed=$1

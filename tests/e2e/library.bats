@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # awk programs
 
 load common
+load truth
 
 # build COMPILER SOURCE PROGRAM FLAG...
 build() {
@@ -11,8 +12,7 @@ build() {
 }
 
 pairs() {
-    vcf2pairs --mu 1.25e-8 --rec 1e-8 --ne 1e4 -s S0,S1,S2,S3,S4,S5,S6 -r chr1:1-60000 \
-        --chunk-sites 64 "$@" "$EXAMPLES/data/data.vcf.gz"
+    pairs_of -s S0,S1,S2,S3,S4,S5,S6 -r chr1:1-60000 --chunk-sites 64 "$@"
 }
 
 tmrcas() {

@@ -4,7 +4,6 @@
 
 load common
 load fanout
-load truth
 load ldsc
 load manual
 

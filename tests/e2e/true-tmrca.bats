@@ -1,17 +1,14 @@
 #!/usr/bin/env bats
 
 load common
-
-pairs() {
-    vcf2pairs --ne 1e4 -s S0,S1,S2 "$EXAMPLES/data/data.vcf.gz"
-}
+load truth
 
 edges() {
     gzip -dc "$EXAMPLES/data/genealogy.tsv.gz"
 }
 
 @test "both ends of each variant's branch are TMRCAs at its position" {
-    vcf2pairs --ne 1e4 -r chr1:1-50000 "$EXAMPLES/data/data.vcf.gz" |
+    pairs_of -r chr1:1-50000 |
         true-tmrca -t 2 -g "$EXAMPLES/data/genealogy.tsv.gz" | pairs-view >times.tsv
     awk -F'\t' '
         function near(a, b) { return a > 0.999 * b && a < 1.001 * b }
@@ -24,14 +21,14 @@ edges() {
 }
 
 @test "the order of edges and their line endings do not matter" {
-    pairs >stream
+    pairs_of -s S0,S1,S2 >stream
     { edges | sed -n 1p; edges | sed 1d | tac; } | sed 's/$/\r/' >reversed.tsv
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" stream | pairs-view >plain.tsv
     true-tmrca -g reversed.tsv stream | pairs-view | cmp plain.tsv
 }
 
 @test "a genealogy that does not fit is refused" {
-    pairs >stream
+    pairs_of -s S0,S1,S2 >stream
     edges | sed 's/^chr1/chr2/' >other.tsv
     refused 1 "no contig called chr1" true-tmrca -g other.tsv stream
     edges | grep -v 'S1\.0' >lacking.tsv

@@ -10,14 +10,3 @@ pairs_of() {
 truth() {
     pairs_of "$@" | true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz"
 }
-
-# has_python MODULE...: whether there is a Python with these.
-has_python() {
-    python3 -c 'import sys, importlib.util as u; exit(not all(map(u.find_spec, sys.argv[1:])))' \
-        "$@" 2>/dev/null
-}
-
-# need_python MODULE...: skip the test unless Python has them.
-need_python() {
-    has_python "$@" || skip "no Python with $*"
-}
