@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import (
+    FILTER,
     Dataset,
     dataset,
     figures,
@@ -21,7 +22,6 @@ from harness import (
     verdict,
 )
 
-FILTER = ["gsmc-forward", "gsmc-backward"]
 NEAR = ["--near", 8]
 FIGURES = ["r2", "log_r2", "mae", "rmse", "mad", "mean_ratio", "coverage"]
 TITLES = ["r²", "log r²", "MAE", "RMSE", "MAD", "Mean / true", "Coverage"]

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import dataset, measure, output_of, print_table, public_data, scratch, verdict
+from harness import FILTER, dataset, measure, output_of, print_table, public_data, scratch, verdict
 
-FILTER = ["gsmc-forward", "gsmc-backward"]
 CONSUMERS = {"ages": ["datevar"], "scan": ["tmrca-scan", "--window", "100kb", "--step", "20kb"]}
 VARIANT = ["chrom", "pos", "id", "count", "haplotypes", "status"]
 WINDOW = ["chrom", "start", "end", "points"]

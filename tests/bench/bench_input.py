@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import (
+    FILTER,
     SCENARIOS,
     Dataset,
     dataset,
@@ -21,7 +22,6 @@ from harness import (
     verdict,
 )
 
-FILTER = ["gsmc-forward", "gsmc-backward"]
 PAIRS = ["--random-pairs", 128]
 
 

@@ -2,9 +2,19 @@
 
 from argparse import Namespace
 
-from harness import Cost, Dataset, Stage, dataset, measure, peers, print_table, scratch, verdict
+from harness import (
+    FILTER,
+    Cost,
+    Dataset,
+    Stage,
+    dataset,
+    measure,
+    peers,
+    print_table,
+    scratch,
+    verdict,
+)
 
-FILTER = ["gsmc-forward", "gsmc-backward"]
 FLOW = ["gsmc-forward --model flow", "gsmc-backward"]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import (
+    FILTER,
     Cost,
     Dataset,
     measure,
@@ -23,7 +24,6 @@ from harness import (
 )
 from numpy.typing import NDArray
 
-FILTER = ["gsmc-forward", "gsmc-backward"]
 # The default threshold of tmrca-scan was chosen on these sweeps, with --seeds 101.
 POPULATION = {"haplotypes": 100, "length": 2_000_000, "ne": 10_000, "mu": 1.25e-8, "rec": 1e-8}
 SELECTION, FREQUENCIES = (0.01, 0.005), (0.55, 0.7, 0.9)

@@ -16,12 +16,11 @@ import numpy as np
 import pandas as pd
 from bench_input import records, write_bed, write_sample_masks
 from bench_ldsc import ONE_CORE, regression_inputs, repeat_panel, write_annotations
-from harness import ROOT, Cost, Dataset, dataset, measure, print_table, scratch
+from harness import FILTER, ROOT, Cost, Dataset, dataset, measure, print_table, scratch
 
 SEED_OFFSET = 6  # the other topics report seed 1
 WORTH_REPEATING = 0.8  # CPU seconds, below which a job is timed several times
 ARRAY_SPACING = 10  # sites to each one kept
-FILTER = ["gsmc-forward", "gsmc-backward"]
 READ_IN_PYTHON = (
     f"import sys; sys.path.insert(0, {str(ROOT / 'common' / 'python')!r}); "
     "from coalpipe.stream import Stream; all(Stream(sys.argv[1]).tiles())"

@@ -1,7 +1,7 @@
 """What the benchmarks share. Importing it puts the programs and the Python library on the paths."""
 
 from .datasets import SCENARIOS, Dataset, dataset, simulated
-from .measure import Cost, Stage, measure, output_of, read_table
+from .measure import FILTER, Cost, Stage, measure, output_of, read_table
 from .places import BIN, CACHE, ROOT, Skipped, peer, public_data, scratch
 from .report import machine, note, print_table, verdict
 from .score import Tmrcas, figures, read_tmrcas, score_ages, score_tmrcas, true_ages, true_tmrcas
@@ -9,6 +9,7 @@ from .score import Tmrcas, figures, read_tmrcas, score_ages, score_tmrcas, true_
 __all__ = [
     "BIN",
     "CACHE",
+    "FILTER",
     "ROOT",
     "SCENARIOS",
     "Cost",

@@ -14,6 +14,7 @@ import pandas as pd
 from .places import scratch
 
 Stage = str | Sequence[object]  # a command line without shell syntax, or its words
+FILTER = ["gsmc-forward", "gsmc-backward"]
 
 
 @dataclass(frozen=True)
