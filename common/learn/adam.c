@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/output.h"
 
 static const double FIRST_DECAY = 0.9, SECOND_DECAY = 0.995, WARM_UP = 0.02, MOST_NORM = 2;
 
@@ -50,16 +49,4 @@ void adam_step(struct adam *adam, float *parameters, float *gradient)
         adam->second[i] = second < 1e-30 ? 0 : (float)second;
     }
     memset(gradient, 0, adam->count * sizeof *gradient);
-}
-
-int write_parameters(const char *path, const char *comment, const float *parameters, size_t count)
-{
-    enum { PER_LINE = 5 };
-    struct output *out = output_open(path, OUTPUT_TEXT);
-    if (!out) return -1;
-    output_printf(out, "/* %s */", comment);
-    for (size_t i = 0; i < count; i++)
-        output_printf(out, "%c%.8eF,", i % PER_LINE ? ' ' : '\n', parameters[i]);
-    output_printf(out, "\n");
-    return output_close(out, 0);
 }

@@ -19,7 +19,4 @@ void adam_free(struct adam *adam);
  * not finite is dropped. */
 void adam_step(struct adam *adam, float *parameters, float *gradient);
 
-/* Write the parameters, exactly, as the body of a C initialiser, under a one-line comment. */
-int write_parameters(const char *path, const char *comment, const float *parameters, size_t count);
-
 #endif

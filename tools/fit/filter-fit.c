@@ -2,9 +2,22 @@
 #include <stdlib.h>
 
 #include "base/cli.h"
+#include "base/output.h"
 #include "gamma/coefficients.h"
 #include "gammafit/fit.h"
-#include "learn/adam.h"
+
+/* Exactly, as the body of a C initialiser. */
+static int write_constants(const char *path, const float *constants, size_t count)
+{
+    enum { PER_LINE = 5 };
+    struct output *out = output_open(path, OUTPUT_TEXT);
+    if (!out) return -1;
+    output_printf(out, "/* Made by tools/fit/filter.sh. */");
+    for (size_t i = 0; i < count; i++)
+        output_printf(out, "%c%.8eF,", i % PER_LINE ? ' ' : '\n', constants[i]);
+    output_printf(out, "\n");
+    return output_close(out, 0);
+}
 
 static int run(const struct cli_args *args, const struct fit_settings *settings, const char *output)
 {
@@ -14,8 +27,7 @@ static int run(const struct cli_args *args, const struct fit_settings *settings,
         result = example_read(&examples[i], args->operands[i]);
     if (result == 0) {
         float *constants = gamma_fit(examples, args->count, settings);
-        result = write_parameters(output, "Made by tools/fit/filter.sh.", constants,
-                                  gamma_constant_count());
+        result = write_constants(output, constants, gamma_constant_count());
         free(constants);
     }
     for (size_t i = 0; i < args->count; i++) example_free(&examples[i]);
