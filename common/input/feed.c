@@ -5,6 +5,7 @@
 #include "input/account.h"
 #include "input/assemble.h"
 #include "input/fingerprint.h"
+#include "input/first_sites.h"
 #include "input/gaps.h"
 #include "input/regions.h"
 #include "input/thinned.h"
@@ -40,8 +41,7 @@ static int choose_samples_and_pairs(struct feed *feed)
     if (samples_choose(&feed->samples, options->samples, options->samples_file) < 0) return -1;
     feed->chooser = pair_chooser_open(&options->pairs, &feed->samples, &feed->header);
     if (!feed->chooser) return -1;
-    const struct strings *chosen = &feed->samples.chosen.list;
-    for (size_t i = 0; i < chosen->count; i++) strings_add(&feed->header.samples, chosen->items[i]);
+    feed->header.samples = strings_copy(&feed->samples.chosen.list);
     return variant_file_choose(&feed->file, &feed->samples, options->dosages);
 }
 
@@ -123,84 +123,6 @@ static int queue_stretch(struct feed *feed)
         feed->rates.map.name, earlier, stretch->contig);
 }
 
-static struct intervals gaps_among(const struct feed *feed, const struct stretch *stretch,
-                                   uint32_t first, uint32_t end)
-{
-    return feed->options.keep_gaps ? (struct intervals){0} : gaps_find(stretch, first, end);
-}
-
-/* The first sites, from which Ne is estimated and by which the other files are checked. */
-struct survey {
-    uint32_t sites_left;
-    struct diversity diversity;
-    bool on_map;
-};
-
-/* A small region is surveyed with the least flanks, which are there with or without an index. */
-static int survey_stretch(struct feed *feed, struct stretch *stretch, struct survey *survey)
-{
-    uint32_t margin = MIN(LEAST_FLANK, feed->flank_rule.most_sites);
-    uint32_t first = stretch_site_from(stretch, stretch->cut);
-    first -= MIN(first, margin);
-    uint32_t end = first + survey->sites_left;
-    if (loader_fill(&feed->loader, stretch, end + GAP_CONTEXT) < 0) return -1;
-    int64_t last_wanted = stretch->targets.items[stretch->targets.count - 1].end;
-    end = MIN(MIN(end, stretch->site_count), stretch_site_from(stretch, last_wanted) + margin);
-    survey->sites_left = stretch->ended ? survey->sites_left - (end - first) : 0;
-    if (first == end) return 0;
-
-    struct intervals gaps = gaps_among(feed, stretch, first, end);
-    struct intervals observed = observed_between(stretch, first, end, &gaps);
-    struct chunk part = {.sites = stretch->sites + first,
-                         .site_count = end - first,
-                         .callable = observed.items,
-                         .callable_count = observed.count};
-    diversity_add(&survey->diversity, &part, WHOLE_CONTIG, part.sites[0].position);
-    intervals_free(&gaps);
-    intervals_free(&observed);
-    /* Data that start before the map may well reach it later. */
-    struct interval covered = stretch->map->covered;
-    survey->on_map |=
-        covered.end > stretch->span.start && (!stretch->ended || covered.start < stretch->span.end);
-    return 0;
-}
-
-static int refuse_without_sites(const struct feed *feed)
-{
-    const char *name = feed->file.name;
-    uint64_t statuses[VARIANT_STATUSES] = {0};
-    uint32_t most_called = 0;
-    for (const struct stretch *stretch = feed->first; stretch; stretch = stretch->next)
-        for (uint32_t v = 0; v < stretch->variant_count; v++) {
-            statuses[stretch->variants[v].status]++;
-            most_called = MAX(most_called, stretch->variants[v].called);
-        }
-    if (!feed->first) return fail("%s is empty: it has a header but no records", name);
-    if (feed->first->variant_count && most_called == 0 && !feed->masks.count)
-        return fail("%s has no genotypes: no record has a GT call for the chosen samples", name);
-    if (most_called == 1) return fail("%s has only one haplotype, and a pair needs two", name);
-    return fail("%s has no heterozygous site: no usable SNP varies among the chosen samples (%llu "
-                "alleles are monomorphic, %llu not SNPs, %llu failing FILTER, %llu masked)",
-                name, (unsigned long long)statuses[VARIANT_MONOMORPHIC] + statuses[VARIANT_FIXED],
-                (unsigned long long)statuses[VARIANT_NOT_SNP],
-                (unsigned long long)statuses[VARIANT_FILTERED],
-                (unsigned long long)statuses[VARIANT_MASKED]);
-}
-
-static int refuse_map(const struct feed *feed)
-{
-    const struct genetic_map *map = &feed->rates.map;
-    const struct contig_map *found = genetic_map_find(map, feed->first_with_sites);
-    if (!found)
-        return fail("the map %s (%s) has no overlap with the variants, which start on %s: give the "
-                    "map of that contig, or choose another with -r",
-                    map->name, names_in_brief(&map->contigs).text, feed->first_with_sites);
-    return fail("the map %s has no overlap with the variants: on %s it covers only %lld to %lld. "
-                "Give a map of these positions, on the same assembly",
-                map->name, feed->first_with_sites, (long long)found->covered.start + 1,
-                (long long)found->covered.end);
-}
-
 /* A file that has several of the input's contigs is meant for it, even if one job of a fan-out gets
  * only scaffolds that it lacks. */
 static bool serves_other_regions(const struct feed *feed, const struct names *contigs)
@@ -218,17 +140,18 @@ static int check_whole_input(const struct feed *feed)
 
 static int survey_and_settle(struct feed *feed)
 {
-    struct survey survey = {.sites_left = 2 * feed->flank_rule.most_sites};
+    struct first_sites survey = {.sites_left = 2 * feed->flank_rule.most_sites,
+                                 .keep_gaps = feed->options.keep_gaps};
     int got = 1;
     while (survey.sites_left && (got = queue_stretch(feed)) > 0)
-        if (survey_stretch(feed, feed->last, &survey) < 0) return -1;
+        if (first_sites_add(&survey, &feed->loader, feed->last) < 0) return -1;
     feed->surveyed_all = got == 0;
     if (got < 0 || (feed->surveyed_all && check_whole_input(feed) < 0)) return -1;
     if (phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
-    if (!feed->first_with_sites) return refuse_without_sites(feed);
+    if (!feed->first_with_sites) return refuse_without_sites(&feed->loader, feed->first);
     if (feed->rates.map.name && !survey.on_map &&
         !serves_other_regions(feed, &feed->rates.map.contigs))
-        return refuse_map(feed);
+        return refuse_map(&feed->rates.map, feed->first_with_sites);
     if (feed->ancestral && !serves_other_regions(feed, ancestral_contigs(feed->ancestral)) &&
         ancestral_check_overlap(feed->ancestral, feed->first_with_sites) < 0)
         return -1;
@@ -340,7 +263,9 @@ int feed_chunk(struct feed *feed, struct chunk *chunk)
     int got = next_cut(feed, &cut);
     if (got < 0 || phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
     if (got == 0) return check_whole_input(feed);
-    struct intervals gaps = gaps_among(feed, feed->first, cut.first_site, cut.end_site);
+    struct intervals gaps = feed->options.keep_gaps
+                                ? (struct intervals){0}
+                                : gaps_find(feed->first, cut.first_site, cut.end_site);
     assemble_chunk(chunk, feed->first, &cut, &feed->core_rule, &gaps);
     if (feed->options.region) note_origin(feed, chunk);
     chunk->pair_count = pair_chooser_begin(feed->chooser, chunk);

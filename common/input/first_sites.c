@@ -1,0 +1,69 @@
+#include "input/first_sites.h"
+
+#include "input/assemble.h"
+#include "input/gaps.h"
+
+/* A small region is surveyed with the least flanks, which are there with or without an index. */
+int first_sites_add(struct first_sites *survey, struct loader *loader, struct stretch *stretch)
+{
+    uint32_t margin = MIN(LEAST_FLANK, loader->rule->most_sites);
+    uint32_t first = stretch_site_from(stretch, stretch->cut);
+    first -= MIN(first, margin);
+    uint32_t end = first + survey->sites_left;
+    if (loader_fill(loader, stretch, end + GAP_CONTEXT) < 0) return -1;
+    int64_t last_wanted = stretch->targets.items[stretch->targets.count - 1].end;
+    end = MIN(MIN(end, stretch->site_count), stretch_site_from(stretch, last_wanted) + margin);
+    survey->sites_left = stretch->ended ? survey->sites_left - (end - first) : 0;
+    if (first == end) return 0;
+
+    struct intervals gaps =
+        survey->keep_gaps ? (struct intervals){0} : gaps_find(stretch, first, end);
+    struct intervals observed = observed_between(stretch, first, end, &gaps);
+    struct chunk part = {.sites = stretch->sites + first,
+                         .site_count = end - first,
+                         .callable = observed.items,
+                         .callable_count = observed.count};
+    diversity_add(&survey->diversity, &part, WHOLE_CONTIG, part.sites[0].position);
+    intervals_free(&gaps);
+    intervals_free(&observed);
+    /* Data that start before the map may well reach it later. */
+    struct interval covered = stretch->map->covered;
+    survey->on_map |=
+        covered.end > stretch->span.start && (!stretch->ended || covered.start < stretch->span.end);
+    return 0;
+}
+
+int refuse_without_sites(const struct loader *loader, const struct stretch *first)
+{
+    const char *name = loader->file->name;
+    uint64_t statuses[VARIANT_STATUSES] = {0};
+    uint32_t most_called = 0;
+    for (const struct stretch *stretch = first; stretch; stretch = stretch->next)
+        for (uint32_t v = 0; v < stretch->variant_count; v++) {
+            statuses[stretch->variants[v].status]++;
+            most_called = MAX(most_called, stretch->variants[v].called);
+        }
+    if (!first) return fail("%s is empty: it has a header but no records", name);
+    if (first->variant_count && most_called == 0 && !loader->masks->count)
+        return fail("%s has no genotypes: no record has a GT call for the chosen samples", name);
+    if (most_called == 1) return fail("%s has only one haplotype, and a pair needs two", name);
+    return fail("%s has no heterozygous site: no usable SNP varies among the chosen samples (%llu "
+                "alleles are monomorphic, %llu not SNPs, %llu failing FILTER, %llu masked)",
+                name, (unsigned long long)statuses[VARIANT_MONOMORPHIC] + statuses[VARIANT_FIXED],
+                (unsigned long long)statuses[VARIANT_NOT_SNP],
+                (unsigned long long)statuses[VARIANT_FILTERED],
+                (unsigned long long)statuses[VARIANT_MASKED]);
+}
+
+int refuse_map(const struct genetic_map *map, const char *contig)
+{
+    const struct contig_map *found = genetic_map_find(map, contig);
+    if (!found)
+        return fail("the map %s (%s) has no overlap with the variants, which start on %s: give the "
+                    "map of that contig, or choose another with -r",
+                    map->name, names_in_brief(&map->contigs).text, contig);
+    return fail("the map %s has no overlap with the variants: on %s it covers only %lld to %lld. "
+                "Give a map of these positions, on the same assembly",
+                map->name, contig, (long long)found->covered.start + 1,
+                (long long)found->covered.end);
+}
