@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "input/regions.h"
 
 enum { FILL_STEP = 256, LEAST_MARGIN = 1 << 16, MOST_TEXT = 1 << 30 };
@@ -27,7 +28,7 @@ static int region_number(const struct loader *loader, const char *contig)
 static int by_place(const void *first, const void *second)
 {
     const struct wanted_contig *a = first, *b = second;
-    return (a->place > b->place) - (a->place < b->place);
+    return COMPARE(a->place, b->place);
 }
 
 /* A header may list contigs in another order than their records have. */

@@ -4,12 +4,11 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "base/hash.h"
+#include "base/order.h"
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
-KHASH_MAP_INIT_STR(ends, int64_t) // NOLINT: htslib's code
 #pragma GCC diagnostic pop
 
 struct merge_input {
@@ -48,8 +47,7 @@ int merge_open(struct merge *merge, const char *const *paths, size_t count, enum
     *merge = (struct merge){.inputs = NEW(struct merge_input, count),
                             .sharing = NEW(struct merge_input *, count),
                             .count = count,
-                            .rule = rule,
-                            .contig_ends = kh_init(ends)};
+                            .rule = rule};
     struct reader *first = &merge->inputs[0].reader;
     size_t most_regions = 0;
     for (size_t i = 0; i < count; i++) {
@@ -70,10 +68,8 @@ void merge_close(struct merge *merge)
         reader_close(&merge->inputs[i].reader);
         chunk_free(&merge->inputs[i].next);
     }
-    khash_t(ends) *ends = merge->contig_ends;
-    for (khint_t k = 0; ends && k != kh_end(ends); k++)
-        if (kh_exist(ends, k)) free((char *)kh_key(ends, k));
-    kh_destroy(ends, ends);
+    names_free(&merge->contigs);
+    free(merge->contig_ends);
     chunk_free(&merge->chunk);
     free(merge->plans.parts);
     free(merge->inputs);
@@ -143,7 +139,7 @@ static int by_shard(const void *a, const void *b)
 {
     uint32_t x = (*(struct merge_input *const *)a)->reader.header.held[0];
     uint32_t y = (*(struct merge_input *const *)b)->reader.header.held[0];
-    return (x > y) - (x < y);
+    return COMPARE(x, y);
 }
 
 /* `regions` is the argument of vcf2pairs -r. */
@@ -223,15 +219,14 @@ static int check_shards(const struct merge *merge)
 static int check_order(struct merge *merge)
 {
     const struct chunk *chunk = &merge->chunk;
-    khash_t(ends) *ends = merge->contig_ends;
-    int absent;
-    khint_t k = kh_put(ends, ends, chunk->contig, &absent);
-    if (absent) kh_key(ends, k) = xstrdup(chunk->contig);
-    if (!absent && chunk->core.start < kh_val(ends, k))
+    size_t known = merge->contigs.list.count;
+    size_t number = (size_t)names_add(&merge->contigs, chunk->contig);
+    if (number == known) PUSH(merge->contig_ends, known, merge->contig_capacity, 0);
+    if (chunk->core.start < merge->contig_ends[number])
         return fail("%s covers %s:%lld, which another stream has covered or passed",
                     merge->sharing[0]->reader.name, chunk->contig,
                     (long long)chunk->core.start + 1);
-    kh_val(ends, k) = chunk->core.end;
+    merge->contig_ends[number] = chunk->core.end;
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #ifndef COALPIPE_STREAM_MERGE_H
 #define COALPIPE_STREAM_MERGE_H
 
+#include "base/names.h"
 #include "stream/plans.h"
 #include "stream/reader.h"
 
@@ -24,7 +25,9 @@ struct merge {
     struct plans plans;
     const char *chunk_stream; /* the name of one that holds the current chunk */
     uint64_t pairs_read;
-    void *contig_ends;
+    struct names contigs; /* those met, and how far each has been read */
+    int64_t *contig_ends;
+    size_t contig_capacity;
 };
 
 /* Close the merge even if opening fails. */
