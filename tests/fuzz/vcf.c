@@ -28,8 +28,9 @@ static void read_regions(struct input input)
     struct bed regions = {0};
     names_add(&known, "HLA:1");
     if (regions_parse(&regions, text, &known) == 0) {
-        struct plan_part part = regions_part(text);
-        INSIST(part.number <= part.count);
+        struct plan_part part;
+        for (const char *rest = text; regions_next_part(&rest, &part);)
+            INSIST(part.number <= part.count);
     }
     bed_free(&regions);
     names_free(&known);

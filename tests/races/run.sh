@@ -44,7 +44,7 @@ consumers() {
     gzip -dc "$data/data.vcf.gz" | sed 's/AA=[ACGT]*/./' | awk -F'\t' -v OFS='\t' '
         !/^##/ { for (i = NF; i > 9; i--) $(NF + 1) = (/^#/ ? "copy" : "") $i } 1' >wide.vcf
     threaded vcf2pairs -o long --ne 10000 wide.vcf
-    threaded gsmc-forward -o checkpoints long
+    threaded gsmc-forward --allow-thinned -o checkpoints long
     threaded gsmc-backward -o long-tmrcas checkpoints
     threaded datevar long-tmrcas
     threaded datevar --rule paper -o ages.vcf.gz tmrcas.zst
