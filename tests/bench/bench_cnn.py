@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import (
+    FILTER,
     ROOT,
     SCENARIOS,
     dataset,
@@ -23,7 +24,6 @@ from harness import (
     verdict,
 )
 
-FILTER = ["gsmc-forward", "gsmc-backward"]
 FIGURES = ["r2", "log_r2", "mae", "rmse", "coverage"]
 HEADER = ["r²", "log r²", "MAE", "RMSE", "Coverage"]
 # ASMC 35eeea7 with 70 states on seed 1: the better of its two modes, figure by figure.
@@ -34,6 +34,17 @@ ASMC = {
 }
 # MAE and RMSE in table 1 of Nait Saada et al. (2023).
 COALNN = {"sequence": (8_393, 17_697), "array": (15_936, 29_679)}
+DESIGNS = {
+    "5,000 at random": {"array": 5000, "array_weight": 0},
+    "2,000 by heterozygosity": {"array": 2000, "array_weight": 1},
+    "7,000 with MAF over 8%": {"array": 7000, "array_weight": 0, "array_min_maf": 0.08},
+    "2,500 evenly spaced": {
+        "array": 2500,
+        "array_weight": 0.5,
+        "array_even": True,
+        "array_min_maf": 0.05,
+    },
+}
 
 
 def scores(data, *stages, options=()):
@@ -72,6 +83,17 @@ def against_the_paper(seeds):
         rows.append([model, *cells(mean), mae, rmse, verdict(holds)])
     header = ["Model", *HEADER, "CoalNN's MAE", "CoalNN's RMSE", "Target"]
     print_table(f"The paper's set-up, mean of seeds {seeds}", header, rows)
+
+
+def array_designs(seed):
+    rows = []
+    for name, haplotypes in [("ceu", 300), ("constant", 40)]:
+        for design, options in DESIGNS.items():
+            data = dataset(name, seed, haplotypes=haplotypes, length=10_000_000, **options)
+            score = scores(data, "cnn-tmrca -m array")
+            rows.append([f"{name}, {haplotypes}", design, *cells(score), score["mean_ratio"]])
+    header = ["Scenario, haplotypes", "Design", *HEADER, "Mean / true"]
+    print_table(f"Arrays on 10 Mb, seed {seed}", header, rows)
 
 
 def imperfect_data(seed):
@@ -147,4 +169,5 @@ def run(options: Namespace) -> None:
     scenarios(["uniform"] if options.quick else SCENARIOS, seed)
     if not options.quick:
         against_the_paper(options.seeds)
+        array_designs(seed)
         imperfect_data(seed)

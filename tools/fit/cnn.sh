@@ -20,7 +20,7 @@ simulate() {
 simulate sequence 10000 2000
 simulate unphased 16000 200
 simulate array 20000 1480
-simulate common 25000 140
+simulate designs 25000 1000
 simulate imputed 30000 120
 
 # train NAME OPTION...
@@ -30,8 +30,8 @@ train() {
 train sequence --architecture sequence --seed 101 --steps 24000 --epoch 3000 --sites 900 \
     --rate 0.004 sequence/*.zst unphased/*.zst
 train array --architecture array --seed 103 --steps 6000 --sites 644 --rate 0.004 array/*.zst
-cnn-train -t "${THREADS:-1}" --init "$models/array.model" --seed 105 --steps 1000 --epoch 500 \
-    --windows 16 --pairs 3 --sites 436 --rate 0.0006 -o "$models/array.model" \
-    array/20[01]??.zst common/*.zst
+cnn-train -t "${THREADS:-1}" --init "$models/array.model" --seed 105 --steps 2500 --epoch 2500 \
+    --windows 32 --pairs 4 --sites 644 --rate 0.002 -o "$models/array.model" \
+    array/20[0-4]??.zst designs/*.zst
 train imputed --init "$models/sequence.model" --seed 104 --steps 1000 --epoch 100 --sites 900 \
     --rate 0.001 imputed/*.zst

@@ -40,6 +40,18 @@ def array_of(rng: np.random.Generator, length: int) -> Words:
     return ["--species", "human", "--length", length, "--array", snps, "--haplotypes", haplotypes]
 
 
+def other_design(rng: np.random.Generator) -> Words:
+    """Options that override array_of's: arrays unlike the Biobank's, or filtered by frequency."""
+    words: Words = ["--array", round(ARRAY_LENGTH / 1e6 * log_uniform(rng, 70, 1200))]
+    weighted = rng.uniform() < 0.85
+    if weighted:
+        words += ["--array-weight", max(rng.uniform(-0.3, 1.5), 0)]
+        words += ["--array-even"] if rng.uniform() < 0.35 else []
+    if not weighted or rng.uniform() < 0.6:
+        words += ["--array-min-maf", rng.uniform(0.005, 0.12)]
+    return words
+
+
 def assay(rng: np.random.Generator, kind: str, beagle: str) -> Words:
     """Options of coalpipe-simulate."""
     unknown = rng.choice([0, rng.uniform(0.02, 0.3), 1], p=[0.55, 0.2, 0.25])
@@ -100,16 +112,6 @@ def forget_phase(path: Path) -> None:
     path.write_bytes(gzip.compress(text.replace(b"\t1/0", b"\t0/1"), 1))
 
 
-def drop_rare_sites(path: Path, least: float) -> None:
-    def kept(line: bytes) -> bool:
-        calls = line.split(b"\t", 9)[-1]
-        counts = calls.count(b"0"), calls.count(b"1")
-        return line.startswith(b"#") or min(counts) >= least * sum(counts)
-
-    lines = gzip.decompress(path.read_bytes()).splitlines(keepends=True)
-    path.write_bytes(gzip.compress(b"".join(line for line in lines if kept(line)), 1))
-
-
 def write_stream(directory: Path, words: Words, path: Path) -> None:
     pairs = ["vcf2pairs", *map(str, words), str(directory / "data.vcf.gz")]
     made = subprocess.run(pairs, capture_output=True, check=False)
@@ -124,16 +126,16 @@ def make(chosen: argparse.Namespace, seed: int) -> None:
     if path.exists():
         return
     rng = np.random.default_rng([seed, 5])
-    kind = "array" if chosen.kind == "common" else chosen.kind
+    kind = "array" if chosen.kind == "designs" else chosen.kind
     with tempfile.TemporaryDirectory() as name, contextlib.redirect_stderr(io.StringIO()):
         directory = Path(name, "population")
         words = ["--random-population", *assay(rng, kind, chosen.beagle), directory]
+        if chosen.kind == "designs":
+            words += other_design(rng)
         command.make_one(options.parse([str(word) for word in words]), seed)
         words = decoding(rng, kind, directory)
         if chosen.kind == "unphased":
             forget_phase(directory / "data.vcf.gz")
-        if chosen.kind == "common":  # an array of common SNPs, or one filtered by frequency
-            drop_rare_sites(directory / "data.vcf.gz", rng.uniform(0.01, 0.12))
         if chosen.kind == "imputed":  # users bring rounded calls too
             write_stream(directory, words, chosen.directory / f"{seed}-rounded.zst")
             words.append("--dosages")
@@ -142,7 +144,7 @@ def make(chosen: argparse.Namespace, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["sequence", "unphased", "array", "common", "imputed"])
+    parser.add_argument("kind", choices=["sequence", "unphased", "array", "designs", "imputed"])
     parser.add_argument("first", type=int, help="seed")
     parser.add_argument("count", type=int)
     parser.add_argument("directory", type=Path)
