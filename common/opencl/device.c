@@ -68,7 +68,8 @@ static int find_devices(struct devices *found)
     }
     if (found->count) return 0;
     return fail("no OpenCL device was found. To run on the processor, install PoCL: the package is "
-                "pocl-opencl-icd on Debian and Ubuntu, and pocl on Fedora and conda-forge");
+                "pocl-opencl-icd on Debian and Ubuntu, and pocl on Fedora and conda-forge. If "
+                "it is installed, ulimit -v may be too low for it to load");
 }
 
 static bool matches(const struct device *device, size_t index, const char *choice)
