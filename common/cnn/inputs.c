@@ -111,9 +111,8 @@ void panel_build(struct panel *panel, const struct input_set *set, const struct 
 
 void panel_free(struct panel *panel)
 {
-    void *owned[] = {panel->mutation, panel->crossover, panel->columns,
-                     panel->carriers, panel->polarised, panel->site_inputs.data};
-    for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    FREE_ALL(panel->mutation, panel->crossover, panel->columns, panel->carriers, panel->polarised,
+             panel->site_inputs.data);
     *panel = (struct panel){0};
 }
 

@@ -3,7 +3,7 @@
 load common
 
 setup() {
-    python3 -c 'import importlib.util as u; exit(not u.find_spec("msprime"))' || skip "no msprime"
+    need_python msprime
     cd "$BATS_TEST_TMPDIR" || return
 }
 

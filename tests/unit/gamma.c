@@ -1,10 +1,5 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "stats/gamma.h"
+#include "support/unit.h"
 
 /* For a whole shape, the upper tail is a sum of Poisson probabilities. */
 static double poisson_cdf(int shape, double x)
