@@ -1,6 +1,7 @@
 #include "base/report.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -13,7 +14,8 @@ static const double BAR_INTERVAL = 0.25; /* seconds */
 static const char ERASE_LINE[] = "\r\033[K";
 
 static const char *program = "coalpipe";
-static bool bar_shown; /* guarded by stderr's lock */
+static pthread_mutex_t printing = PTHREAD_MUTEX_INITIALIZER;
+static bool bar_shown; /* guarded by `printing` */
 
 /* Also at exit. */
 __attribute__((destructor)) static void erase_bar(void)
@@ -40,10 +42,10 @@ static void report(const char *kind, const char *format, va_list arguments)
     vsnprintf(text, sizeof text, format, arguments);
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' && *c != '\n' && *c != '\t') *c = '?';
-    flockfile(stderr);
+    pthread_mutex_lock(&printing);
     erase_bar();
     fprintf(stderr, "%s: %s%s\n", program, kind, text);
-    funlockfile(stderr);
+    pthread_mutex_unlock(&printing);
 }
 
 #define DEFINE_REPORTER(name, kind)                                                                \
@@ -65,7 +67,7 @@ void report_progress(const char *label, double fraction)
     clock_gettime(CLOCK_MONOTONIC, &clock);
     double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
 
-    flockfile(stderr);
+    pthread_mutex_lock(&printing);
     if (now >= next_draw) {
         /* The first call only starts the clock: short runs draw nothing. */
         if (next_draw > 0 && isatty(STDERR_FILENO)) {
@@ -78,5 +80,5 @@ void report_progress(const char *label, double fraction)
         }
         next_draw = now + BAR_INTERVAL;
     }
-    funlockfile(stderr);
+    pthread_mutex_unlock(&printing);
 }
