@@ -53,7 +53,7 @@ static ssize_t read_more(struct lines *lines)
 enum line_result lines_next(struct lines *lines)
 {
     char *end = NULL;
-    for (size_t searched = 0; !end;) {
+    for (size_t searched = 0;;) {
         size_t unread = lines->filled - lines->start;
         if (unread > searched)
             end = memchr(lines->buffer + lines->start + searched, '\n', unread - searched);
@@ -64,7 +64,9 @@ enum line_result lines_next(struct lines *lines)
         if (got < 0) return LINE_UNREADABLE;
         if (got == 0 && !unread) return LINE_NONE_LEFT;
         lines->unterminated = got == 0;
-        if (got == 0) end = lines->buffer + lines->filled++;
+        if (got > 0) continue;
+        end = lines->buffer + lines->filled++;
+        break;
     }
     *end = 0;
     lines->line = lines->buffer + lines->start;
