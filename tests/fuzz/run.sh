@@ -23,9 +23,9 @@ fuzz() {
     local log=$build/found/$1.log status=0 TIMEFORMAT='%U s user, %S s system'
     time (
         ulimit -St "$seconds"
-        exec $build/fuzzer --target="$1" -artifact_prefix="$build/found/$1-" -close_fd_mask=2 \
-            -timeout=20 -malloc_limit_mb=512 -rss_limit_mb=2048 -print_final_stats=1 \
-            "$build/corpus/$1"
+        exec $build/fuzzer --target="$1" -artifact_prefix="$PWD/$build/found/$1-" \
+            -close_fd_mask=2 -timeout=20 -malloc_limit_mb=512 -rss_limit_mb=2048 \
+            -print_final_stats=1 "$build/corpus/$1"
     ) 2>"$log" || status=$?
     echo "$1: $(grep '^#[0-9].* cov: ' "$log" | tail -n 1 | grep -o 'cov: [0-9]* ft: [0-9]*')" \
         "$(sed -n 's/^stat::number_of_executed_units: */runs: /p' "$log")"
