@@ -4,8 +4,9 @@ import gzip
 import subprocess
 from argparse import Namespace
 from pathlib import Path
+from statistics import fmean
 
-from harness import CACHE, dataset, measure, print_table, public_data, scratch, verdict
+from harness import CACHE, FILTER, dataset, measure, print_table, public_data, scratch, verdict
 from harness.datasets import CEU, HAPMAP
 
 HAPLOTYPES, PIECES, FIRST_BASE = 1006, 10, 100_000_000
@@ -58,7 +59,7 @@ def source(bcf: Path, *options: object) -> list[object]:
 def cost_of(first: list[object], last: str):
     """What the pipe costs, and the rows of its table."""
     with scratch() as work:
-        stages = [f"{stage} -t 2" for stage in ["gsmc-forward", "gsmc-backward", last]]
+        stages = [f"{stage} -t 2" for stage in [*FILTER, last]]
         cost = measure(first, *stages, output=work / "table")
         with (work / "table").open("rb") as table:
             return cost, sum(1 for _ in table) - 1
@@ -67,8 +68,13 @@ def cost_of(first: list[object], last: str):
 def growth(short: Path, long: Path, megabases: float) -> None:
     rows = []
     for job, (options, last) in JOBS.items():
-        (tenth, _), (whole, count) = (cost_of(source(bcf, *options), last) for bcf in [short, long])
-        times = [whole.cpu / tenth.cpu, whole.wall / tenth.wall]
+        # The tenth is timed on both sides of the whole, because a shared host's speed drifts.
+        runs = [cost_of(source(bcf, *options), last) for bcf in [short, short, long, short, short]]
+        whole, count = runs.pop(2)
+        times = [
+            whole.cpu / fmean(tenth.cpu for tenth, _ in runs),
+            whole.wall / fmean(tenth.wall for tenth, _ in runs),
+        ]
         met = verdict(whole.memory < 2000 and max(times) <= 12)
         rows.append([job, count, whole.cpu, whole.wall, whole.memory, *times, met])
     header = ["Job", "Rows", "CPU s", "Wall s", "Peak MB", "CPU, times a tenth's", "Wall, likewise"]
