@@ -7,7 +7,7 @@ static struct cli_args parse(struct train_options *o, int argc, char **argv)
 {
     struct training *to = &o->training;
     const struct cli_option options[] = {
-        CLI_TEXT('o', "output", "MODEL", &o->output, "write the model here (required)"),
+        CLI_OUTPUT_FILE('o', "output", "MODEL", &o->output, "write the model here (required)"),
         CLI_TEXT(0, "init", "MODEL", &o->init, "start from sequence, array, imputed or a file"),
         CLI_TEXT(0, "architecture", "NAME", &o->architecture,
                  "sequence (default), array, published, published-haplotypes, or a file"),
@@ -29,7 +29,8 @@ static struct cli_args parse(struct train_options *o, int argc, char **argv)
         CLI_INT(0, "pairs", "N", &to->pairs, 1, 60, "in a window (default 6)"),
         CLI_INT(0, "sites", "N", &to->sites, 16, 1e6, "in a window (default 640)"),
         CLI_INT(0, "seed", "N", &to->seed, 0, 1e15, "default 1"),
-        CLI_TEXT(0, "checkpoint", "FILE", &to->checkpoint, "save the run here at each validation"),
+        CLI_OUTPUT_FILE(0, "checkpoint", "FILE", &to->checkpoint,
+                        "save the run here at each validation"),
         CLI_FLAG(0, "resume", &o->resume, "go on from the checkpoint, if there is one"),
         CLI_DEVICE(&o->device, &o->list_devices),
         CLI_END};

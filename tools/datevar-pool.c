@@ -1,6 +1,7 @@
 /* datevar-pool: ages from several populations, pooled. */
 #include "ages/pool_tables.h"
 #include "base/cli.h"
+#include "base/overwrite.h"
 
 int main(int argc, char **argv)
 {
@@ -19,6 +20,7 @@ int main(int argc, char **argv)
                                   "Pool the ages that datevar gave in several populations.",
                                   CLI_ANY_NUMBER, options};
     struct cli_args args = cli_parse(&tool, argc, argv);
+    if (expect_unlike_tables(path, args.operands, args.count, "populations") < 0) return 1;
     struct output *out = output_open(path, OUTPUT_TEXT);
     if (!out) return 1;
     return cli_status(

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/cli.h"
+#include "base/staged_file.h"
 #include "ldsc/annot_writer.h"
 #include "ldsc/baseline.h"
 #include "ldsc/normalise.h"
@@ -57,11 +58,12 @@ static struct options parse_options(int argc, char **argv)
         CLI_TEXT(0, "baseline", "FILE", &o.baseline, "a baseline model's annotations"),
         CLI_CHOICE(0, "bins", "auto|panel|baseline", &o.bins,
                    "MAF bins (default: the baseline's if it has them)"),
-        CLI_TEXT(0, "correlations", "FILE", &o.correlations, "write those with the baseline here"),
+        CLI_OUTPUT_FILE(0, "correlations", "FILE", &o.correlations,
+                        "write those with the baseline here"),
         CLI_FLAG(0, "base", &o.layout.base, "add a column of ones"),
         CLI_FLAG(0, "maf-bins", &o.layout.bins, "add the columns MAFbin1 to MAFbin10"),
         CLI_FLAG(0, "thin-annot", &o.layout.thin, "leave out CHR, BP, SNP and CM"),
-        CLI_OUTPUT(&o.output),
+        CLI_TEXT('o', "output", "FILE", &o.output, "write here; .gz and .zst compress"),
         CLI_END};
     const struct cli_tool tool = {"ldsc-annot", "[TABLE...]",
                                   "Turn ages, or other values, into MAF-adjusted annotations.",
@@ -122,12 +124,14 @@ int main(int argc, char **argv)
     o.layout.columns = columns;
     struct sites sites;
     int result = sites_read(&sites, &o.files);
+    if (result == 0) result = declare_annotations(o.output, &sites, o.args.operands, o.args.count);
     if (result == 0) result = assign_bins(&sites, &o);
     if (result == 0)
         result = site_values_read(columns, count, &sites, o.args.operands, o.args.count, o.filters);
     for (size_t c = 0; result == 0 && c < count; c++)
         result = normalise_column(&columns[c], &sites, o.args.threads);
-    if (result == 0) result = write_outputs(&sites, &o);
+    staged_group_begin();
+    result = staged_group_finish(result == 0 ? write_outputs(&sites, &o) : -1);
     for (size_t c = 0; c < count; c++) free(columns[c].values);
     free(columns);
     sites_free(&sites);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/cli.h"
+#include "base/staged_file.h"
 #include "ldsc/files.h"
 #include "ldsc/scores.h"
 
@@ -75,7 +76,15 @@ static int write_size_file(const char *prefix, const char *suffix,
     return output_close(out, 0);
 }
 
-/* The scores get their name last, so that they stand for a finished run. */
+static int declare_files(const struct options *o)
+{
+    static const char *const suffixes[] = {".l2.ldscore.gz", ".l2.M", ".l2.M_5_50", ".frq"};
+    for (size_t i = 0; o->out && i < COUNT_OF(suffixes) - !o->frequencies; i++)
+        if (declare_suffixed(o->out, suffixes[i]) < 0) return -1;
+    return 0;
+}
+
+/* The scores are finished last, so that they stand for a finished run. */
 static int write_files(struct chunk_reader *reader, const struct options *o)
 {
     struct output *scores = open_suffixed(o->out, ".l2.ldscore.gz");
@@ -100,11 +109,13 @@ static int print_scores(struct chunk_reader *reader, int threads)
 int main(int argc, char **argv)
 {
     struct options options = parse_options(argc, argv);
+    if (declare_files(&options) < 0) return 1;
+    staged_group_begin();
     struct chunk_reader reader;
     int result = chunk_reader_open(&reader, &options.score);
     if (result == 0)
         result =
             options.out ? write_files(&reader, &options) : print_scores(&reader, options.threads);
     chunk_reader_close(&reader);
-    return cli_status(result);
+    return cli_status(staged_group_finish(result));
 }

@@ -1,5 +1,6 @@
 /* pairs-view: a stream as text or as a NumPy array. */
 #include "base/cli.h"
+#include "base/staged_file.h"
 #include "base/suffix.h"
 #include "view/views.h"
 
@@ -17,7 +18,7 @@ enum { NOT_GIVEN = -1 };
 static void settle(struct options *o)
 {
     const struct selection_options *s = &o->selection;
-    o->npy |= o->output && has_suffix(o->output, ".npy");
+    o->npy |= o->output && has_format_suffix(o->output, ".npy");
     if (o->header + o->npy + o->segments + !!o->rate_window + o->shape_and_rate > 1)
         cli_misuse("choose one of --shape-rate, --npy, --segments, --breakpoint-rate and --header");
     if (!o->npy && (o->value != NOT_GIVEN || o->pair_labels || o->position_labels))
@@ -45,7 +46,6 @@ static int expect_content(const struct options *o, const struct merge *merge)
     return 0;
 }
 
-/* The labels get their names only if the array was written whole. */
 static int write_array(const struct options *o, struct view *view)
 {
     struct output *pairs = NULL, *positions = NULL;
@@ -53,7 +53,6 @@ static int write_array(const struct options *o, struct view *view)
         (o->pair_labels && !(pairs = output_open(o->pair_labels, OUTPUT_TEXT))) ||
         (o->position_labels && !(positions = output_open(o->position_labels, OUTPUT_TEXT)));
     int result = failed ? -1 : view_array(view, (enum array_value)o->value, pairs, positions);
-    if (result == 0) result = output_flush(view->out);
     if (pairs) result = output_close(pairs, result);
     if (positions) result = output_close(positions, result);
     return result;
@@ -102,8 +101,8 @@ int main(int argc, char **argv)
         CLI_FLAG(0, "shape-rate", &o.shape_and_rate, "add the gamma posterior's shape and rate"),
         CLI_FLAG(0, "npy", &o.npy, "write a NumPy array of pairs by positions"),
         CLI_CHOICE(0, "value", ARRAY_VALUES, &o.value, "what the array holds (default tmrca)"),
-        CLI_TEXT(0, "pair-labels", "FILE", &o.pair_labels, "list the array's rows here"),
-        CLI_TEXT(0, "position-labels", "FILE", &o.position_labels, "list its columns here"),
+        CLI_OUTPUT_FILE(0, "pair-labels", "FILE", &o.pair_labels, "list the array's rows here"),
+        CLI_OUTPUT_FILE(0, "position-labels", "FILE", &o.position_labels, "list its columns here"),
         CLI_FLAG(0, "segments", &o.segments, "print the segments between breakpoints"),
         CLI_REAL(0, "threshold", "P", &o.threshold, 0, 1, "the chance that ends one (default 0.2)"),
         CLI_INT(0, "breakpoint-rate", "BP", &o.rate_window, 1, 1e12,
@@ -119,8 +118,9 @@ int main(int argc, char **argv)
     struct cli_args args = cli_parse(&tool, argc, argv);
     settle(&o);
 
+    staged_group_begin();
     struct output *out = output_open(o.output, o.npy ? OUTPUT_BINARY : OUTPUT_TEXT);
     int result = !out ? -1 : o.header ? show_briefs(&args, out) : show_tmrcas(&o, &args, out);
     strings_free(&o.selection.pairs);
-    return cli_status(output_close(out, result));
+    return cli_status(staged_group_finish(output_close(out, result)));
 }

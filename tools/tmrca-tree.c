@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/cli.h"
+#include "base/staged_file.h"
 #include "tree/trees.h"
 
 struct options {
@@ -25,13 +26,14 @@ static int run(struct options *o, const struct cli_args *args)
     int result = requests_read(&requests, &o->positions, o->positions_file);
     if (result == 0) result = merge_open(&merge, args->operands, args->count, EVERY_SHARD);
     if (result == 0) result = header_expect(merge.header, CONTENT_TMRCAS, merge.name);
+    staged_group_begin();
     if (result == 0) result = open_outputs(o);
     if (result == 0) result = write_trees(&merge, &requests, &o->trees);
     if (o->trees.matrices) result = output_close(o->trees.matrices, result);
     if (o->trees.trees) result = output_close(o->trees.trees, result);
     merge_close(&merge);
     bed_free(&requests);
-    return result;
+    return staged_group_finish(result);
 }
 
 int main(int argc, char **argv)
@@ -43,7 +45,7 @@ int main(int argc, char **argv)
         CLI_TEXT('s', "samples", "LIST", &o.trees.samples, "only these samples"),
         CLI_TEXT('S', "samples-file", "FILE", &o.trees.samples_file, "the same, from a file"),
         CLI_FLAG(0, "newick", &o.trees.bare, "print the trees alone, one a line"),
-        CLI_TEXT(0, "matrix", "FILE", &o.matrix, "write the matrices too; - for instead"),
+        CLI_OUTPUT_FILE(0, "matrix", "FILE", &o.matrix, "write the matrices too; - for instead"),
         CLI_GENERATION_TIME(&o.trees.time_unit),
         CLI_OUTPUT(&o.output),
         CLI_END,

@@ -29,8 +29,8 @@ struct listing {
 
 enum listing_format listing_format_of(const char *path)
 {
-    if (path && (has_suffix(path, ".vcf") || has_suffix(path, ".vcf.gz"))) return LISTING_VCF;
-    return path && has_suffix(path, ".bcf") ? LISTING_BCF : LISTING_TABLE;
+    if (path && has_format_suffix(path, ".vcf")) return LISTING_VCF;
+    return path && has_format_suffix(path, ".bcf") ? LISTING_BCF : LISTING_TABLE;
 }
 
 static int temporary_failed(void)
@@ -55,7 +55,7 @@ struct listing *listing_open(const char *path, enum listing_format format, doubl
     struct listing *listing = NEW(struct listing, 1);
     listing->format = format;
     listing->unit = generation_time > 0 ? generation_time : 1;
-    listing->out = output_open(path, format == LISTING_BCF ? OUTPUT_BINARY : OUTPUT_TEXT);
+    listing->out = output_open(path, format == LISTING_BCF ? OUTPUT_BGZF : OUTPUT_TEXT);
     if (!listing->out || (format >= LISTING_VCF && !(listing->records = temporary_file()))) {
         listing_close(listing, -1);
         return NULL;

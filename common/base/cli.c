@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/shell.h"
 
 enum { MOST_OPTIONS = 96, FIRST_CODE = 256, HELP_COLUMN = 30, MOST_THREADS = 1024 };
@@ -71,7 +72,8 @@ static void store(const struct cli_option *option, const char *text)
 {
     switch (option->type) {
     case CLI_IS_FLAG: *option->to.flag = true; break;
-    case CLI_IS_TEXT: *option->to.text = text; break;
+    case CLI_IS_TEXT:
+    case CLI_IS_OUTPUT: *option->to.text = text; break;
     case CLI_IS_LIST: strings_add(option->to.list, text); break;
     case CLI_IS_INT: *option->to.integer = llround(number_in_range(option, text)); break;
     case CLI_IS_REAL: *option->to.real = number_in_range(option, text); break;
@@ -113,6 +115,15 @@ static void read_options(const struct cli_option *options, size_t count, int arg
     }
 }
 
+static int declare_files(const struct cli_option *options, char *const *operands)
+{
+    for (; *operands; operands++)
+        if (declare_input(*operands) < 0) return -1;
+    for (const struct cli_option *o = options; o->name; o++)
+        if (o->type == CLI_IS_OUTPUT && declare_output(*o->to.text) < 0) return -1;
+    return declare_output(NULL);
+}
+
 struct cli_args cli_parse(const struct cli_tool *tool, int argc, char **argv)
 {
     static const char *const standard_input[] = {"-"};
@@ -141,6 +152,7 @@ struct cli_args cli_parse(const struct cli_tool *tool, int argc, char **argv)
     int operands = argc - optind;
     if (tool->most_operands != CLI_ANY_NUMBER && operands > tool->most_operands)
         cli_misuse("unexpected argument \"%s\"", argv[optind + tool->most_operands]);
+    if (declare_files(tool->options, argv + optind) < 0) exit(1);
     if (operands == 0 && tool->most_operands != 0)
         return (struct cli_args){(int)threads, 1, standard_input, command};
     return (struct cli_args){(int)threads, (size_t)operands, (const char *const *)argv + optind,

@@ -11,7 +11,15 @@
 
 #define COALPIPE_VERSION "0.2.0"
 
-enum cli_type { CLI_IS_FLAG, CLI_IS_TEXT, CLI_IS_LIST, CLI_IS_INT, CLI_IS_REAL, CLI_IS_CHOICE };
+enum cli_type {
+    CLI_IS_FLAG,
+    CLI_IS_TEXT,
+    CLI_IS_OUTPUT,
+    CLI_IS_LIST,
+    CLI_IS_INT,
+    CLI_IS_REAL,
+    CLI_IS_CHOICE
+};
 
 struct cli_option {
     char letter; /* 0 for none */
@@ -32,6 +40,8 @@ struct cli_option {
 #define CLI_FLAG(letter, name, to, help) {letter, name, NULL, help, CLI_IS_FLAG, {.flag = (to)}, 0, 0}
 #define CLI_TEXT(letter, name, argument, to, help) \
     {letter, name, argument, help, CLI_IS_TEXT, {.text = (to)}, 0, 0}
+#define CLI_OUTPUT_FILE(letter, name, argument, to, help) \
+    {letter, name, argument, help, CLI_IS_OUTPUT, {.text = (to)}, 0, 0}
 #define CLI_LIST(letter, name, argument, to, help) \
     {letter, name, argument, help, CLI_IS_LIST, {.list = (to)}, 0, 0}
 #define CLI_INT(letter, name, argument, to, min, max, help) \
@@ -43,7 +53,8 @@ struct cli_option {
 #define CLI_END {0}
 // clang-format on
 
-#define CLI_OUTPUT(to) CLI_TEXT('o', "output", "FILE", to, "write here; .gz and .zst compress")
+#define CLI_OUTPUT(to)                                                                             \
+    CLI_OUTPUT_FILE('o', "output", "FILE", to, "write here; .gz and .zst compress")
 #define CLI_GENERATION_TIME(to)                                                                    \
     CLI_REAL(0, "generation-time", "YEARS", to, 1e-6, 1e4, "print times in years")
 
@@ -63,7 +74,8 @@ struct cli_args {
 };
 
 /* Parse the command line and prepare the process: the name in messages, and SIGPIPE. Values keep
- * their defaults unless given; only a list takes several different values. */
+ * their defaults unless given; only a list takes several different values. Operands are declared as
+ * inputs, and standard output and every CLI_OUTPUT_FILE as outputs; see overwrite.h. */
 struct cli_args cli_parse(const struct cli_tool *tool, int argc, char **argv);
 
 _Noreturn void cli_misuse(const char *format, ...) PRINTF_LIKE(1);

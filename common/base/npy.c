@@ -12,6 +12,7 @@
 #include <htslib/hts_endian.h>
 
 #include "base/memory.h"
+#include "base/overwrite.h"
 
 static const char MAGIC[] = "\223NUMPY";
 enum { MAGIC_SIZE = sizeof MAGIC - 1, VERSION_SIZE = 2, WRITTEN_HEADER_SIZE = 128 };
@@ -31,6 +32,7 @@ void npy_write_header(struct output *out, uint64_t rows, uint64_t columns)
 
 static int map_file(struct npy *npy, const char *path)
 {
+    if (declare_input(path) < 0) return -1;
     struct stat status;
     int fd = open(path, O_RDONLY), result = 0;
     if (fd < 0) return fail("cannot read %s: %m", path);

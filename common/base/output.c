@@ -18,6 +18,7 @@
 #include "base/last_act.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/staged_file.h"
 
 enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1 };
@@ -25,7 +26,7 @@ enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1 };
 struct output {
     int fd;
     char *name;
-    struct staged_file file;
+    struct staged_file *file;
     BGZF *bgzf;
     ZSTD_CCtx *zstd;
     enum output_kind kind;
@@ -104,10 +105,15 @@ static void send_parts(struct output *out, const struct iovec *parts, size_t cou
 
 static int open_named(struct output *out, const char *path)
 {
+    enum compression compression = compression_of(path);
+    out->fd = -1;
+    if (compression == OTHERWISE_COMPRESSED)
+        return fail("cannot write %s in the format that its name implies: use .gz or .zst", path);
+    if (compression == BGZF_COMPRESSED && out->kind == OUTPUT_BGZF) compression = UNCOMPRESSED;
     if ((out->fd = staged_file_open(&out->file, path)) < 0) return -1;
-    if (has_suffix(path, ".gz") && !(out->bgzf = bgzf_dopen(dup(out->fd), "w2")))
+    if (compression == BGZF_COMPRESSED && !(out->bgzf = bgzf_dopen(dup(out->fd), "w2")))
         return fail("cannot write %s: %m", path);
-    if (has_suffix(path, ".zst")) {
+    if (compression == ZSTD_COMPRESSED) {
         if (!(out->zstd = ZSTD_createCCtx())) return fail("out of memory");
         ZSTD_CCtx_setParameter(out->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
         ZSTD_CCtx_setParameter(out->zstd, ZSTD_c_checksumFlag, 1);
@@ -118,13 +124,14 @@ static int open_named(struct output *out, const char *path)
 struct output *output_open(const char *path, enum output_kind kind)
 {
     bool named = path && strcmp(path, "-") != 0;
+    if (declare_output(path) < 0) return NULL;
     struct output *out = NEW(struct output, 1);
     out->fd = STDOUT_FILENO;
     out->name = xstrdup(named ? path : "standard output");
     out->kind = kind;
     if (!named && kind == OUTPUT_TEXT) watch_if_redirected(out);
     int result = named ? open_named(out, path) : 0;
-    if (result == 0 && kind == OUTPUT_BINARY && isatty(out->fd))
+    if (result == 0 && kind != OUTPUT_TEXT && isatty(out->fd))
         result = fail("will not write binary data to a terminal: pipe it on, or use -o FILE");
     if (result < 0) {
         output_close(out, -1);
@@ -216,7 +223,7 @@ void output_end_row(struct output *out)
 int output_close(struct output *out, int result)
 {
     if (!out) return -1;
-    bool mark = result < 0 && out->sent && out->kind == OUTPUT_TEXT && !out->file.temporary;
+    bool mark = result < 0 && out->sent && out->kind == OUTPUT_TEXT && !out->file;
     if (mark)
         output_printf(out, "%sINCOMPLETE: %s failed\n", out->in_row ? "\n" : "", report_program());
     if (result == 0 || mark) output_flush(out);
@@ -224,7 +231,7 @@ int output_close(struct output *out, int result)
     if (out->bgzf && bgzf_close(out->bgzf) < 0) write_failed(out, strerror(errno));
     if (out->redirected) table_under_way = false;
     if (out->fd >= 0 && close(out->fd) < 0) write_failed(out, strerror(errno));
-    result = staged_file_finish(&out->file, out->failed ? -1 : result);
+    result = staged_file_finish(out->file, out->failed ? -1 : result);
     ZSTD_freeCCtx(out->zstd);
     free(out->name);
     free(out);

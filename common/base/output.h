@@ -1,5 +1,5 @@
 /* Where results go: standard output, or a file that appears under its name only once it is whole.
- * Names that end in .gz are written as BGZF, and those in .zst as checksummed zstd.
+ * Names that end in .gz or .bgz are written as BGZF, and those in .zst as checksummed zstd.
  *
  * A write error is reported once and sticks: later writes do nothing, and output_flush and
  * output_close return -1. So writes need no check of their own. */
@@ -12,7 +12,11 @@
 
 #include "base/report.h"
 
-enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY /* refused on a terminal */ };
+enum output_kind {
+    OUTPUT_TEXT,
+    OUTPUT_BINARY, /* refused on a terminal */
+    OUTPUT_BGZF,   /* likewise, and compressed by the caller */
+};
 
 struct output;
 

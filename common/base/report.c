@@ -16,6 +16,7 @@ static const char ERASE_LINE[] = "\r\033[K";
 static const char *program = "coalpipe";
 static pthread_mutex_t printing = PTHREAD_MUTEX_INITIALIZER;
 static bool bar_shown; /* guarded by `printing` */
+static _Thread_local bool muted;
 
 /* Also at exit. */
 __attribute__((destructor)) static void erase_bar(void)
@@ -34,10 +35,16 @@ const char *report_program(void)
     return program;
 }
 
+void report_mute(bool mute)
+{
+    muted = mute;
+}
+
 /* One write a message, so that the stages of a pipe do not interleave theirs. Control characters
  * from a file must not reach the terminal. */
 static void report(const char *kind, const char *format, va_list arguments)
 {
+    if (muted) return;
     char text[2048];
     vsnprintf(text, sizeof text, format, arguments);
     for (char *c = text; *c; c++)

@@ -3,6 +3,8 @@
 #ifndef COALPIPE_BASE_REPORT_H
 #define COALPIPE_BASE_REPORT_H
 
+#include <stdbool.h>
+
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 void report_set_program(const char *name);
@@ -11,6 +13,9 @@ const char *report_program(void);
 void report_error(const char *format, ...) PRINTF_LIKE(1);
 void report_warning(const char *format, ...) PRINTF_LIKE(1);
 void report_note(const char *format, ...) PRINTF_LIKE(1);
+
+/* Drop this thread's messages, while it tries something whose failure is no error. */
+void report_mute(bool mute);
 
 /* Report an error and yield -1: `return fail("%s is empty", path);` */
 #define fail(...) (report_error(__VA_ARGS__), -1)

@@ -12,6 +12,7 @@
 #include <zstd_errors.h>
 
 #include "base/memory.h"
+#include "base/overwrite.h"
 
 enum { BUFFER_SIZE = 1 << 16 };
 
@@ -56,6 +57,7 @@ static int sniff(struct source *source)
 
 struct source *source_open(const char *path, const char *name)
 {
+    if (declare_input(path) < 0) return NULL;
     struct source *source = NEW(struct source, 1);
     source->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
     source->name = name;

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/source.h"
 #include "base/suffix.h"
 
@@ -23,6 +24,7 @@ static ssize_t read_zstd(void *source, void *to, size_t size)
 int table_open(struct table *table, const char *path)
 {
     *table = (struct table){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
+    if (declare_input(path) < 0) return -1;
     if (has_suffix(path, ".zst")) {
         table->lines = (struct lines){.read = read_zstd, .source = source_open(path, table->name)};
         return table->lines.source ? 0 : -1;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/overwrite.h"
 #include "cnn/shipped.h"
 #include "filter/model.h"
 
@@ -43,7 +44,10 @@ static int choose_model(struct job *job)
     struct model *model = &job->model;
     const char *checkpoint = job->training.checkpoint;
     if (job->options->resume && access(checkpoint, F_OK) == 0) {
-        if (model_load(model, checkpoint) < 0) return -1;
+        reading_own_output(true);
+        int result = model_load(model, checkpoint);
+        reading_own_output(false);
+        if (result < 0) return -1;
         return model->progress.state ? 0 : fail("%s is a finished model: use --init", checkpoint);
     }
     if (job->options->resume)

@@ -9,6 +9,7 @@
 #include <htslib/faidx.h>
 
 #include "base/names.h"
+#include "base/overwrite.h"
 #include "base/temporary.h"
 
 enum { BLOCK = 1 << 16 };
@@ -62,7 +63,7 @@ static int expect_file(const char *path)
 
 struct ancestral *ancestral_open(const char *path)
 {
-    if (expect_file(path) < 0) return NULL;
+    if (expect_file(path) < 0 || declare_indexed_input(path) < 0) return NULL;
     faidx_t *index = fai_load3(path, NULL, NULL, 0);
     if (!index) index = load_private_index(path);
     if (!index) {

@@ -11,6 +11,7 @@
 #include <htslib/hfile.h>
 
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/parallel.h"
 #include "input/vcf_header.h"
 #include "stream/chunk.h"
@@ -25,6 +26,7 @@ static int fail_after_record(const struct variant_file *file, const char *what)
 
 static int open_handle(struct variant_file *file, const char *path)
 {
+    if (declare_indexed_input(path) < 0) return -1;
     hFILE *bytes = hopen(path, "r");
     if (!bytes) return fail("cannot read %s: %m", file->name);
     struct stat status;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "ldsc/files.h"
 #include "ldsc/normalise.h"
 
@@ -62,12 +63,29 @@ static void choose_bins(bool *bins, const struct sites *sites, const struct anno
         if (!bins[bin]) report_note("left out MAFbin%d, which has no SNP", bin);
 }
 
+static size_t file_count(const char *pattern, const struct sites *sites)
+{
+    return pattern && strchr(pattern, '@') ? sites->parts.count : 1;
+}
+
+int declare_annotations(const char *pattern, const struct sites *sites, const char *const *tables,
+                        size_t count)
+{
+    int result = 0;
+    for (size_t part = 0; pattern && result == 0 && part < file_count(pattern, sites); part++) {
+        char *path = name_for_chromosome(pattern, sites->parts.items[part]);
+        result = declare_output(path) < 0 ? -1 : expect_unlike_tables(path, tables, count, "CM");
+        free(path);
+    }
+    return result;
+}
+
 int write_annotations(const char *pattern, const struct sites *sites,
                       const struct annot_layout *layout)
 {
     bool bins[MAF_BINS + 1] = {0};
     choose_bins(bins, sites, layout);
-    size_t parts = pattern && strchr(pattern, '@') ? sites->parts.count : 1;
+    size_t parts = file_count(pattern, sites);
     int result = 0;
     for (size_t part = 0; result == 0 && part < parts; part++) {
         char *path = pattern ? name_for_chromosome(pattern, sites->parts.items[part]) : NULL;

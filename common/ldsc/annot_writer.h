@@ -15,4 +15,8 @@ struct annot_layout {
 int write_annotations(const char *pattern, const struct sites *sites,
                       const struct annot_layout *layout);
 
+/* Before the work: declare the files that write_annotations will write from these tables. */
+int declare_annotations(const char *pattern, const struct sites *sites, const char *const *tables,
+                        size_t count);
+
 #endif

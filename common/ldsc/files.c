@@ -8,6 +8,8 @@
 
 #include <htslib/kstring.h>
 
+#include "base/overwrite.h"
+
 char *name_for_chromosome(const char *pattern, const char *chromosome)
 {
     kstring_t name = KS_INITIALIZE;
@@ -130,6 +132,14 @@ int find_chromosomes(const char *pattern, const char *suffix, struct strings *fo
         return fail("cannot find %s%s, plain or with .gz, for any chromosome @", pattern, suffix);
     qsort(found->items, found->count, sizeof(char *), compare_naturally);
     return 0;
+}
+
+int declare_suffixed(const char *prefix, const char *suffix)
+{
+    char *path = xformat("%s%s", prefix, suffix);
+    int result = declare_output(path);
+    free(path);
+    return result;
 }
 
 struct output *open_suffixed(const char *prefix, const char *suffix)

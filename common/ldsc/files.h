@@ -21,7 +21,8 @@ char *find_file(const char *pattern, const char *chromosome, const char *suffix)
  * @ names one file, and yields one empty name. Finding none is an error. */
 int find_chromosomes(const char *pattern, const char *suffix, struct strings *found);
 
-/* Open the text output `prefix` + `suffix`. */
+/* declare_output and output_open, for the text output `prefix` + `suffix`. */
+int declare_suffixed(const char *prefix, const char *suffix);
 struct output *open_suffixed(const char *prefix, const char *suffix);
 
 #endif

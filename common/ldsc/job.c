@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/overwrite.h"
 #include "base/parallel.h"
+#include "base/staged_file.h"
 #include "ldsc/files.h"
 #include "ldsc/least_squares.h"
 #include "ldsc/results.h"
@@ -104,8 +106,11 @@ static int review_trait(void *context, int worker)
     return 0;
 }
 
-static int write_trait_files(const struct study *study, const struct trait *trait,
-                             const struct h2_options *o)
+/* Files are declared before the work, so that a bad name does not cost a run. */
+enum pass { DECLARE, WRITE };
+
+static int trait_files(enum pass pass, const struct study *study, const struct trait *trait,
+                       const struct h2_options *o)
 {
     const struct {
         bool wanted;
@@ -119,6 +124,10 @@ static int write_trait_files(const struct study *study, const struct trait *trai
     int result = 0;
     for (size_t i = 0; result == 0 && i < COUNT_OF(files); i++) {
         if (!files[i].wanted) continue;
+        if (pass == DECLARE) {
+            result = declare_suffixed(prefix, files[i].suffix);
+            continue;
+        }
         struct output *out = open_suffixed(prefix, files[i].suffix);
         if (out) files[i].write(out, study, &trait->fit);
         result = output_close(out, 0);
@@ -134,15 +143,25 @@ static int write_table(struct output *out, study_table *write, const struct stud
 }
 
 /* PREFIX.h2 comes last, so that it stands for a finished run. */
-static int write_files(const struct study *study, const struct h2_options *o)
+static int study_files(enum pass pass, const struct study *study, const struct h2_options *o)
 {
-    for (size_t i = 0; i < study->count; i++)
-        if (write_trait_files(study, &study->traits[i], o) < 0) return -1;
-    if (o->overlap && study->count > 1 &&
-        write_table(open_suffixed(o->out, ".meta"), write_meta_analysis, study) < 0)
-        return -1;
-    if (write_table(open_suffixed(o->out, ".tau"), write_coefficients, study) < 0) return -1;
-    return write_table(open_suffixed(o->out, ".h2"), write_heritabilities, study);
+    const struct {
+        bool wanted;
+        const char *suffix;
+        study_table *write;
+    } files[] = {{o->overlap && study->count > 1, ".meta", write_meta_analysis},
+                 {true, ".tau", write_coefficients},
+                 {true, ".h2", write_heritabilities}};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < study->count; i++)
+        result = trait_files(pass, study, &study->traits[i], o);
+    for (size_t i = 0; result == 0 && i < COUNT_OF(files); i++) {
+        if (!files[i].wanted) continue;
+        result = pass == DECLARE
+                     ? declare_suffixed(o->out, files[i].suffix)
+                     : write_table(open_suffixed(o->out, files[i].suffix), files[i].write, study);
+    }
+    return result;
 }
 
 int partition_heritability(const struct h2_options *o)
@@ -161,11 +180,16 @@ int partition_heritability(const struct h2_options *o)
                           .all_enrichments = o->all_enrichments};
     struct fitting fitting = {.study = &study, .options = &o->regression};
     int result = name_traits(&study, &o->traits, &names);
+    for (size_t i = 0; result == 0 && i < study.count; i++)
+        result = declare_input(study.traits[i].path);
+    if (result == 0 && o->out) result = study_files(DECLARE, &study, o);
     if (result == 0) result = read_model(&reference, &overlap, o);
     if (result == 0) result = parallel_pipeline(o->threads, &steps, &fitting);
-    if (result == 0 && o->out) result = write_files(&study, o);
+    staged_group_begin();
+    if (result == 0 && o->out) result = study_files(WRITE, &study, o);
     if (result == 0)
         result = write_table(output_open(NULL, OUTPUT_TEXT), write_heritabilities, &study);
+    result = staged_group_finish(result);
     for (size_t i = 0; i < study.count; i++) free(study.traits[i].fit.rows);
     free(study.traits);
     names_free(&names);

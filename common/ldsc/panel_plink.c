@@ -5,6 +5,7 @@
 
 #include <htslib/hts_endian.h>
 
+#include "base/overwrite.h"
 #include "base/table.h"
 #include "ldsc/panel.h"
 
@@ -110,6 +111,7 @@ static int open_bed(struct plink *plink, const char *prefix)
     uint8_t magic[sizeof expected] = {0};
     plink->bed_path = xformat("%s.bed", prefix);
     plink->bytes = NEW(uint8_t, plink->people / 4 + sizeof(uint64_t));
+    if (declare_input(plink->bed_path) < 0) return -1;
     if (!(plink->bed = fopen(plink->bed_path, "rb")))
         return fail("cannot read %s: %m", plink->bed_path);
     if (fread(magic, sizeof magic, 1, plink->bed) == 1 && !memcmp(magic, expected, sizeof magic))

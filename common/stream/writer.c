@@ -56,7 +56,7 @@ static int write_header(struct writer *writer)
 
 struct writer *writer_open(const char *path, struct header *header, const char *command)
 {
-    if (path && has_suffix(path, ".gz")) {
+    if (path && compression_of(path) == BGZF_COMPRESSED) {
         report_error("cannot write %s: streams are compressed by zstd, so end the name in .zst",
                      path);
         return NULL;
