@@ -59,18 +59,18 @@ KERNEL convolve(global const float *x, global float *y, global const float *pack
                 int residual, global const float *mask, int masked, int length, int pitch)
 {
     local float slab[SLAB * CONV_OUTS] __attribute__((aligned(16)));
-    int taps = inputs * width, row = GROUP(2), channel = GROUP(0) * CONV_OUTS;
+    int taps = inputs * width, row = GROUP(2), out = GROUP(0) * CONV_OUTS;
     int centre = shift + (width - 1) / 2 * dilation, end = min((GROUP(1) + 1) * SPAN, length);
-    global const float *weights = packed + first + channel * (taps + 1);
+    global const float *weights = packed + first + out * (taps + 1);
     for (int start = GROUP(1) * SPAN; start < end; start += CONV_SITES) {
         int s = start + MEMBER * VEC;
         lanes sums[CONV_OUTS][CONV_STEPS];
         convolve_block(sums, LINE(x, row * inputs) + s + shift, weights, taps, width, dilation,
                        pitch, least, slab);
         UNROLLED (int o = 0; o < CONV_OUTS; o++) {
-            long at = ((long)row * outputs + channel + o + 1) * pitch + s;
+            long at = ((long)row * outputs + out + o + 1) * pitch + s;
             UNROLLED (int j = 0; j < CONV_STEPS; j++, at += STRIDE) {
-                if (channel + o >= outputs || s + j * STRIDE >= length) continue;
+                if (out + o >= outputs || s + j * STRIDE >= length) continue;
                 lanes value = sums[o][j];
                 if (masked) value = load(mask + at) > 0 ? value : (lanes)0;
                 if (residual) value += load(x + at + centre);
@@ -89,7 +89,7 @@ KERNEL convolve_gradient(global const float *x, global const float *dy, global f
     enum { COLUMNS = GRAD_TAPS + 1, SUMS = GRAD_OUTS * COLUMNS };
     local float shares[SUMS][TEAM + 1]; /* the spare column keeps rows in different banks */
     int taps = inputs * width, row = GROUP(2);
-    int channel = GROUP(0) * GRAD_OUTS, tap = GROUP(1) * GRAD_TAPS;
+    int out = GROUP(0) * GRAD_OUTS, tap = GROUP(1) * GRAD_TAPS;
     int x_at[GRAD_TAPS], dy_at[GRAD_OUTS];
     lanes sums[GRAD_OUTS][COLUMNS];
     UNROLLED (int t = 0; t < GRAD_TAPS; t++) {
@@ -97,7 +97,7 @@ KERNEL convolve_gradient(global const float *x, global const float *dy, global f
         x_at[t] = real / width * pitch + real % width * dilation;
     }
     UNROLLED (int o = 0; o < GRAD_OUTS; o++) {
-        dy_at[o] = min(channel + o, outputs - 1) * pitch;
+        dy_at[o] = min(out + o, outputs - 1) * pitch;
         UNROLLED (int t = 0; t < COLUMNS; t++) sums[o][t] = 0;
     }
     x = LINE(x, row * inputs);
@@ -119,7 +119,7 @@ KERNEL convolve_gradient(global const float *x, global const float *dy, global f
 #endif
     partial += (long)row * outputs * (taps + 1);
     for (int i = MEMBER; i < SUMS; i += TEAM) {
-        int o = channel + i / COLUMNS, t = i % COLUMNS;
+        int o = out + i / COLUMNS, t = i % COLUMNS;
         float sum = 0;
         for (int member = 0; member < TEAM; member++) sum += shares[i][member];
         if (o >= outputs) continue;

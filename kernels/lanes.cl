@@ -5,6 +5,8 @@
  *          so that reads and writes coalesce.
  *   SPAN   sites of a line that one group covers
  *
+ * Intel's FPGA compiler reserves the word `channel`, so nothing may have that name.
+ *
  * A tensor is a stack of lines of `pitch` floats, one for each channel of each row, with a spare
  * line before them and more after. Kernels work in whole vectors, so a line holds arbitrary finite
  * values past its length, which never reach a site within it. A gradient is zero there. */

@@ -27,7 +27,10 @@ static const struct kernel_shape *choose_shape(const struct device *device)
     const char *name = getenv("COALPIPE_KERNELS");
     if (!name || !*name) {
         int width = device->vector_width;
-        name = !device->is_cpu ? "gpu" : width >= 16 ? "simd16" : width >= 8 ? "simd8" : "simd4";
+        name = device->type != DEVICE_CPU ? "gpu"
+               : width >= 16              ? "simd16"
+               : width >= 8               ? "simd8"
+                                          : "simd4";
     }
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
         if (strcmp(SHAPES[i].name, name) == 0) return &SHAPES[i];

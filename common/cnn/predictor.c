@@ -17,8 +17,9 @@ int predictor_open(struct predictor *predictor, const struct kernels *kernels,
                    const struct model *model, size_t tile)
 {
     size_t context = 2 * model->network.pair.margin;
-    size_t sites = kernels->device.is_cpu ? CPU_SITES : GPU_SITES;
-    struct engine_size size = {1, kernels->device.is_cpu ? CPU_ROWS : GPU_ROWS, tile, false};
+    size_t sites = kernels->device.type == DEVICE_CPU ? CPU_SITES : GPU_SITES;
+    struct engine_size size = {1, kernels->device.type == DEVICE_CPU ? CPU_ROWS : GPU_ROWS, tile,
+                               false};
     if (!tile) size.outputs = 4 * context < sites ? sites - context : GPU_SITES;
     *predictor = (struct predictor){.paper_log_shape = logf((float)MAX(model->shape, 1e-3))};
     return engine_open(&predictor->engine, kernels, &model->network, model->parameters, size);

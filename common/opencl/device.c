@@ -8,6 +8,13 @@
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
+static const char *const TYPE_NAMES[] = {"gpu", "cpu", "other"};
+
+#define INSTALL_POCL                                                                               \
+    "To run on the processor, install PoCL: the package is pocl-opencl-icd on Debian and Ubuntu, " \
+    "and pocl on Fedora and conda-forge"
+#define CACHE_ADVICE "cannot write under ~/.cache, set POCL_CACHE_DIR to a folder that it can"
+
 struct devices {
     struct device all[MOST_DEVICES];
     size_t count;
@@ -45,11 +52,17 @@ static void describe(struct device *device, cl_device_id id)
 {
     cl_device_type type = 0;
     cl_uint width = 1;
+    cl_bool available = CL_TRUE, compiles = CL_TRUE;
     *device = (struct device){.id = id};
     clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof device->name - 1, device->name, NULL);
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof width, &width, NULL);
-    device->is_cpu = !(type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR));
+    clGetDeviceInfo(id, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles, NULL);
+    device->type = type & CL_DEVICE_TYPE_GPU   ? DEVICE_GPU
+                   : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU
+                                               : DEVICE_OTHER;
+    device->usable = available && compiles;
     device->vector_width = (int)width;
 }
 
@@ -67,25 +80,32 @@ static int find_devices(struct devices *found)
         for (size_t i = 0; i < MIN(here, room); i++) describe(&found->all[found->count++], ids[i]);
     }
     if (found->count) return 0;
-    return fail("no OpenCL device was found. To run on the processor, install PoCL: the package is "
-                "pocl-opencl-icd on Debian and Ubuntu, and pocl on Fedora and conda-forge. If "
-                "it is installed, ulimit -v may be too low for it to load");
+    return fail("no OpenCL device was found. " INSTALL_POCL ". If it is installed but " CACHE_ADVICE
+                "; or ulimit -v may be too low for it to load");
 }
 
 static bool matches(const struct device *device, size_t index, const char *choice)
 {
     int64_t number;
     if (parse_integer(choice, &number)) return number == (int64_t)index;
-    if (strcasecmp(choice, "cpu") == 0) return device->is_cpu;
-    if (strcasecmp(choice, "gpu") == 0) return !device->is_cpu;
+    for (enum device_type type = DEVICE_GPU; type < DEVICE_OTHER; type++)
+        if (strcasecmp(choice, TYPE_NAMES[type]) == 0)
+            return device->type == type && device->usable;
     return strcasestr(device->name, choice) != NULL;
 }
 
-static const struct device *choose(const struct devices *found, const char *choice)
+static const struct device *first_match(const struct devices *found, const char *choice)
 {
     for (size_t i = 0; i < found->count; i++)
-        if (matches(&found->all[i], i, choice ? choice : "gpu")) return &found->all[i];
-    return choice ? NULL : &found->all[0];
+        if (matches(&found->all[i], i, choice)) return &found->all[i];
+    return NULL;
+}
+
+/* Accelerators, such as emulators of FPGAs, are used only when they are asked for. */
+static const struct device *choose(const struct devices *found, const char *choice)
+{
+    const struct device *device = first_match(found, choice ? choice : "gpu");
+    return device || choice ? device : first_match(found, "cpu");
 }
 
 int device_list(void)
@@ -97,7 +117,7 @@ int device_list(void)
     output_printf(out, "device\ttype\tdefault\tname\n");
     for (size_t i = 0; i < found.count; i++) {
         output_integer(out, (int64_t)i);
-        output_text(out, found.all[i].is_cpu ? "cpu" : "gpu");
+        output_text(out, TYPE_NAMES[found.all[i].type]);
         output_text(out, choose(&found, NULL) == &found.all[i] ? "yes" : "no");
         output_text(out, found.all[i].name);
         output_end_row(out);
@@ -121,6 +141,9 @@ int device_open(struct device *device, const char *choice, int threads)
     limit_cores(threads);
     if (find_devices(&found) < 0) return -1;
     const struct device *chosen = choose(&found, choice);
+    if (!chosen && !choice)
+        return fail("OpenCL has no usable GPU or processor; see --list-devices. " INSTALL_POCL
+                    ". If it is installed but " CACHE_ADVICE);
     if (!chosen) return fail("no OpenCL device matches '%s'; see --list-devices", choice);
     *device = *chosen;
     cl_int status;
@@ -147,8 +170,8 @@ int device_build(struct device *device, const char **sources, size_t count, cons
     clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = NEW(char, size + 1);
     clGetProgramBuildInfo(device->program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    report_error("OpenCL: the kernels did not compile for %s (error %d). Its driver must be able "
-                 "to write to its cache, by default under ~/.cache\n%s",
+    report_error("OpenCL: the kernels did not compile for %s (error %d). If the driver is PoCL "
+                 "and " CACHE_ADVICE "\n%s",
                  device->name, status, log);
     free(log);
     return -1;

@@ -10,15 +10,19 @@
 #include "base/cli.h"
 
 #define CLI_DEVICE(choice, list)                                                                   \
-    CLI_TEXT(0, "device", "WHICH", choice, "cpu, gpu, a number or part of a name [a GPU if any]"), \
+    CLI_TEXT(0, "device", "WHICH", choice,                                                         \
+             "cpu, gpu, a number or part of a name [gpu, else cpu]"),                              \
         CLI_FLAG(0, "list-devices", list, "list the OpenCL devices and stop")
+
+enum device_type { DEVICE_GPU, DEVICE_CPU, DEVICE_OTHER };
 
 struct device {
     cl_device_id id;
     cl_context context;
     cl_program program;
     char name[256];
-    bool is_cpu;
+    enum device_type type;
+    bool usable;      /* available, and with a compiler */
     int vector_width; /* floats in a native vector */
 };
 

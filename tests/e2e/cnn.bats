@@ -143,6 +143,8 @@ train() {
     refused 1 "--validation" cnn-train -o result "$TRUTH"
     refused 2 "--piecewise" cnn-tmrca --threshold 0.5 "$PAIRS"
     [ ! -e result ]
+    HOME=/dev/null XDG_CACHE_HOME=/dev/null POCL_CACHE_DIR=/dev/null/cache \
+        cnn-tmrca --list-devices 2>err || grep -F POCL_CACHE_DIR err
     cnn-tmrca --list-devices | column default | grep -x yes
 }
 
