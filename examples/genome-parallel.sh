@@ -34,14 +34,15 @@ if [ ! -e "$folder/regions" ]; then
     vcf2pairs --print-regions "${REGIONS:-$(nproc)}" "$@" -o "$folder/regions" "$vcf"
 fi
 
-# job NUMBER REGION. If any stage fails, so does the last.
+# job NUMBER REGION. Its summary appears only when it is whole.
 job() {
+    [ ! -e "$folder/part$1.zst" ] || return 0
     xargs -a "$folder/options" vcf2pairs -r "$2" "$vcf" | gsmc-forward | gsmc-backward |
         tmrca-scan --window 100kb --partial -o "$folder/part$1.zst"
 }
 export -f job
 export folder vcf
 
-parallel "${where[@]}" --env job,folder,vcf --joblog "$folder/jobs.log" --resume-failed \
+parallel "${where[@]}" --env job,folder,vcf --joblog "+$folder/jobs.log" \
     job '{#}' '{}' <"$folder/regions"
 tmrca-scan --rank -o "$folder/scan.tsv" "$folder"/part*.zst

@@ -25,7 +25,8 @@ SHIM
     export HOME=$PWD # for what parallel and Snakemake keep there
 }
 
-# resumes SCRIPT RESULT OPTION...: it fails when a job is killed, and then runs only that job.
+# resumes SCRIPT RESULT OPTION...: it fails when a job is killed, and then runs only that job,
+# or one whose part has been lost.
 resumes() {
     genome 'a;b:0.5' '$(c)|d:0.1' 'e*:f:0.4' >"$ODD/genome.vcf"
     local command=(env JOBS=2 REGIONS=3 "$EXAMPLES/$1" "$ODD/out" "$ODD/genome.vcf" "${@:3}")
@@ -35,6 +36,9 @@ resumes() {
     rm crash started
     "${command[@]}"
     [ "$(cat started)" = ,@2 ]
+    rm started "$ODD/out/part3.zst" "$ODD/out/$2"
+    "${command[@]}"
+    [ "$(cat started)" = ,@3 ]
     refused 1 "other options" "${command[@]}" --mu 2e-8
     touch -d yesterday "$ODD/north.txt"
     refused 1 "files that have changed" "${command[@]}"
@@ -46,7 +50,7 @@ resumes() {
     gzip -dc "$ODD/out/ages.tsv.gz" | cmp - expected
 }
 
-@test "GNU parallel scans a genome as one run does, and resumes by its log" {
+@test "GNU parallel scans a genome as one run does, and resumes" {
     parallel --version 2>/dev/null | grep -q GNU || skip "no GNU parallel"
     resumes genome-parallel.sh scan.tsv -S "$ODD/north.txt" --stride 1000
     decode -S "$ODD/north.txt" --stride 1000 "$ODD/genome.vcf" |
