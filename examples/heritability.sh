@@ -16,7 +16,7 @@ for c in $(seq "$chromosomes"); do
     gzip -dc "simulation.$c/data.vcf.gz" | awk -v OFS='\t' '!/^#/ { $3 = "." } 1' |
         gzip -1 >"panel.$c.vcf.gz"
     vcf2pairs --mu 1.25e-8 --rec 2e-8 --ne 10000 "panel.$c.vcf.gz" |
-        gsmc-forward | gsmc-backward | datevar >"ages.$c.tsv"
+        gsmc-forward | gsmc-backward | datevar -o "ages.$c.tsv"
 done
 
 # Normalise the ages within MAF bins, over all chromosomes together.

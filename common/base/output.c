@@ -21,7 +21,7 @@
 #include "base/overwrite.h"
 #include "base/staged_file.h"
 
-enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1 };
+enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1, SHORT_FRAME = 1 << 16 };
 
 struct output {
     int fd;
@@ -32,7 +32,7 @@ struct output {
     enum output_kind kind;
     bool failed, sent, in_row;
     bool redirected; /* text on standard output, which is a file: so a write never waits */
-    size_t used;
+    size_t used, in_frame;
     char buffer[BUFFER_SIZE];
 };
 
@@ -75,6 +75,7 @@ static void send_zstd(struct output *out, const void *bytes, size_t size, ZSTD_E
 {
     char packed[BUFFER_SIZE];
     ZSTD_inBuffer from = {bytes, size, 0};
+    out->in_frame = mode == ZSTD_e_end ? 0 : out->in_frame + size;
     for (bool more = true; more && !out->failed;) {
         ZSTD_outBuffer to = {packed, sizeof packed, 0};
         size_t left = ZSTD_compressStream2(out->zstd, &to, &from, mode);
@@ -154,6 +155,19 @@ int output_flush(struct output *out)
     return output_status(out);
 }
 
+void output_end_frame(struct output *out)
+{
+    if (!out->zstd || out->in_frame + out->used < SHORT_FRAME) return;
+    output_flush(out);
+    send_zstd(out, NULL, 0, ZSTD_e_end);
+}
+
+bool output_is_pipe(const struct output *out)
+{
+    struct stat file;
+    return fstat(out->fd, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+}
+
 void output_write_parts(struct output *out, const struct iovec *parts, size_t count)
 {
     size_t size = 0;
@@ -195,13 +209,50 @@ static char *begin_cell(struct output *out)
     return out->buffer + out->used;
 }
 
+static uint8_t printable(char c)
+{
+    return MAX((uint8_t)c, (uint8_t)' ');
+}
+
+void append_cell(struct bytes *row, const char *text)
+{
+    bool quoted = strchr(text, '"') != NULL;
+    RESERVE(row->data, row->capacity, row->size + 2 * strlen(text) + 2);
+    uint8_t *to = row->data + row->size;
+    if (quoted) *to++ = '"';
+    for (; *text; text++) {
+        if (*text == '"') *to++ = '"';
+        *to++ = printable(*text);
+    }
+    if (quoted) *to++ = '"';
+    row->size = (size_t)(to - row->data);
+}
+
+static void put_text(struct output *out, const char *text)
+{
+    for (; *text; text++) {
+        if (out->used == BUFFER_SIZE) output_flush(out);
+        out->buffer[out->used++] = (char)printable(*text);
+    }
+}
+
 void output_text(struct output *out, const char *text)
 {
     begin_cell(out);
-    for (; *text; text++) {
-        if (out->used == BUFFER_SIZE) output_flush(out);
-        out->buffer[out->used++] = (char)((unsigned char)*text < ' ' ? ' ' : *text);
+    if (!strchr(text, '"')) {
+        put_text(out, text);
+        return;
     }
+    struct bytes cell = {0};
+    append_cell(&cell, text);
+    output_write(out, cell.data, cell.size);
+    free(cell.data);
+}
+
+void output_line(struct output *out, const char *text)
+{
+    put_text(out, text);
+    output_end_row(out);
 }
 
 void output_integer(struct output *out, int64_t value)

@@ -6,10 +6,12 @@
 #ifndef COALPIPE_BASE_OUTPUT_H
 #define COALPIPE_BASE_OUTPUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/uio.h>
 
+#include "base/bytes.h"
 #include "base/report.h"
 
 enum output_kind {
@@ -30,14 +32,23 @@ void output_write_parts(struct output *out, const struct iovec *parts, size_t co
 void output_printf(struct output *out, const char *format, ...) PRINTF_LIKE(2);
 
 /* Cells of a tab-separated row. In text, a tab, newline or other control character becomes a
- * space. Reals are written by format_real. */
+ * space, and a cell with a double quote is quoted as in CSV, which is what pandas and R expect.
+ * Reals are written by format_real. */
 void output_text(struct output *out, const char *text);
 void output_integer(struct output *out, int64_t value);
 void output_real(struct output *out, double value);
 void output_end_row(struct output *out);
+/* A whole line of a format that is not a table: its quotes stay as they are. */
+void output_line(struct output *out, const char *text);
+/* Append a cell as output_text writes it, for rows that are formatted in advance. */
+void append_cell(struct bytes *row, const char *text);
 
 /* Hand what is buffered to the reader, unless it is being compressed. */
 int output_flush(struct output *out);
+/* Let zstd end its frame here, unless that is short. A reader can resume cheaply from there. */
+void output_end_frame(struct output *out);
+/* Does it go to a pipe or a socket, and so to another program? */
+bool output_is_pipe(const struct output *out);
 /* -1 if a write has failed, else 0. */
 int output_status(const struct output *out);
 

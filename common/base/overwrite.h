@@ -22,7 +22,7 @@ int declare_output(const char *path);
 void append_input_keys(struct bytes *keys);
 int declare_input_keys(const uint8_t *keys, size_t size);
 
-/* The names of the existing files that outputs will replace. The caller frees the list. */
+/* The names of the existing files that outputs have yet to replace. The caller frees the list. */
 struct strings replaced_files(void);
 
 /* While this thread is reading back what an output will replace, that is not an input. */

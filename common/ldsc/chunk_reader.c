@@ -191,12 +191,15 @@ static char *label_of(struct chunk_reader *reader)
 {
     const struct panel_snp *snp = &reader->panel.snp;
     if (reader->options->print && names_find(&reader->print, snp->id) < 0) return NULL;
-    kstring_t label = KS_INITIALIZE;
-    if (kputs(snp->chromosome, &label) < 0 || kputc('\t', &label) < 0 ||
-        kputs(snp->id, &label) < 0 || kputc('\t', &label) < 0 || kputll(snp->position, &label) < 0)
-        out_of_memory();
+    struct bytes label = {0};
+    char position[1 + NUMBER_WIDTH + 1] = "\t";
+    *format_integer(position + 1, snp->position) = 0;
+    append_cell(&label, snp->chromosome);
+    bytes_append(&label, "\t", 1);
+    append_cell(&label, snp->id);
+    bytes_append(&label, position, strlen(position) + 1);
     reader->printed++;
-    return label.s;
+    return (char *)label.data;
 }
 
 static int add_snp(struct chunk_reader *reader, struct snp_chunk *chunk)

@@ -201,10 +201,14 @@ static int write_tile(void *context, int worker)
 
 static void write_header(struct output *out, const struct chunk_reader *reader)
 {
-    output_printf(out, "CHR\tSNP\tBP");
-    for (size_t c = 0; c < reader->columns; c++)
-        output_printf(out, "\t%sL2", reader->columns > 1 ? reader->annotations.names.items[c] : "");
-    output_printf(out, "\n");
+    static const char *const lead[] = {"CHR", "SNP", "BP"};
+    for (size_t i = 0; i < COUNT_OF(lead); i++) output_text(out, lead[i]);
+    for (size_t c = 0; c < reader->columns; c++) {
+        char *name = xformat("%sL2", reader->columns > 1 ? reader->annotations.names.items[c] : "");
+        output_text(out, name);
+        free(name);
+    }
+    output_end_row(out);
 }
 
 static void free_job(struct job *job)

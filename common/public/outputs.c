@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/shell.h"
+#include "base/staged_file.h"
 #include "public/handle.h"
 
 enum { STORED_VALUES = COALPIPE_MEAN | COALPIPE_SHAPE | COALPIPE_BREAKPOINT };
@@ -125,6 +126,8 @@ int coalpipe_printf(struct coalpipe_stream *stream, const char *format, ...)
 int outputs_close(struct coalpipe_stream *stream, int result)
 {
     struct passing *passing = &stream->passing;
+    bool both = passing->writer && stream->text;
+    if (both) staged_group_begin();
     if (passing->writer) {
         if (result == 0)
             writer_extra(passing->writer, &merge_input_reader(&stream->merge, 0)->extra);
@@ -139,5 +142,5 @@ int outputs_close(struct coalpipe_stream *stream, int result)
     strings_free(&passing->header.commands);
     free(passing->chunk.rows);
     batch_free(&passing->tile);
-    return result;
+    return both ? staged_group_finish(result) : result;
 }

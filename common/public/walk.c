@@ -1,10 +1,15 @@
 /* Opening a stream, stepping through its chunks and pairs, and closing it. */
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/cli.h"
+#include "base/overwrite.h"
 #include "public/handle.h"
+
+/* Once none is open, a program may go on to replace what it has read. */
+static atomic_size_t open_streams;
 
 const char *coalpipe_version(void)
 {
@@ -22,6 +27,7 @@ struct coalpipe_stream *coalpipe_open(char *const *paths, size_t count, enum coa
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, name_program);
 
+    open_streams++;
     struct coalpipe_stream *stream = NEW(struct coalpipe_stream, 1);
     struct merge *merge = &stream->merge;
     enum shard_rule rule = shards == COALPIPE_ANY_SHARDS ? ANY_SHARDS : EVERY_SHARD_AND_REGION;
@@ -47,6 +53,7 @@ int coalpipe_close(struct coalpipe_stream *stream, int result)
     strings_free(&stream->haplotypes);
     for (size_t i = 0; i < VALUE_KINDS; i++) free(stream->arrays[i]);
     FREE_ALL(stream->sites, stream->points, stream->means, stream->shapes, stream);
+    if (--open_streams == 0) forget_declared_files();
     return result;
 }
 

@@ -67,8 +67,7 @@ static void print_track_line(struct output *out, const char *name)
     char *line = xformat("track type=bedGraph name=\"%s\"", name);
     for (char *c = strchr(line, '"') + 1; c[1]; c++)
         if (*c == '"') *c = '\'';
-    output_text(out, line);
-    output_end_row(out);
+    output_line(out, line);
     free(line);
 }
 

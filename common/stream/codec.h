@@ -20,6 +20,19 @@ struct frame {
     uint32_t size;
 };
 
+/* Optional records that are the reader's and the writer's own, and are not passed on. A stored
+ * stream has a seal, whose payload is `stages`, in its header and ends with a checksum. A stage
+ * that does not know them passes them on with one more command in the header, which makes them
+ * void. */
+#define SEAL_RECORD "seal"
+#define CHECKSUM_RECORD "csum"
+struct checksum {
+    uint32_t stages; /* the number of commands in the header */
+    uint32_t crc;    /* of all that comes before this record */
+};
+/* In a pipe, the keys of the files that the stages so far have read; see base/overwrite.h. */
+#define INPUTS_RECORD "used"
+
 /* Starts the payload of a batch, before its pairs, checkpoints and planes. */
 struct batch_lead {
     uint32_t count, role, checkpoint_size;

@@ -5,18 +5,37 @@
 #include <sys/resource.h>
 
 #include "base/order.h"
+#include "base/source.h"
+#include "stream/replaced.h"
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-#pragma GCC diagnostic pop
+enum { MOST_OPEN = 64 };
 
 struct merge_input {
     struct reader reader;
     struct chunk next;           /* its start alone; no contig unless one is waiting */
     struct origin_record origin; /* of `next` */
-    bool has_origin, ended;
+    bool has_origin, ended, open, borrows_samples;
 };
+
+/* The input's reader, for reading on. The file that has been open longest makes room for it. */
+static struct reader *use(struct merge *merge, struct merge_input *in)
+{
+    if (in->open) return &in->reader;
+    struct merge_input **slot = &merge->open[merge->next_open++ % merge->most_open];
+    if (*slot) {
+        source_suspend((*slot)->reader.source);
+        (*slot)->open = false;
+    }
+    *slot = in;
+    in->open = true;
+    return &in->reader;
+}
+
+static void release(struct bytes *bytes)
+{
+    free(bytes->data);
+    *bytes = (struct bytes){0};
+}
 
 static int expect_same_job(const struct reader *first, const struct reader *other)
 {
@@ -37,34 +56,65 @@ static int check_plans(struct merge *merge, size_t most_in_a_stream)
     return merge->rule == EVERY_SHARD_AND_REGION && !alone ? plans_expect_whole(&merge->plans) : 0;
 }
 
-int merge_open(struct merge *merge, const char *const *paths, size_t count, enum shard_rule rule)
+/* Pipes cannot be suspended, so this also takes all the descriptors that are allowed. */
+static size_t files_to_keep_open(void)
 {
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) { /* there may be thousands of shards */
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    if (getrlimit(RLIMIT_NOFILE, &files) < 0) return MOST_OPEN;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    return MIN(MOST_OPEN, files.rlim_cur / 4 + 1);
+}
+
+/* What every header repeats is held once. */
+static int open_input(struct merge *merge, struct merge_input *in, const char *path)
+{
+    const struct reader *first = &merge->inputs[0].reader;
+    struct reader *reader = use(merge, in);
+    if (reader_start(reader, path) < 0 || expect_same_job(first, reader) < 0) return -1;
+    if (reader == first) return 0;
+    release(&reader->head);
+    strings_free(&reader->header.samples);
+    reader->header.samples = first->header.samples;
+    in->borrows_samples = true;
+    return 0;
+}
+
+static int check_outputs(const struct merge *merge)
+{
+    const struct reader **readers = NEW(const struct reader *, merge->count);
+    for (size_t i = 0; i < merge->count; i++) readers[i] = &merge->inputs[i].reader;
+    int result = expect_streams_spared(readers, merge->count, merge->rule == ANY_SHARDS);
+    free(readers);
+    return result;
+}
+
+int merge_open(struct merge *merge, const char *const *paths, size_t count, enum shard_rule rule)
+{
     *merge = (struct merge){.inputs = NEW(struct merge_input, count),
                             .sharing = NEW(struct merge_input *, count),
                             .count = count,
+                            .open = NEW(struct merge_input *, MOST_OPEN),
+                            .most_open = files_to_keep_open(),
                             .rule = rule};
     struct reader *first = &merge->inputs[0].reader;
     size_t most_regions = 0;
     for (size_t i = 0; i < count; i++) {
         struct reader *reader = &merge->inputs[i].reader;
-        if (reader_open(reader, paths[i]) < 0 || expect_same_job(first, reader) < 0) return -1;
+        if (open_input(merge, &merge->inputs[i], paths[i]) < 0) return -1;
         size_t before = merge->plans.count;
         plans_add(&merge->plans, &reader->header, reader->name);
         most_regions = MAX(most_regions, merge->plans.count - before);
     }
     merge->header = &first->header;
     merge->name = first->name;
-    return check_plans(merge, most_regions);
+    return check_outputs(merge) < 0 ? -1 : check_plans(merge, most_regions);
 }
 
 void merge_close(struct merge *merge)
 {
     for (size_t i = 0; i < merge->count; i++) {
+        if (merge->inputs[i].borrows_samples)
+            merge->inputs[i].reader.header.samples = (struct strings){0};
         reader_close(&merge->inputs[i].reader);
         chunk_free(&merge->inputs[i].next);
     }
@@ -74,6 +124,7 @@ void merge_close(struct merge *merge)
     free(merge->plans.parts);
     free(merge->inputs);
     free(merge->sharing);
+    free(merge->open);
     *merge = (struct merge){0};
 }
 
@@ -90,17 +141,18 @@ const struct reader *merge_sharing_reader(const struct merge *merge, size_t i)
 int merge_batch(struct merge *merge, struct batch *batch)
 {
     for (; merge->next_sharing < merge->sharing_count; merge->next_sharing++) {
-        struct reader *reader = &merge->sharing[merge->next_sharing]->reader;
-        int got = reader_batch(reader, &merge->chunk, batch);
+        struct merge_input *in = merge->sharing[merge->next_sharing];
+        if (!in->reader.pairs_left) continue;
+        int got = reader_batch(use(merge, in), &merge->chunk, batch);
         if (got > 0) report_chunk_progress(&merge->chunk, merge->pairs_read += batch->count);
         if (got) return got;
     }
     return 0;
 }
 
-static int peek(struct merge_input *in)
+static int peek(struct merge *merge, struct merge_input *in)
 {
-    int got = reader_chunk_start(&in->reader, &in->next);
+    int got = reader_chunk_start(use(merge, in), &in->next);
     in->ended = got == 0;
     in->has_origin = got > 0 && origin_record_find(&in->reader.extra, &in->origin);
     return got;
@@ -113,9 +165,13 @@ static int advance_inputs(struct merge *merge)
     int got;
     while ((got = merge_batch(merge, &skipped)) > 0) continue;
     batch_free(&skipped);
+    for (size_t i = 0; merge->count > 1 && i < merge->sharing_count; i++) {
+        release(&merge->sharing[i]->reader.data);
+        release(&merge->sharing[i]->reader.result);
+    }
     for (struct merge_input *in = merge->inputs; got >= 0 && in < merge->inputs + merge->count;
          in++)
-        if (!in->ended && !in->next.contig) got = peek(in);
+        if (!in->ended && !in->next.contig) got = peek(merge, in);
     return got < 0 ? -1 : 0;
 }
 
@@ -246,27 +302,40 @@ static int check_seam(struct merge *merge, const struct merge_input *in)
     return inputs_expect_same(&origin.inputs, earlier, &in->origin.inputs, name);
 }
 
-/* Read another shard's copy of the current chunk, compare it and let it go. */
-static int join_shard(struct merge *merge, struct merge_input *in)
+/* Read the next shard's copy of the current chunk, compare it and let it go. */
+static int join_shard(struct merge *merge)
 {
     const struct reader *first = &merge->sharing[0]->reader;
-    struct reader *reader = &in->reader;
+    if (merge->joined > 1) release(&merge->sharing[merge->joined - 1]->reader.result);
+    struct merge_input *in = merge->sharing[merge->joined++];
+    struct reader *reader = use(merge, in);
     if (reader_chunk_rest(reader, &in->next) < 0) return -1;
     bool same =
         in->next.core.end == merge->chunk.core.end && bytes_equal(&first->data, &reader->data) &&
         (first->header.content == CONTENT_SUMMARY || bytes_equal(&first->result, &reader->result));
     merge->chunk.pair_count += in->next.pair_count;
     chunk_free(&in->next);
-    free(reader->data.data);
-    reader->data = (struct bytes){0};
+    release(&reader->data);
     if (same) return 0;
     return fail("%s and %s are shards of different data, maps, masks, regions or releases",
                 first->name, reader->name);
 }
 
+static int join_shards(struct merge *merge, size_t count)
+{
+    while (merge->joined < count)
+        if (join_shard(merge) < 0) return -1;
+    return 0;
+}
+
+const struct bytes *merge_result(struct merge *merge, size_t i)
+{
+    return join_shards(merge, i + 1) < 0 ? NULL : &merge->sharing[i]->reader.result;
+}
+
 int merge_chunk(struct merge *merge)
 {
-    if (advance_inputs(merge) < 0) return -1;
+    if (join_shards(merge, merge->sharing_count) < 0 || advance_inputs(merge) < 0) return -1;
     choose_sharing(merge);
     if (!merge->sharing_count) return 0;
     struct merge_input *first = merge->sharing[0];
@@ -274,8 +343,9 @@ int merge_chunk(struct merge *merge)
     chunk_free(&merge->chunk);
     merge->chunk = first->next;
     first->next = (struct chunk){0};
-    if (reader_chunk_rest(&first->reader, &merge->chunk) < 0 || check_order(merge) < 0) return -1;
-    for (size_t i = 1; i < merge->sharing_count; i++)
-        if (join_shard(merge, merge->sharing[i]) < 0) return -1;
-    return 1;
+    if (reader_chunk_rest(use(merge, first), &merge->chunk) < 0 || check_order(merge) < 0)
+        return -1;
+    merge->joined = 1;
+    if (merge->header->content == CONTENT_SUMMARY) return 1; /* merge_result takes one at a time */
+    return join_shards(merge, merge->sharing_count) < 0 ? -1 : 1;
 }

@@ -1,6 +1,7 @@
 /* Several streams of one job, read as one: shards of the pairs side by side, and regions one after
  * another. Streams from other data or parameters, and repeated shards or regions, are refused.
- * Regions of one file come in its order of contigs, and others in the order of the streams. */
+ * Regions of one file come in its order of contigs, and others in the order of the streams.
+ * Only a few files are open at a time, so there may be thousands. */
 #ifndef COALPIPE_STREAM_MERGE_H
 #define COALPIPE_STREAM_MERGE_H
 
@@ -21,6 +22,9 @@ struct merge {
 
     struct merge_input *inputs, **sharing; /* all, and those that hold the current chunk */
     size_t count, sharing_count, next_sharing;
+    size_t joined;             /* of those sharing, how many have been read past their data */
+    struct merge_input **open; /* a ring of those whose files are not suspended */
+    size_t most_open, next_open;
     enum shard_rule rule;
     struct plans plans;
     const char *chunk_stream; /* the name of one that holds the current chunk */
@@ -39,8 +43,12 @@ void merge_close(struct merge *merge);
 int merge_chunk(struct merge *merge);
 int merge_batch(struct merge *merge, struct batch *batch);
 
+/* In a merge of summaries, the RSLT payload of stream i of those that hold the current chunk, for
+ * i from 0 in turn; it lasts until the next call. NULL after reporting. */
+const struct bytes *merge_result(struct merge *merge, size_t i);
+
 /* The readers of all the streams, for i < count, and of those that hold the current chunk, for
- * i < sharing_count. Shards differ in their summaries, which are in each reader's `result`. */
+ * i < sharing_count. */
 const struct reader *merge_input_reader(const struct merge *merge, size_t i);
 const struct reader *merge_sharing_reader(const struct merge *merge, size_t i);
 

@@ -2,8 +2,12 @@
 
 #include <string.h>
 
+#include <zlib.h>
+
+#include "base/overwrite.h"
 #include "base/source.h"
 #include "stream/codec.h"
+#include "stream/replaced.h"
 
 enum { READ_STEP = 1 << 22, MOST_EXTRA = 1 << 28 };
 
@@ -12,9 +16,16 @@ static int damaged(const struct reader *reader, const char *why)
     return fail("%s is damaged: %s", reader->name, why);
 }
 
-static int read_exactly(struct reader *reader, void *to, size_t size)
+static ssize_t read_summed(struct reader *reader, void *to, size_t size)
 {
     ssize_t got = source_read(reader->source, to, size);
+    if (got > 0 && reader->summing) reader->crc = (uint32_t)crc32_z(reader->crc, to, (size_t)got);
+    return got;
+}
+
+static int read_exactly(struct reader *reader, void *to, size_t size)
+{
+    ssize_t got = read_summed(reader, to, size);
     if (got < 0) return -1;
     if ((size_t)got == size) return 0;
     return fail("%s is truncated: the stage that wrote it did not finish", reader->name);
@@ -38,17 +49,46 @@ static bool is_type(const struct frame *frame, const char *type)
     return !memcmp(frame->type, type, sizeof frame->type);
 }
 
-/* The frame of the next required record. Optional ones are set aside. */
+static int verify(struct reader *reader, const uint8_t *payload, uint32_t crc)
+{
+    struct checksum sum;
+    memcpy(&sum, payload, sizeof sum);
+    if (sum.stages != reader->stages) return 0;
+    reader->verified = reader->summing && sum.crc == crc;
+    return reader->verified ? 0 : damaged(reader, "it does not match its checksum");
+}
+
+/* Act on an optional record of the reader's own, or set it aside. `crc` is of what precedes it. */
+static int read_optional(struct reader *reader, const struct frame *frame, uint32_t crc)
+{
+    size_t start = reader->extra.size;
+    if (start + frame->size > MOST_EXTRA)
+        return damaged(reader, "over 256 MiB of optional records in a row");
+    bytes_append(&reader->extra, frame, sizeof *frame);
+    if (read_onto(reader, &reader->extra, frame->size) < 0) return -1;
+    const uint8_t *payload = reader->extra.data + start + sizeof *frame;
+    int result = 0;
+    if (is_type(frame, INPUTS_RECORD))
+        result = declare_input_keys(payload, frame->size);
+    else if (is_type(frame, SEAL_RECORD) && frame->size == sizeof reader->sealed_stages)
+        memcpy(&reader->sealed_stages, payload, frame->size);
+    else if (is_type(frame, CHECKSUM_RECORD) && frame->size == sizeof(struct checksum))
+        result = verify(reader, payload, crc);
+    else
+        return 0;
+    reader->extra.size = start;
+    return result;
+}
+
+/* The frame of the next required record. */
 static int read_frame(struct reader *reader, struct frame *frame)
 {
-    for (;;) {
+    for (reader->verified = false;;) {
+        uint32_t crc = reader->crc;
         if (read_exactly(reader, frame, sizeof *frame) < 0) return -1;
         if (frame->size > MOST_RECORD_SIZE) return damaged(reader, "a record is over 2 GiB");
         if (frame->type[0] < 'a' || frame->type[0] > 'z') return 0;
-        if (reader->extra.size + frame->size > MOST_EXTRA)
-            return damaged(reader, "over 256 MiB of optional records in a row");
-        bytes_append(&reader->extra, frame, sizeof *frame);
-        if (read_onto(reader, &reader->extra, frame->size) < 0) return -1;
+        if (read_optional(reader, frame, crc) < 0) return -1;
     }
 }
 
@@ -91,7 +131,7 @@ static int read_magic(struct reader *reader)
 {
     char magic[MAGIC_SIZE];
     uint32_t version;
-    ssize_t got = source_read(reader->source, magic, sizeof magic);
+    ssize_t got = read_summed(reader, magic, sizeof magic);
     if (got < 0) return -1;
     if (got == 0) return fail("%s is empty: the stage before wrote nothing", reader->name);
     if (memcmp(magic, STREAM_MAGIC, (size_t)got) != 0)
@@ -126,9 +166,11 @@ static const char *header_fault(const struct header *h)
     return NULL;
 }
 
-int reader_open(struct reader *reader, const char *path)
+int reader_start(struct reader *reader, const char *path)
 {
-    *reader = (struct reader){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
+    *reader = (struct reader){.name = xstrdup(strcmp(path, "-") ? path : "standard input"),
+                              .summing = true,
+                              .sealed_stages = UINT32_MAX};
     if (!(reader->source = source_open(path, reader->name)) || read_magic(reader) < 0) return -1;
     struct codec codec = {0};
     if (read_record(reader, "HEAD", &codec, &reader->head) < 0) return -1;
@@ -138,8 +180,16 @@ int reader_open(struct reader *reader, const char *path)
     codec_part(&codec, &reader->header);
     if (expect_decoded(reader, &codec) < 0) return -1;
     hand_over_extra(reader, &reader->header.extra);
+    reader->stages = (uint32_t)reader->header.commands.count;
+    reader->summing = reader->sealed_stages == reader->stages;
     const char *fault = header_fault(&reader->header);
     return fault ? damaged(reader, fault) : 0;
+}
+
+int reader_open(struct reader *reader, const char *path)
+{
+    if (reader_start(reader, path) < 0) return -1;
+    return expect_streams_spared(&(const struct reader *){reader}, 1, false);
 }
 
 int reader_open_for(struct reader *reader, const char *path, enum content wanted)
@@ -164,6 +214,7 @@ static int read_end(struct reader *reader, const struct frame *frame)
     if (frame->size != sizeof chunks) return damaged(reader, "bad end record");
     if (read_exactly(reader, &chunks, sizeof chunks) < 0) return -1;
     if (chunks != reader->chunks) return damaged(reader, "a chunk is missing");
+    if (reader->summing && !reader->verified) return damaged(reader, "its checksum is missing");
     char more;
     ssize_t got = source_read(reader->source, &more, 1);
     if (got <= 0) return (int)got;

@@ -16,11 +16,17 @@ struct reader {
     struct source *source;
     struct bytes payload;
     uint64_t pairs_left, chunks;
+
+    bool summing, verified; /* whether bytes go into `crc`, and a checksum has just matched it */
+    uint32_t crc;
+    uint32_t stages, sealed_stages; /* by the header as it was read, and by the seal */
 };
 
 /* Reads the header. `path` may be "-". Close the reader even if opening fails. */
 int reader_open(struct reader *reader, const char *path);
-/* The same, but refuse a stream with any other content. */
+/* Without expect_streams_spared, which a reader of several streams calls for them all. */
+int reader_start(struct reader *reader, const char *path);
+/* As reader_open, but refuse a stream with any other content. */
 int reader_open_for(struct reader *reader, const char *path, enum content wanted);
 void reader_close(struct reader *reader);
 

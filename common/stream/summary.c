@@ -38,12 +38,14 @@ int summary_read_source(const struct merge *merge, const char *consumer,
     return 0;
 }
 
-int summary_parts(const struct merge *merge, int (*add)(void *context, const struct bytes *part),
+int summary_parts(struct merge *merge, int (*add)(void *context, const struct bytes *part),
                   void *context)
 {
     int result = 0;
     for (size_t i = 0; result == 0 && i < merge->sharing_count; i++) {
-        struct bytes record = merge_sharing_reader(merge, i)->result;
+        const struct bytes *read = merge_result(merge, i);
+        if (!read) return -1;
+        struct bytes record = *read;
         struct chunk part = {0};
         codec_result(&(struct codec){.bytes = &record, .reading = true}, &part);
         result = add(context, &part.summary);

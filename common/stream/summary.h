@@ -23,7 +23,7 @@ int summary_read_source(const struct merge *merge, const char *consumer,
                         struct summary_source *source);
 
 /* Call `add` with each stream's summary of the current chunk. Their contents are unchecked. */
-int summary_parts(const struct merge *merge, int (*add)(void *context, const struct bytes *part),
+int summary_parts(struct merge *merge, int (*add)(void *context, const struct bytes *part),
                   void *context);
 
 struct summary_writer;

@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include <zlib.h>
 
 #include "base/output.h"
+#include "base/overwrite.h"
 #include "base/suffix.h"
 #include "stream/codec.h"
 
@@ -15,15 +16,30 @@ struct writer {
     const struct chunk *chunk;
     uint64_t pairs_left, chunks;
     struct bytes payload;
-    bool ends_pipe; /* of several stages, only the last draws a progress bar */
+    bool piped; /* of several stages, only the last draws a progress bar */
+    bool sealed;
+    struct checksum checksum;
 };
+
+static void put_parts(struct writer *writer, const struct iovec *parts, size_t count)
+{
+    uint32_t *crc = &writer->checksum.crc;
+    for (size_t i = 0; writer->sealed && i < count; i++)
+        if (parts[i].iov_len) *crc = (uint32_t)crc32_z(*crc, parts[i].iov_base, parts[i].iov_len);
+    output_write_parts(writer->out, parts, count);
+}
+
+static void put(struct writer *writer, const void *bytes, size_t size)
+{
+    put_parts(writer, &(struct iovec){(void *)bytes, size}, 1);
+}
 
 static int write_frame(struct writer *writer, const char *type, size_t size)
 {
     if (size > MOST_RECORD_SIZE) return fail("a %s record would pass the limit of 2 GiB", type);
     struct frame frame = {.size = (uint32_t)size};
     memcpy(frame.type, type, sizeof frame.type);
-    output_write(writer->out, &frame, sizeof frame);
+    put(writer, &frame, sizeof frame);
     return 0;
 }
 
@@ -31,25 +47,37 @@ static int write_frame(struct writer *writer, const char *type, size_t size)
 static int write_record(struct writer *writer, const char *type)
 {
     if (write_frame(writer, type, writer->payload.size) < 0) return -1;
-    output_write(writer->out, writer->payload.data, writer->payload.size);
+    put(writer, writer->payload.data, writer->payload.size);
     writer->payload.size = 0;
     return output_status(writer->out);
 }
 
 void writer_extra(struct writer *writer, const struct bytes *records)
 {
-    output_write(writer->out, records->data, records->size);
+    put(writer, records->data, records->size);
+}
+
+/* A stored stream says nothing of this host's files. */
+static int write_own_records(struct writer *writer)
+{
+    if (writer->sealed) {
+        writer->checksum.stages = (uint32_t)writer->header->commands.count;
+        bytes_append(&writer->payload, &writer->checksum.stages, sizeof writer->checksum.stages);
+        if (write_record(writer, SEAL_RECORD) < 0) return -1;
+    }
+    if (writer->piped) append_input_keys(&writer->payload);
+    return writer->payload.size ? write_record(writer, INPUTS_RECORD) : 0;
 }
 
 static int write_header(struct writer *writer)
 {
     struct codec codec = {.bytes = &writer->payload};
     const uint32_t version = STREAM_VERSION;
-    output_write(writer->out, STREAM_MAGIC, MAGIC_SIZE);
-    output_write(writer->out, &version, sizeof version);
+    put(writer, STREAM_MAGIC, MAGIC_SIZE);
+    put(writer, &version, sizeof version);
     writer_extra(writer, &writer->header->extra);
     codec_head(&codec, writer->header);
-    if (write_record(writer, "HEAD") < 0) return -1;
+    if (write_record(writer, "HEAD") < 0 || write_own_records(writer) < 0) return -1;
     codec_part(&codec, writer->header);
     return write_record(writer, "PART");
 }
@@ -65,10 +93,10 @@ struct writer *writer_open(const char *path, struct header *header, const char *
     if (!out) return NULL;
     if (command) strings_add(&header->commands, command);
     struct writer *writer = NEW(struct writer, 1);
-    struct stat target;
     writer->out = out;
     writer->header = header;
-    writer->ends_pipe = path || fstat(STDOUT_FILENO, &target) < 0 || !S_ISFIFO(target.st_mode);
+    writer->piped = output_is_pipe(out);
+    writer->sealed = !writer->piped || header->content == CONTENT_SUMMARY;
     if (write_header(writer) == 0) return writer;
     writer_close(writer, -1);
     return NULL;
@@ -90,13 +118,16 @@ int writer_chunk(struct writer *writer, const struct chunk *chunk)
 
     struct codec codec = {.bytes = &writer->payload};
     struct chunk fields = *chunk;
+    output_end_frame(writer->out);
     writer_extra(writer, &chunk->extra);
     codec_chunk(&codec, &fields);
     if (write_record(writer, "CHNK") < 0) return -1;
     codec_data(&codec, &fields, header_haplotypes(writer->header));
     if (write_record(writer, "DATA") < 0) return -1;
     codec_result(&codec, &fields);
-    return write_record(writer, "RSLT");
+    if (write_record(writer, "RSLT") < 0) return -1;
+    if (chunk->pair_count) output_end_frame(writer->out);
+    return output_status(writer->out);
 }
 
 int writer_batch(struct writer *writer, const struct batch *batch)
@@ -116,9 +147,9 @@ int writer_batch(struct writer *writer, const struct batch *batch)
 
     writer_extra(writer, &batch->extra);
     if (write_frame(writer, "BTCH", size) < 0) return -1;
-    output_write_parts(writer->out, parts, count);
+    put_parts(writer, parts, count);
     writer->pairs_left -= batch->count;
-    if (writer->ends_pipe) report_chunk_progress(chunk, chunk->pair_count - writer->pairs_left);
+    if (!writer->piped) report_chunk_progress(chunk, chunk->pair_count - writer->pairs_left);
     return writer->pairs_left ? output_status(writer->out) : output_flush(writer->out);
 }
 
@@ -126,6 +157,10 @@ int writer_close(struct writer *writer, int result)
 {
     if (!writer) return -1;
     if (result == 0) result = expect_whole_chunk(writer);
+    if (result == 0 && writer->sealed) {
+        bytes_append(&writer->payload, &writer->checksum, sizeof writer->checksum);
+        result = write_record(writer, CHECKSUM_RECORD);
+    }
     if (result == 0) {
         bytes_append(&writer->payload, &writer->chunks, sizeof writer->chunks);
         result = write_record(writer, "DONE");

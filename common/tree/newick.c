@@ -18,9 +18,10 @@ static void put(struct newick *newick, const char *text)
     bytes_append(&newick->text, text, strlen(text));
 }
 
+/* Without quotes, Newick's underscore stands for a blank. */
 static void put_name(struct newick *newick, const char *name)
 {
-    const char *quote = strpbrk(name, " \t()[]{}'\":;,=\\") ? "'" : "";
+    const char *quote = strpbrk(name, "_ \t()[]{}'\":;,=\\") ? "'" : "";
     put(newick, quote);
     for (; *name; name++)
         bytes_append(&newick->text, *name == '\'' ? "''" : name, 1 + (*name == '\''));

@@ -51,13 +51,15 @@ static void write_tree(const struct tree_run *run, const struct local_tree *loca
                        struct output *out)
 {
     char *text = local->tree.joins ? newick_text(&local->tree, local->matrices->names) : NULL;
-    if (!run->options->bare) {
+    if (run->options->bare) {
+        output_line(out, text ? text : ";");
+    } else {
         output_text(out, run->chunk->contig);
         output_integer(out, local->position + 1);
         output_integer(out, local->asked + 1);
+        output_text(out, text ? text : "NA");
+        output_end_row(out);
     }
-    output_text(out, text ? text : run->options->bare ? ";" : "NA");
-    output_end_row(out);
     free(text);
 }
 

@@ -86,12 +86,11 @@ static char *put_posterior(char *to, const struct listing *listing, const struct
     return put_coded(to, scribe->rates, rate, (1 << (2 * MEAN_OFFSET - SHAPE_OFFSET)) / unit);
 }
 
-/* Append a cell of text, as output_text writes it. */
 static void add_name(struct bytes *bytes, const char *separator, const char *name)
 {
     bytes_append(bytes, separator, strlen(separator));
-    RESERVE(bytes->data, bytes->capacity, bytes->size + strlen(name) + sizeof(struct cell));
-    for (; *name; name++) bytes->data[bytes->size++] = MAX((uint8_t)*name, (uint8_t)' ');
+    append_cell(bytes, name);
+    RESERVE(bytes->data, bytes->capacity, bytes->size + sizeof(struct cell));
 }
 
 static void prepare(void *context, int worker, const struct track *track)

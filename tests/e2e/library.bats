@@ -118,13 +118,20 @@ END
 }
 
 @test "a filter passes on all that it leaves alone, optional records too" {
-    { head -c 12 "$STREAM" && printf 'note\5\0\0\0first' && tail -c +13 "$STREAM" | head -c -16 &&
-        printf 'note\4\0\0\0last' && tail -c 16 "$STREAM"; } >noted
+    tmrcas | cat >unsealed
+    { head -c 12 unsealed && printf 'note\5\0\0\0first' && tail -c +13 unsealed | head -c -16 &&
+        printf 'note\4\0\0\0last' && tail -c 16 unsealed; } >noted
     OUTPUT=copy.zst own copy noted
     pairs-view copy.zst | cmp - <(pairs-view "$STREAM")
     datevar copy.zst | cmp - <(datevar "$STREAM")
-    own copy copy.zst >again
+    own copy copy.zst | cat >again
     [ "$(head -c 25 again | tail -c 5) $(tail -c 20 again | head -c 4)" = "first last" ]
+}
+
+@test "a filter does not overwrite its input" {
+    cp "$STREAM" mine
+    OUTPUT=mine refused 1 "it is an input" own copy mine
+    cmp mine "$STREAM"
 }
 
 @test "a filter keeps a network's breakpoints" {

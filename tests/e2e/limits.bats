@@ -153,7 +153,7 @@ record() {
     refused 1 "$said" within 40 true-tmrca -o result "$STORED/pairs.zst" -g <(
         echo chrom start end child parent time && seq -f 'chr1 1 9 %.0f 0 5' 1e9)
     refused 1 "$said" within 40 pairs-view -o result < <(
-        zstd -dc "$STORED/tmrcas.zst" | head -c 16 && numbers $((1 << 30)) && cat /dev/zero)
+        head -c 16 <(zstd -dc "$STORED/tmrcas.zst") && numbers $((1 << 30)) && cat /dev/zero)
     [ -z "$(find . -name 'result*')" ]
 }
 

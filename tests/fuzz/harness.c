@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/overwrite.h"
 #include "fuzz/targets.h"
 
 static const struct target {
@@ -124,6 +125,7 @@ bool tool_succeeds(const char *command)
     INSIST(saved >= 0 && out >= 0 && dup2(out, STDOUT_FILENO) >= 0 && close(out) == 0);
     optind = 0; /* getopt starts afresh */
     int status = tool_called(words[0])(count, words);
+    forget_declared_files();
     INSIST(dup2(saved, STDOUT_FILENO) >= 0 && close(saved) == 0);
     free(text);
     return status == 0;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/random.h"
 #include "ldsc/correlate.h"
 #include "ldsc/scores.h"
@@ -123,6 +124,7 @@ static void check_scores(const struct scenario *scenario, int threads, double ex
                                     .chunk_size = scenario->chunk_size};
     struct chunk_reader reader;
     assert_int_equal(chunk_reader_open(&reader, &options), 0);
+    forget_declared_files();
     struct output *out = output_open("p.scores", OUTPUT_TEXT);
     assert_int_equal(output_close(out, write_scores(out, &reader, threads)), 0);
     chunk_reader_close(&reader);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/overwrite.h"
 #include "scan/lanes.h"
 #include "scan/scan.h"
 #include "stats/gamma.h"
@@ -64,6 +65,7 @@ static size_t check_scan(int64_t window, int64_t step, bool probabilities, size_
                                          .style = {.time_unit = 1},
                                          .output = tiles.result};
     const struct cli_args args = {3, 1, (const char *const *)&tiles.path, "test"};
+    forget_declared_files();
     assert_int_equal(scan_run(&options, &args), 0);
     struct table table;
     size_t rows = 0;

@@ -200,17 +200,28 @@ static void a_cut_at_any_byte_is_an_error(void **state)
     }
 }
 
-static void damage_is_refused_or_harmless(void **state)
+static void any_flipped_bit_is_refused(void **state)
 {
     (void)state;
     uint8_t bytes[8192];
-    size_t size = slurp("raw", bytes, sizeof bytes), refused = 0;
+    size_t size = slurp("raw", bytes, sizeof bytes);
     for (size_t at = 0; at < size; at++) {
-        bytes[at] ^= 0xC0;
-        refused += read_as_stream(bytes, size) < 0;
-        bytes[at] ^= 0xC0;
+        bytes[at] ^= (uint8_t)(1 << at % 8);
+        assert_int_equal(read_as_stream(bytes, size), -1);
+        bytes[at] ^= (uint8_t)(1 << at % 8);
     }
-    assert_in_range(refused, size / 2, size);
+}
+
+/* As a stage leaves them that passes on records which it does not know. */
+static void checksums_of_an_earlier_stage_are_void(void **state)
+{
+    (void)state;
+    uint8_t bytes[8192];
+    size_t size = slurp("raw", bytes, sizeof bytes);
+    ((uint8_t *)memmem(bytes, size, "seal", 4))[8] = 0;
+    ((uint8_t *)memmem(bytes, size, "csum", 4))[8] = 0;
+    assert_int_equal(read_as_stream(bytes, size), 0);
+    expect_stream("changed", "first");
 }
 
 static void damage_to_a_stored_stream_is_noticed(void **state)
@@ -246,7 +257,8 @@ int main(void)
         cmocka_unit_test(round_trip),
         cmocka_unit_test(a_stage_passes_optional_records_on),
         cmocka_unit_test(a_cut_at_any_byte_is_an_error),
-        cmocka_unit_test(damage_is_refused_or_harmless),
+        cmocka_unit_test(any_flipped_bit_is_refused),
+        cmocka_unit_test(checksums_of_an_earlier_stage_are_void),
         cmocka_unit_test(damage_to_a_stored_stream_is_noticed),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -66,7 +66,7 @@ static void newick_merges_ties_and_quotes_names(void **state)
     double times[] = {90, 10.5, 90, 10.5, 90, 10.5};
     struct tree tree = upgma(times, 4);
     char *text = newick_text(&tree, (const char *const[]){"a.0", "O'Neil (x):1", "c_1", "d"});
-    assert_string_equal(text, "((a.0:10.5,c_1:10.5,d:10.5):79.5,'O''Neil (x):1':90);");
+    assert_string_equal(text, "((a.0:10.5,'c_1':10.5,d:10.5):79.5,'O''Neil (x):1':90);");
     uint32_t *places = tree_leaf_places(&tree);
     assert_memory_equal(places, ((uint32_t[]){0, 3, 1, 2}), 4 * sizeof *places);
     free(places);

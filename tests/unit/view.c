@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/npy.h"
+#include "base/overwrite.h"
 #include "stats/gamma.h"
 #include "support/tiles.h"
 #include "view/views.h"
@@ -11,6 +12,7 @@ static struct tiles tiles;
 
 static struct view open_view(void)
 {
+    forget_declared_files();
     struct view view = {
         .out = output_open(tiles.result, OUTPUT_TEXT), .time_unit = 1, .threads = 2};
     assert_int_equal(merge_open(&view.merge, (const char *const *)&tiles.path, 1, ANY_SHARDS), 0);

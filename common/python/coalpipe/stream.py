@@ -10,8 +10,10 @@ A damaged or unfinished stream raises StreamError. Compressed ones need the zsta
 """
 
 import os
+import re
 import struct
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -22,6 +24,8 @@ from numpy.typing import DTypeLike, NDArray
 
 MAGIC = b"\x89COAL\r\n\x1a"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+ZSTD_SKIPPABLE = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
+ZSTD_WINDOW = 1 << 31  # that of zstd --long=31
 VERSION = 1
 TRUNCATED = "the stream is truncated: the stage that wrote it did not finish"
 READ_STEP, PACKED_STEP = 1 << 24, 1 << 14
@@ -137,7 +141,8 @@ class _Unpacked:
     def __init__(self, start: bytes, read_more: Callable[[int], bytes]) -> None:
         import zstandard
 
-        self.zstd, self.error = zstandard.ZstdDecompressor(), zstandard.ZstdError
+        self.zstd = zstandard.ZstdDecompressor(max_window_size=ZSTD_WINDOW)
+        self.error = zstandard.ZstdError
         self.frame = self.zstd.decompressobj()
         self.packed, self.read_more, self.ready = start, read_more, memoryview(b"")
 
@@ -182,8 +187,12 @@ class Stream:
                     sys.stdin.buffer if source == "-" else stack.enter_context(open(source, "rb"))
                 )
             self._read_some: Callable[[int], bytes] = source.read
+            self._crc, self._summing, self._stages = 0, True, -1
+            self._seal, self._verified = b"", False
             self._open()
             self.header = self._read_header()
+            self._stages = len(self.header.commands)
+            self._summing = self._seal == struct.pack("<I", self._stages)
             self._owned = stack.pop_all()
 
     def __enter__(self) -> "Stream":
@@ -210,10 +219,12 @@ class Stream:
                 yield tile
             chunks += 1
         _expect(record[1].numbers("Q") == (chunks,) and not self._read(1), "end")
+        _expect(self._verified or not self._summing, "checksum")
 
     def _open(self) -> None:
         start = self._read(len(ZSTD_MAGIC))
-        if start == ZSTD_MAGIC:
+        if start == ZSTD_MAGIC or ZSTD_SKIPPABLE.match(start):
+            self._crc = 0
             self._read_some, start = _Unpacked(start, self._read_some).read, b""
         if start + self._read(len(MAGIC) - len(start)) != MAGIC:
             raise StreamError("this is not a coalpipe stream")
@@ -226,7 +237,10 @@ class Stream:
         while size and (part := self._read_some(min(size, READ_STEP))):
             parts.append(part)
             size -= len(part)
-        return b"".join(parts)
+        data = b"".join(parts)
+        if self._summing:
+            self._crc = zlib.crc32(data, self._crc)
+        return data
 
     def _read_exactly(self, size: int) -> bytes:
         if len(data := self._read(size)) < size:
@@ -235,13 +249,22 @@ class Stream:
 
     def _record(self, *kinds: str) -> tuple[str, _Fields]:
         """The next required record, which must be of one of these kinds."""
+        self._verified = False
         while True:
+            crc = self._crc
             kind, size = struct.unpack("<4sI", self._read_exactly(8))
             optional = kind[:1].islower()
             _expect(optional or kind.decode("latin-1") in kinds, f"record in place of {kinds[0]}")
             payload = self._read_exactly(size)
             if not optional:
                 return kind.decode(), _Fields(payload)
+            if kind == b"seal":
+                self._seal = payload
+            elif kind == b"csum" and size == 8:
+                stages, written = struct.unpack("<II", payload)
+                if stages == self._stages:
+                    _expect(self._summing and written == crc, "checksum")
+                    self._verified = True
 
     def _read_header(self) -> Header:
         head, part = self._record("HEAD")[1], self._record("PART")[1]

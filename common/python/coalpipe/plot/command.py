@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import matplotlib
 
 from . import PlotError, ages, matrix, pair, saliency, scan, style
+from .tables import split_name
 
 KINDS = {"pair": pair, "scan": scan, "matrix": matrix, "ages": ages, "saliency": saliency}
 NO_DATE: dict[str, dict[str, None]] = {
@@ -16,6 +18,7 @@ NO_DATE: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
+PICTURE_STARTS = (b"\x89PNG", b"<?xml", b"%PDF")
 MOST_PIXELS = 100_000_000
 
 
@@ -49,7 +52,40 @@ def write_whole(path: Path, data: bytes) -> None:
         temporary.unlink(missing_ok=True)
 
 
+def input_paths(options: Namespace) -> list[str]:
+    given = vars(options)
+    paths = [split_name(source)[1] for source in given.get("tables", [])]
+    return paths + [given[name] for name in ("table", "truth", "classes") if given.get(name)]
+
+
+def regular_file(path: str, descriptor: int) -> os.stat_result | None:
+    """`descriptor` is what a path of "-" stands for."""
+    try:
+        status = os.stat(descriptor if path == "-" else path)
+    except OSError:
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def check_output(options: Namespace) -> None:
+    """Refuse to replace an input, a read-only file, or data where a picture's name was meant."""
+    output, named = options.output, options.output != "-"
+    if not (old := regular_file(output, 1)):
+        return
+    refusal = f"will not overwrite {output if named else 'the file on standard output'}"
+    for path in input_paths(options):
+        if (source := regular_file(path, 0)) and os.path.samestat(source, old):
+            raise PlotError(f"{refusal}: it is an input")
+    if named and not (old.st_mode & 0o222 and os.access(output, os.W_OK)):
+        raise PlotError(f"{refusal}: it is read-only")
+    if named and old.st_size and Path(output).suffix[1:].lower() not in NO_DATE:
+        with open(output, "rb") as file:
+            if not file.read(8).startswith(PICTURE_STARTS):
+                raise PlotError(f"{refusal}: it is not a picture; remove it if it is not needed")
+
+
 def run(options: Namespace) -> None:
+    check_output(options)
     picture = render(options)
     try:
         if options.output == "-":

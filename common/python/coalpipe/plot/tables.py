@@ -1,6 +1,5 @@
 """Reading the tools' tables, and choosing rows by place."""
 
-import csv
 import re
 import sys
 from collections.abc import Sequence
@@ -24,7 +23,6 @@ def read_table(path: str, numbers: Sequence[str], texts: Sequence[str] = ()) -> 
             dtype=dict.fromkeys([*TEXT_COLUMNS, *texts], str),
             keep_default_na=False,
             na_values={column: ["NA", ""] for column in numbers},
-            quoting=csv.QUOTE_NONE,
             index_col=False,
             low_memory=False,
         )
