@@ -46,6 +46,7 @@ static void parse_options(struct job *job, int argc, char **argv)
         CLI_TEXT('s', "samples", "LIST", &feed->samples, "samples, separated by commas; ^LIST for the others"),
         CLI_TEXT('S', "samples-file", "FILE", &feed->samples_file, "samples, one a line; ^FILE for the others"),
         CLI_FLAG(0, "force-samples", &feed->force_samples, "leave out listed samples that the VCF lacks"),
+        CLI_CHOICE(0, "ploidy", "auto|1|2", &feed->ploidy, "of samples written as diploids (auto)"),
         CLI_FLAG(0, "within", &pairs->within, "pair only the two haplotypes of each sample"),
         CLI_TEXT(0, "against", "FILE", &pairs->against, "pair these samples with the other chosen ones"),
         CLI_TEXT(0, "pairs", "FILE", &pairs->list, "pairs to decode, such as S1.0 S2.1, one a line"),

@@ -41,19 +41,39 @@ static void cross_gap(struct layout *layout, uint32_t s)
         add_step(layout, from + 1 + (2 * piece + 1) * (gap - 1) / (2 * pieces), s);
 }
 
+/* Sequence before the first site or after the last, in steps without sites. */
+static void cross_end(struct layout *layout, struct interval where, uint32_t s)
+{
+    int64_t length = where.end - where.start;
+    int64_t pieces = (int64_t)fmin(layout->steps.theta * (double)length / EMPTY_THETA, MOST_EMPTY);
+    for (int64_t piece = 0; piece < MIN(pieces, length); piece++)
+        add_step(layout, where.start + piece * length / MIN(pieces, length), s);
+}
+
+/* A site takes up to half of an empty step from the sequence beyond it. */
 static void cut_steps(struct layout *layout)
 {
     const struct chunk *chunk = layout->chunk;
     const struct site *sites = chunk->sites;
     uint32_t count = chunk->site_count;
-    add_step(layout, count ? sites[0].position : chunk->core.start, 0);
+    struct interval span = chunk->core;
+    if (count) span = (struct interval){sites[0].position, sites[count - 1].position + 1};
+    struct interval whole = span;
+    if (count && chunk->callable_count) {
+        whole.start = MIN(whole.start, chunk->callable[0].start);
+        whole.end = MAX(whole.end, chunk->callable[chunk->callable_count - 1].end);
+    }
+    int64_t margin = (int64_t)fmin(EMPTY_THETA / 2 / layout->steps.theta, (double)MOST_POSITION);
+    cross_end(layout, (struct interval){whole.start, span.start - margin}, 0);
+    add_step(layout, layout->steps.count ? span.start - margin : whole.start, 0);
     double last_cell = 0;
     for (uint32_t s = 0; s < count; s++) {
         double cell = cell_of(layout, sites[s].position);
         if (s && cell != last_cell) cross_gap(layout, s);
         last_cell = cell;
     }
-    add_step(layout, count ? sites[count - 1].position + 1 : chunk->core.end, count);
+    cross_end(layout, (struct interval){span.end + margin, whole.end}, count);
+    add_step(layout, whole.end, count);
     layout->steps.count--;
 }
 

@@ -2,6 +2,7 @@
 #ifndef COALPIPE_GENOTYPES_BITS_H
 #define COALPIPE_GENOTYPES_BITS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,25 @@ static inline size_t words_for(size_t bits)
 
 /* The bits of the second haplotype of each sample. */
 #define SECOND_COPIES 0xAAAAAAAAAAAAAAAAU
+
+/* Of a row of this many bits, those in its last word. */
+static inline uint64_t last_word_mask(size_t bits)
+{
+    return UINT64_MAX >> (64 * words_for(bits) - bits);
+}
+
+static inline void bits_set(uint64_t *row, size_t index)
+{
+    row[index / 64] |= (uint64_t)1 << index % 64;
+}
+
+/* A loop in which `index` is the place in its row of each bit that is set in word number `word`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator
+#define EACH_BIT(index, bits, word)                                                                \
+    for (uint64_t index##_left = (bits), index;                                                    \
+         index##_left && (index = 64 * (word) + (size_t)__builtin_ctzll(index##_left), 1);         \
+         index##_left &= index##_left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Spelt out, since the builtin is a library call on processors that lack the instruction. */
 static inline uint32_t bits_count(const uint64_t *row, size_t words)

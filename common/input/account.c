@@ -44,17 +44,20 @@ static void count_sites(struct account *account, const struct chunk *chunk,
 }
 
 static void count_unobserved(struct account *account, struct interval core,
-                             const struct stretch *stretch, const struct intervals *gaps)
+                             const struct stretch *stretch)
 {
-    core = interval_overlap(core, stretch->span);
+    const struct coverage *coverage = &stretch->coverage;
+    const struct intervals *gaps = &coverage->gaps.empty;
+    core = interval_overlap(core, stretch_extent(stretch));
     if (core.start >= core.end) return;
-    account->masked_bp += length_of(core) - intervals_bp(&stretch->mask.callable, core);
-    account->uncalled_bp += intervals_bp(&stretch->uncalled, core);
+    account->masked_bp += length_of(core) - intervals_bp(&coverage->mask.callable, core);
+    account->uncalled_bp += intervals_bp(&coverage->uncalled, core);
+    account->failing_bp += intervals_bp(&coverage->gaps.failing, core);
     for (uint32_t i = 0; i < gaps->count; i++) {
         struct interval gap = gaps->items[i], inside = interval_overlap(gap, core);
         if (inside.start >= inside.end) continue;
         account->gaps += gap.start >= core.start || !account->gaps;
-        account->gap_bp += intervals_bp(&stretch->mask.callable, inside);
+        account->gap_bp += intervals_bp(&coverage->mask.callable, inside);
         if (length_of(gap) <= length_of(account->longest_gap.where)) continue;
         account->longest_gap.contig = stretch->contig;
         account->longest_gap.where = gap;
@@ -62,7 +65,7 @@ static void count_unobserved(struct account *account, struct interval core,
 }
 
 void account_chunk(struct account *account, const struct chunk *chunk,
-                   const struct stretch *stretch, const struct intervals *gaps)
+                   const struct stretch *stretch)
 {
     account->chunks++;
     account->contigs += account->contig != stretch->contig;
@@ -70,9 +73,9 @@ void account_chunk(struct account *account, const struct chunk *chunk,
     account->most_pairs = MAX(account->most_pairs, chunk->pair_count);
     for (uint32_t v = 0; v < chunk->variant_count; v++)
         account->variants[chunk->variants[v].status]++;
-    diversity_add(&account->diversity, chunk, chunk->core, stretch->span.start);
+    if (stretch->site_count) diversity_add(&account->diversity, stretch, chunk->core);
     count_sites(account, chunk, stretch);
-    count_unobserved(account, chunk->core, stretch, gaps);
+    count_unobserved(account, chunk->core, stretch);
 }
 
 struct count {
@@ -97,31 +100,40 @@ static const char *plural(uint64_t count)
 }
 
 static void report_use(const struct account *account, const struct header *header,
-                       uint64_t unphased)
+                       const struct loader *loader)
 {
+    const struct phase *phase = loader->locus->phase;
     report_note("used %llu site%s in %lld bp of %llu contig%s; %zu sample%s, %llu pair%s; "
                 "diversity %.3g per bp",
                 (unsigned long long)account->sites, plural(account->sites),
-                (long long)account->diversity.bp, (unsigned long long)account->contigs,
-                plural(account->contigs), header->samples.count, plural(header->samples.count),
+                (long long)diversity_bp(&account->diversity, loader),
+                (unsigned long long)account->contigs, plural(account->contigs),
+                header->samples.count, plural(header->samples.count),
                 (unsigned long long)account->most_pairs, plural(account->most_pairs),
-                diversity_per_bp(&account->diversity));
+                diversity_per_bp(&account->diversity, loader));
     const struct count skipped[] = {{account->variants[VARIANT_MONOMORPHIC], "monomorphic"},
                                     {account->variants[VARIANT_FIXED], "fixed derived"},
                                     {account->variants[VARIANT_NOT_SNP], "not SNPs"},
                                     {account->variants[VARIANT_FILTERED], "failing FILTER"},
                                     {account->variants[VARIANT_MASKED], "masked"}};
     report_counts("skipped alleles", skipped, COUNT_OF(skipped));
+    calling_report(&loader->calling);
     const struct count ancestral[] = {{account->polarities[POLARITY_HIGH], "known"},
                                       {account->polarities[POLARITY_LOW], "of low confidence"},
                                       {account->polarities[POLARITY_UNKNOWN], "unknown"}};
     report_counts("ancestral alleles", ancestral, COUNT_OF(ancestral));
     const struct count unobserved[] = {
         {account->missing_calls, "missing calls"},
-        {unphased, "unphased heterozygotes (taken as missing)"},
+        {phase ? phase->all_unphased : 0, "unphased heterozygotes (taken as missing)"},
         {(uint64_t)account->masked_bp, "masked bp"},
-        {(uint64_t)account->uncalled_bp, "bp around records without calls"}};
+        {(uint64_t)account->uncalled_bp, "bp around records without calls"},
+        {(uint64_t)account->failing_bp, "bp where most SNPs fail FILTER"}};
     report_counts("unobserved", unobserved, COUNT_OF(unobserved));
+    if (loader->ahead->most_doubled && loader->ahead->ploidy == PLOIDY_AUTO)
+        report_note("up to %u samples are written as diploids but have next to no heterozygotes, "
+                    "as inbred lines or males on X do. Each was given one haplotype there; "
+                    "--ploidy 2 keeps both",
+                    loader->ahead->most_doubled);
     if (account->most_haploid)
         report_note("haploid samples: up to %u, which have no second haplotype there",
                     account->most_haploid);
@@ -140,9 +152,6 @@ static void report_assumptions(const struct account *account, const struct heade
         report_note("%s:%lld-%lld has no variant, and is taken as homozygous: with so few "
                     "haplotypes, only a mask tells that from an assembly gap",
                     account->longest_run.contig, (long long)run.start + 1, (long long)run.end);
-    if (account->uncalled_bp > account->diversity.bp)
-        report_warning("most sequence is unobserved for want of calls: if ./. stands for the "
-                       "reference allele, as after a merge, fill it in with bcftools +missing2ref");
     if (account->beyond_map)
         report_note("sites beyond the map: %llu, given their contig's mean rate",
                     (unsigned long long)account->beyond_map);
@@ -152,16 +161,8 @@ static void report_assumptions(const struct account *account, const struct heade
 }
 
 void account_report(const struct account *account, const struct header *header,
-                    const struct locus *locus)
+                    const struct loader *loader)
 {
-    const struct phase *phase = locus->phase;
-    report_use(account, header, phase ? phase->all_unphased : 0);
+    report_use(account, header, loader);
     report_assumptions(account, header);
-    if (phase && phase->all_unphased > phase->all_heterozygous / 10)
-        report_warning("%.0f%% of heterozygotes are unphased, and TMRCAs come out low without them",
-                       100 * (double)phase->all_unphased / (double)phase->all_heterozygous);
-    if (locus->foreign_ancestral > 10 + locus->with_ancestral / 5)
-        report_warning("the ancestral base is none of the alleles at %.0f%% of sites: is it from "
-                       "another assembly?",
-                       100 * (double)locus->foreign_ancestral / (double)locus->with_ancestral);
 }

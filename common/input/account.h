@@ -12,7 +12,7 @@ struct account {
     uint64_t sites, calls, missing_calls, beyond_map;
     uint32_t most_haploid;
     struct diversity diversity;
-    int64_t masked_bp, uncalled_bp;
+    int64_t masked_bp, uncalled_bp, failing_bp;
 
     uint64_t gaps;
     int64_t gap_bp;
@@ -25,11 +25,11 @@ struct account {
 
 void account_free(struct account *account);
 
-/* Count a chunk that was made from `stretch`, without these gaps. */
+/* Count a chunk that was made from `stretch`. */
 void account_chunk(struct account *account, const struct chunk *chunk,
-                   const struct stretch *stretch, const struct intervals *gaps);
+                   const struct stretch *stretch);
 
 void account_report(const struct account *account, const struct header *header,
-                    const struct locus *locus);
+                    const struct loader *loader);
 
 #endif

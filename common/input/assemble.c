@@ -14,28 +14,12 @@ static void *slice(const void *array, size_t first, size_t end, size_t size)
                        : copy;
 }
 
-static struct interval span_of(const struct site *sites, uint32_t first, uint32_t end)
-{
-    if (first == end) return (struct interval){0};
-    return (struct interval){sites[first].position, sites[end - 1].position + 1};
-}
-
-struct intervals observed_between(const struct stretch *stretch, uint32_t first, uint32_t end,
-                                  const struct intervals *gaps)
-{
-    struct intervals observed =
-        intervals_inside(&stretch->mask.callable, span_of(stretch->sites, first, end));
-    intervals_subtract(&observed, gaps);
-    intervals_subtract(&observed, &stretch->uncalled);
-    return observed;
-}
-
-static void copy_knots(struct chunk *chunk, const struct contig_map *map)
+static void copy_knots(struct chunk *chunk, const struct contig_map *map, struct interval span)
 {
     struct interval reach = chunk->core;
     if (chunk->site_count) {
-        reach.start = MIN(reach.start, chunk->sites[0].position);
-        reach.end = MAX(reach.end, chunk->sites[chunk->site_count - 1].position + 1);
+        reach.start = MIN(reach.start, span.start);
+        reach.end = MAX(reach.end, span.end);
     }
     uint32_t first = FIRST_FROM(map->knots, map->count, reach.start + 1) - 1;
     uint32_t end = FIRST_FROM(map->knots, map->count, reach.end) + 1;
@@ -94,15 +78,14 @@ static void withhold(struct chunk *chunk, uint32_t haplotypes, size_t haplotype,
     }
 }
 
-/* A sample is unobserved where its mask says so, and in flanks beyond a change in its ploidy. */
-static void limit_samples(struct chunk *chunk, const struct stretch *stretch)
+/* A sample is unobserved where its coverage says so, and in flanks beyond a change in its ploidy.
+ */
+static void limit_samples(struct chunk *chunk, const struct stretch *stretch, struct interval span)
 {
-    struct interval span = span_of(chunk->sites, 0, chunk->site_count);
     struct interval *extents = ploidy_extents(&stretch->ploidy, chunk->core.start);
     size_t capacity = 0;
     for (uint32_t s = 0; s < stretch->haplotypes / 2; s++) {
-        struct intervals gaps = {0};
-        if (stretch->mask.gaps) gaps = intervals_inside(&stretch->mask.gaps[s], span);
+        struct intervals gaps = coverage_sample_gaps(&stretch->coverage, s, span);
         intervals_add(&gaps, (struct interval){span.start, extents[s].start});
         intervals_add(&gaps, (struct interval){extents[s].end, span.end});
         intervals_tidy(&gaps);
@@ -182,23 +165,24 @@ static void link_points(struct chunk *chunk)
 }
 
 void assemble_chunk(struct chunk *chunk, const struct stretch *stretch, const struct cut *cut,
-                    const struct core_rule *rule, const struct intervals *gaps)
+                    const struct core_rule *rule)
 {
     chunk->contig = xstrdup(stretch->contig);
     chunk->core = cut->core;
     chunk->sites = SLICE(stretch->sites, cut->first_site, cut->end_site);
     chunk->site_count = cut->end_site - cut->first_site;
-    struct intervals observed = observed_between(stretch, cut->first_site, cut->end_site, gaps);
+    struct interval span = stretch_reach(stretch, cut->first_site, cut->end_site);
+    struct intervals observed = coverage_observed(&stretch->coverage, span);
     chunk->callable = observed.items;
     chunk->callable_count = observed.count;
     chunk->present = NEW(uint8_t, stretch->haplotypes);
     ploidy_present(&stretch->ploidy, cut->core.start, chunk->present);
-    copy_knots(chunk, stretch->map);
+    copy_knots(chunk, stretch->map, span);
     copy_variants(chunk, stretch, cut->first_site);
     if (!chunk->site_count) return;
     copy_genotypes(chunk, stretch, cut->first_site);
-    limit_samples(chunk, stretch);
+    limit_samples(chunk, stretch, span);
     clear_absent(chunk, stretch->haplotypes);
-    place_points(chunk, interval_overlap(cut->core, stretch->span), rule);
+    place_points(chunk, interval_overlap(cut->core, span), rule);
     link_points(chunk);
 }

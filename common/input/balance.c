@@ -9,6 +9,8 @@
 
 /* Marks inside contigs are thinned to stay near this number. */
 enum { MOST_MARKS = 1 << 20 };
+/* More contigs than this in a line are given as a run, so that it fits in a command. */
+enum { MOST_NAMED = 200 };
 
 void balance_free(struct balance *balance)
 {
@@ -59,7 +61,11 @@ static void add_line(const struct balance *balance, const struct balance_mark *f
         struct interval where = WHOLE_CONTIG;
         if (contig == from->contig) where.start = from->position;
         if (to && contig == to->contig) where.end = to->position;
-        char *text = region_text(balance->contigs.items[contig], where);
+        char *const *names = balance->contigs.items;
+        bool run = end - from->contig > MOST_NAMED && contig == from->contig + 1;
+        char *text = run ? xformat("{%s}..{%s}", names[contig], names[end - 2])
+                         : region_text(names[contig], where);
+        if (run) contig = end - 2;
         bytes_append(&line, text, strlen(text));
         bytes_append(&line, ",", 1);
         free(text);

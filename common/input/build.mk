@@ -1,2 +1,2 @@
 # Their loops over a record's calls are written for the vectoriser.
-$(addprefix $(BUILD)/obj/common/input/,calls.o locus.o locus_finish.o phase.o): TUNING := -O3
+$(addprefix $(BUILD)/obj/common/input/,locus.o locus_finish.o phase.o variant_decode.o): TUNING := -O3

@@ -30,14 +30,16 @@ static int64_t core_end(const struct stretch *stretch, struct interval room,
             left < rule->most_sites + rule->most_sites / 4 ? left / 2 : rule->most_sites;
         room.end = MAX(stretch->sites[first + taken].position, stretch->sites[first].position + 1);
     }
-    int64_t grid_end = MAX(room.start, stretch->span.start) + (int64_t)rule->stride * MOST_CORE;
-    return rule->stride && grid_end < stretch->span.end ? MIN(room.end, grid_end) : room.end;
+    struct interval extent = stretch_extent(stretch);
+    int64_t grid_end = MAX(room.start, extent.start) + (int64_t)rule->stride * MOST_CORE;
+    return rule->stride && grid_end < extent.end ? MIN(room.end, grid_end) : room.end;
 }
 
-/* Narrow a core at the contig's ends to the variants and sites that there are. */
+/* Narrow a core at the contig's ends to its variants and its observed sequence. */
 static struct interval trimmed(const struct stretch *stretch, struct interval core)
 {
-    struct interval data = stretch->span.end ? stretch->span : (struct interval){MOST_POSITION, 0};
+    struct interval data =
+        stretch->span.end ? stretch_extent(stretch) : (struct interval){MOST_POSITION, 0};
     uint32_t first = stretch_variant_from(stretch, core.start);
     uint32_t end = stretch_variant_from(stretch, core.end);
     if (first < end) {

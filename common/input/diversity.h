@@ -2,23 +2,35 @@
 #ifndef COALPIPE_INPUT_DIVERSITY_H
 #define COALPIPE_INPUT_DIVERSITY_H
 
-#include "stream/chunk.h"
+#include "input/loader.h"
 
 struct diversity {
     double differences;
     int64_t bp;
+    uint64_t sites;
+    /* Of the short contigs that have a site. Those without one may be missing from the file. */
+    struct {
+        uint64_t count, sites;
+        int64_t bp;
+        /* Of those whose lengths are unknown: what their first sites and their ends would add. */
+        uint64_t unbounded;
+        int64_t unseen_bp;
+        double unseen_differences;
+    } scaffolds;
+    int64_t siteless_bp; /* of the contigs that have records, but no site */
 };
 
-/* Add the part of a chunk that lies in `where`; only its sites and callable sequence are read.
- * The contig's first site, at `first`, only marks where observation starts: counting it would
- * inflate the diversity of short contigs. */
-void diversity_add(struct diversity *diversity, const struct chunk *chunk, struct interval where,
-                   int64_t first);
+/* Add the part of a stretch that lies in `where`. */
+void diversity_add(struct diversity *diversity, const struct stretch *stretch,
+                   struct interval where);
+
+/* The observed bp, with those of the contigs that the loader has passed without a record. */
+int64_t diversity_bp(const struct diversity *diversity, const struct loader *loader);
 
 /* 0 if nothing has been observed. */
-static inline double diversity_per_bp(const struct diversity *diversity)
-{
-    return diversity->bp ? diversity->differences / (double)diversity->bp : 0;
-}
+double diversity_per_bp(const struct diversity *diversity, const struct loader *loader);
+
+/* Are most sites on contigs so short that, without their lengths, the diversity cannot be told? */
+bool diversity_lacks_lengths(const struct diversity *diversity);
 
 #endif

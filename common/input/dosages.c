@@ -10,7 +10,6 @@ void dosages_free(struct dosages *dosages)
 {
     free(dosages->values);
     free(dosages->field);
-    free((void *)dosages->starts);
     *dosages = (struct dosages){0};
 }
 
@@ -36,14 +35,14 @@ static size_t read_field(struct dosages *dosages, const bcf_hdr_t *header, bcf1_
 }
 
 const float *dosages_read(struct dosages *dosages, const bcf_hdr_t *header, bcf1_t *record,
-                          size_t alts, const uint32_t *columns, size_t samples)
+                          size_t alts)
 {
+    size_t samples = (size_t)bcf_hdr_nsamples(header);
     RESERVE(dosages->values, dosages->capacity, alts * 2 * samples);
     size_t width = alts == 1 ? read_field(dosages, header, record, "HDS") : 0;
     if (width == 1 || width == 2) {
         for (size_t h = 0; h < 2 * samples; h++)
-            dosages->values[h] =
-                h % 2 < width ? dosages->field[columns[h / 2] * width + h % 2] : NAN;
+            dosages->values[h] = h % 2 < width ? dosages->field[h / 2 * width + h % 2] : NAN;
         return dosages->values;
     }
     for (size_t copy = 0; copy < 2; copy++) {
@@ -52,7 +51,7 @@ const float *dosages_read(struct dosages *dosages, const bcf_hdr_t *header, bcf1
         for (size_t alt = 0; alt < alts; alt++)
             for (size_t s = 0; s < samples; s++)
                 dosages->values[2 * (alt * samples + s) + copy] =
-                    found ? dosages->field[columns[s] * alts + alt] : NAN;
+                    found ? dosages->field[s * alts + alt] : NAN;
     }
     return dosages->values;
 }
@@ -105,16 +104,16 @@ static bool read_values(const char *column, int index, float *values, int count)
 }
 
 const float *dosages_from_text(struct dosages *dosages, const bcf_hdr_t *header, const char *format,
-                               const char *text, const uint32_t *columns, size_t samples)
+                               const char *text, const uint64_t *wanted)
 {
     int both = field_index(header, format, "HDS"), first = field_index(header, format, "AP1");
-    int second = field_index(header, format, "AP2"), all = bcf_hdr_nsamples(header);
+    int second = field_index(header, format, "AP2");
     if (both < 0 && (first < 0 || second < 0)) return NULL;
-    if (!dosages->starts) dosages->starts = NEW(const char *, (size_t)all);
-    for (int s = 0; s < all; s++, text = strchrnul(text, '\t') + 1) dosages->starts[s] = text;
+    size_t samples = (size_t)bcf_hdr_nsamples(header);
     RESERVE(dosages->values, dosages->capacity, 2 * samples);
-    for (size_t s = 0; s < samples; s++) {
-        const char *column = dosages->starts[columns[s]];
+    const char *column = text;
+    for (size_t s = 0; s < samples; s++, column = strchrnul(column, '\t') + 1) {
+        if (!(wanted[s / 32] >> 2 * s % 64 & 1)) continue;
         float *values = dosages->values + 2 * s;
         bool plain = both >= 0 ? read_values(column, both, values, 2)
                                : read_values(column, first, values, 1) &&

@@ -11,20 +11,20 @@ struct dosages {
     float *values, *field;
     size_t capacity;
     int field_capacity;
-    const char **starts; /* of a line's sample columns */
 };
 
 void dosages_free(struct dosages *dosages);
 
 bool dosages_declared(const bcf_hdr_t *header);
 
-/* Returns values as in record.dosages, for the samples in `columns`; or NULL if there are none. */
+/* Returns values as in record.dosages, for all the file's samples; or NULL if there are none. */
 const float *dosages_read(struct dosages *dosages, const bcf_hdr_t *header, bcf1_t *record,
-                          size_t alts, const uint32_t *columns, size_t samples);
+                          size_t alts);
 
 /* The same for a record with one ALT, from a line that has a column for every sample of the header.
- * Only the samples wanted are parsed. NULL for anything but plain decimals: ask dosages_read. */
+ * Only the haplotypes in the row `wanted` are parsed. NULL for anything but plain decimals: ask
+ * dosages_read. */
 const float *dosages_from_text(struct dosages *dosages, const bcf_hdr_t *header, const char *format,
-                               const char *text, const uint32_t *columns, size_t samples);
+                               const char *text, const uint64_t *wanted);
 
 #endif

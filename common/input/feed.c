@@ -6,7 +6,6 @@
 #include "input/assemble.h"
 #include "input/fingerprint.h"
 #include "input/first_sites.h"
-#include "input/gaps.h"
 #include "input/regions.h"
 #include "input/thinned.h"
 
@@ -15,7 +14,9 @@ struct feed {
     struct header header;
     struct variant_file file;
     struct samples samples;
+    struct lookahead ahead;
     struct bed regions;
+    struct strings runs;
     struct inputs inputs; /* with regions */
     struct masks masks;
     struct rates rates;
@@ -51,9 +52,11 @@ static int open_inputs(struct feed *feed)
     struct variant_file *file = &feed->file;
     if (variant_file_open(file, options->path, options->threads, &feed->samples.all) < 0 ||
         choose_samples_and_pairs(feed) < 0 ||
-        (options->region && regions_parse(&feed->regions, options->region, &file->contigs) < 0) ||
+        (options->region &&
+         regions_parse(&feed->regions, &feed->runs, options->region, &file->contigs) < 0) ||
         masks_read(&feed->masks, &options->include, &options->exclude, options->sample_masks,
-                   &feed->samples) < 0 ||
+                   &feed->samples,
+                   options->region && !feed->runs.count ? &feed->regions.contigs : NULL) < 0 ||
         (options->ancestral && !(feed->ancestral = ancestral_open(options->ancestral))))
         return -1;
     if (file->contigs.list.count &&
@@ -83,24 +86,24 @@ static void start_loading(struct feed *feed)
     const struct feed_options *options = &feed->options;
     uint32_t samples = (uint32_t)feed->header.samples.count;
     bool needs_phase = pair_chooser_crosses_samples(feed->chooser);
-    if (needs_phase && feed->file.has_phase_sets)
-        report_warning("%s declares phase sets (FORMAT/PS), but its phase is taken to hold along "
-                       "whole contigs",
-                       feed->file.name);
+    lookahead_init(&feed->ahead, &feed->file, (enum ploidy_choice)options->ploidy, needs_phase);
     phase_init(&feed->phase, samples);
     locus_init(&feed->locus, samples, needs_phase ? &feed->phase : NULL, options->dosages);
     update_rules(feed);
     const char *regions = options->region;
     bool printed = regions && regions_next_part(&regions, &(struct plan_part){0});
     feed->loader = (struct loader){.file = &feed->file,
+                                   .ahead = &feed->ahead,
                                    .masks = &feed->masks,
                                    .rates = &feed->rates,
                                    .rule = &feed->flank_rule,
                                    .borders = &feed->border_rule,
                                    .aligns_lookups = options->pairs.near || printed,
+                                   .keep_gaps = options->keep_gaps,
                                    .ancestral = feed->ancestral,
                                    .locus = &feed->locus,
-                                   .regions = options->region ? &feed->regions : NULL};
+                                   .regions = options->region ? &feed->regions : NULL,
+                                   .runs = &feed->runs};
     loader_start(&feed->loader, options->path);
 }
 
@@ -138,16 +141,35 @@ static int check_whole_input(const struct feed *feed)
                             : 0;
 }
 
+static bool estimates_ne(const struct rate_options *given)
+{
+    return given->ne == 0 && given->theta == 0 && !given->demography;
+}
+
+/* Of the records so far. */
+static int check_calls(struct feed *feed)
+{
+    const struct locus *locus = &feed->locus;
+    if (calling_check(&feed->loader.calling, feed->file.name) < 0 ||
+        phase_check(&feed->phase, &feed->samples, feed->file.name) < 0)
+        return -1;
+    /* By chance, it is neither allele at half of the sites. */
+    if (locus->foreign_ancestral <= 20 + locus->with_ancestral / 3) return 0;
+    return fail("%s: the ancestral base is none of the alleles at %.0f%% of sites: give the "
+                "ancestral sequence of the same assembly, or none",
+                feed->options.ancestral ? feed->options.ancestral : feed->file.name,
+                100 * (double)locus->foreign_ancestral / (double)locus->with_ancestral);
+}
+
 static int survey_and_settle(struct feed *feed)
 {
-    struct first_sites survey = {.sites_left = 2 * feed->flank_rule.most_sites,
-                                 .keep_gaps = feed->options.keep_gaps};
+    struct first_sites survey = {.sites_left = 2 * feed->flank_rule.most_sites};
     int got = 1;
     while (survey.sites_left && (got = queue_stretch(feed)) > 0)
         if (first_sites_add(&survey, &feed->loader, feed->last) < 0) return -1;
     feed->surveyed_all = got == 0;
     if (got < 0 || (feed->surveyed_all && check_whole_input(feed) < 0)) return -1;
-    if (phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
+    if (check_calls(feed) < 0) return -1;
     if (!feed->first_with_sites) return refuse_without_sites(&feed->loader, feed->first);
     if (feed->rates.map.name && !survey.on_map &&
         !serves_other_regions(feed, &feed->rates.map.contigs))
@@ -155,7 +177,13 @@ static int survey_and_settle(struct feed *feed)
     if (feed->ancestral && !serves_other_regions(feed, ancestral_contigs(feed->ancestral)) &&
         ancestral_check_overlap(feed->ancestral, feed->first_with_sites) < 0)
         return -1;
-    if (rates_settle(&feed->rates, diversity_per_bp(&survey.diversity)) < 0) return -1;
+    if (estimates_ne(&feed->rates.given) && diversity_lacks_lengths(&survey.diversity))
+        return fail("%s: most sites lie alone on contigs of unknown length, so Ne cannot be "
+                    "estimated: give the callable sequence by --include, the contigs' lengths in "
+                    "the header, or --ne",
+                    feed->file.name);
+    if (rates_settle(&feed->rates, diversity_per_bp(&survey.diversity, &feed->loader)) < 0)
+        return -1;
     update_rules(feed);
     return 0;
 }
@@ -208,6 +236,8 @@ void feed_close(struct feed *feed)
     while (feed->first) drop_first_stretch(feed);
     account_free(&feed->account);
     loader_free(&feed->loader);
+    lookahead_free(&feed->ahead);
+    strings_free(&feed->runs);
     locus_free(&feed->locus);
     phase_free(&feed->phase);
     pair_chooser_close(feed->chooser);
@@ -233,12 +263,9 @@ static int next_cut(struct feed *feed, struct cut *cut)
         if (got <= 0) return got;
         got = core_next(cut, feed->first, &feed->loader, &feed->core_rule);
         if (got != 0) return got;
+        if (!feed->first->site_count)
+            diversity_add(&feed->account.diversity, feed->first, WHOLE_CONTIG);
     }
-}
-
-static bool estimates_ne(const struct rate_options *given)
-{
-    return given->ne == 0 && given->theta == 0 && !given->demography;
 }
 
 static void warn_if_thinned(const struct feed *feed, const struct chunk *chunk)
@@ -261,17 +288,13 @@ int feed_chunk(struct feed *feed, struct chunk *chunk)
     chunk_free(chunk);
     struct cut cut;
     int got = next_cut(feed, &cut);
-    if (got < 0 || phase_check(&feed->phase, &feed->samples, feed->file.name) < 0) return -1;
+    if (got < 0 || check_calls(feed) < 0) return -1;
     if (got == 0) return check_whole_input(feed);
-    struct intervals gaps = feed->options.keep_gaps
-                                ? (struct intervals){0}
-                                : gaps_find(feed->first, cut.first_site, cut.end_site);
-    assemble_chunk(chunk, feed->first, &cut, &feed->core_rule, &gaps);
+    assemble_chunk(chunk, feed->first, &cut, &feed->core_rule);
     if (feed->options.region) note_origin(feed, chunk);
     chunk->pair_count = pair_chooser_begin(feed->chooser, chunk);
     if (!feed->account.chunks) warn_if_thinned(feed, chunk);
-    account_chunk(&feed->account, chunk, feed->first, &gaps);
-    intervals_free(&gaps);
+    account_chunk(&feed->account, chunk, feed->first);
     return 1;
 }
 
@@ -282,16 +305,17 @@ bool feed_batch(struct feed *feed, struct batch *batch)
 
 void feed_report(const struct feed *feed)
 {
-    account_report(&feed->account, &feed->header, &feed->locus);
+    account_report(&feed->account, &feed->header, &feed->loader);
 }
 
 struct rate_options feed_estimate(const struct feed *feed)
 {
     const struct rates *rates = &feed->rates;
     struct rate_options plain = rates->given;
-    double ne = estimates_ne(&plain) && !feed->surveyed_all
-                    ? rates_implied_ne(rates, diversity_per_bp(&feed->account.diversity))
-                    : rates->ne;
+    double ne =
+        estimates_ne(&plain) && !feed->surveyed_all
+            ? rates_implied_ne(rates, diversity_per_bp(&feed->account.diversity, &feed->loader))
+            : rates->ne;
     plain.mu = rates->mu;
     plain.ne = plain.demography ? 0 : ne;
     plain.rec = plain.map ? 0 : rates_implied_rec(rates, ne);

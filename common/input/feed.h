@@ -22,6 +22,7 @@ struct feed_options {
     struct strings include, exclude;
     const char *sample_masks, *ancestral;
     int64_t stride, chunk_sites;
+    int ploidy; /* an enum ploidy_choice */
     bool at_sites, dosages, keep_gaps;
 };
 

@@ -52,15 +52,7 @@ static uint32_t map_digest(const struct rates *rates)
 static uint32_t masks_digest(const struct masks *masks)
 {
     uint32_t sum = 0;
-    for (size_t m = 0; m < masks->count; m++) {
-        const struct mask *mask = &masks->items[m];
-        const uint32_t role[] = {mask->kind, mask->sample};
-        uint32_t digest = mix(0, role, sizeof role);
-        for (size_t c = 0; c < mask->bed.contigs.list.count; c++)
-            digest = mix(mix_contig(digest, &mask->bed.contigs, c), mask->bed.sets[c].items,
-                         mask->bed.sets[c].count * sizeof(struct interval));
-        sum += digest;
-    }
+    for (size_t m = 0; m < masks->count; m++) sum += masks->items[m].digest;
     return sum;
 }
 
@@ -69,7 +61,8 @@ struct inputs fingerprint(const struct feed_options *options, const struct rates
 {
     /* A job may be run again with smaller chunks, to save memory, unless they choose its pairs. */
     const uint32_t others[] = {options->ancestral ? file_digest(options->ancestral) : 0,
-                               options->keep_gaps, options->dosages,
+                               options->keep_gaps | (uint32_t)options->ploidy << 1,
+                               options->dosages,
                                options->pairs.near ? (uint32_t)options->chunk_sites : 0};
     return (struct inputs){file_digest(options->path), map_digest(rates), masks_digest(masks),
                            mix(0, others, sizeof others)};

@@ -1,8 +1,5 @@
 #include "input/first_sites.h"
 
-#include "input/assemble.h"
-#include "input/gaps.h"
-
 /* A small region is surveyed with the least flanks, which are there with or without an index. */
 int first_sites_add(struct first_sites *survey, struct loader *loader, struct stretch *stretch)
 {
@@ -14,18 +11,9 @@ int first_sites_add(struct first_sites *survey, struct loader *loader, struct st
     int64_t last_wanted = stretch->targets.items[stretch->targets.count - 1].end;
     end = MIN(MIN(end, stretch->site_count), stretch_site_from(stretch, last_wanted) + margin);
     survey->sites_left = stretch->ended ? survey->sites_left - (end - first) : 0;
+    diversity_add(&survey->diversity, stretch,
+                  stretch->site_count ? stretch_reach(stretch, first, end) : WHOLE_CONTIG);
     if (first == end) return 0;
-
-    struct intervals gaps =
-        survey->keep_gaps ? (struct intervals){0} : gaps_find(stretch, first, end);
-    struct intervals observed = observed_between(stretch, first, end, &gaps);
-    struct chunk part = {.sites = stretch->sites + first,
-                         .site_count = end - first,
-                         .callable = observed.items,
-                         .callable_count = observed.count};
-    diversity_add(&survey->diversity, &part, WHOLE_CONTIG, part.sites[0].position);
-    intervals_free(&gaps);
-    intervals_free(&observed);
     /* Data that start before the map may well reach it later. */
     struct interval covered = stretch->map->covered;
     survey->on_map |=

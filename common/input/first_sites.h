@@ -5,10 +5,9 @@
 #include "input/diversity.h"
 #include "input/loader.h"
 
-/* Set the first two, and zero the rest. */
+/* Set the first, and zero the rest. */
 struct first_sites {
     uint32_t sites_left;
-    bool keep_gaps;
     struct diversity diversity;
     bool on_map;
 };

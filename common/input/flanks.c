@@ -21,7 +21,7 @@ struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages)
 
 uint32_t flank_most_needed(const struct flank_rule *rule)
 {
-    return rule->most_sites + BASES + GAP_CONTEXT;
+    return rule->most_sites + MOST_SITES_AT_POSITION + GAP_CONTEXT;
 }
 
 /* How many sites the flank takes, going by `step` from the site `nearest`; more than `available` if

@@ -1,6 +1,7 @@
 #include "input/intervals.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/order.h"
 
@@ -13,6 +14,22 @@ void intervals_free(struct intervals *set)
 void intervals_add(struct intervals *set, struct interval interval)
 {
     if (interval.start < interval.end) PUSH(set->items, set->count, set->capacity, interval);
+}
+
+void intervals_extend(struct intervals *set, struct interval interval)
+{
+    struct interval *last = set->count ? &set->items[set->count - 1] : NULL;
+    if (last && interval.start <= last->end)
+        last->end = MAX(last->end, interval.end);
+    else
+        intervals_add(set, interval);
+}
+
+void intervals_drop_before(struct intervals *set, int64_t position)
+{
+    uint32_t passed = intervals_from(set, position);
+    set->count -= passed;
+    if (passed) memmove(set->items, set->items + passed, set->count * sizeof *set->items);
 }
 
 static int by_start(const void *left, const void *right)
@@ -97,4 +114,42 @@ void intervals_subtract(struct intervals *set, const struct intervals *other)
     for (uint32_t i = 0; i < set->count; i++) add_outside(&kept, other, set->items[i]);
     intervals_free(set);
     *set = kept;
+}
+
+/* Each edge is its distance from the one before, seven bits to a byte. */
+struct bytes intervals_pack(const struct intervals *set)
+{
+    enum { LONGEST = 6 };
+    struct bytes packed = {.data = xrealloc(NULL, set->count, 2 * (size_t)LONGEST)};
+    int64_t last = 0;
+    for (size_t i = 0; i < 2 * (size_t)set->count; i++) {
+        int64_t edge = i % 2 ? set->items[i / 2].end : set->items[i / 2].start, step = edge - last;
+        for (; step >= 0x80; step >>= 7) packed.data[packed.size++] = (uint8_t)(step | 0x80);
+        packed.data[packed.size++] = (uint8_t)step;
+        last = edge;
+    }
+    packed.data = xrealloc(packed.data, packed.capacity = packed.size, 1);
+    return packed;
+}
+
+static int64_t next_step(const struct bytes *packed, size_t *at)
+{
+    int64_t step = 0;
+    for (int shift = 0;; shift += 7) {
+        uint8_t byte = packed->data[(*at)++];
+        step |= (int64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) return step;
+    }
+}
+
+struct intervals intervals_unpack(const struct bytes *packed, struct interval where)
+{
+    struct intervals set = {0};
+    struct interval last = {0};
+    for (size_t at = 0; at < packed->size && last.end < where.end;) {
+        last.start = last.end + next_step(packed, &at);
+        last.end = last.start + next_step(packed, &at);
+        intervals_add(&set, interval_overlap(last, where));
+    }
+    return set;
 }

@@ -15,6 +15,10 @@ void intervals_free(struct intervals *set);
 /* Append `interval` unless it is empty. After adding out of order, call intervals_tidy. */
 void intervals_add(struct intervals *set, struct interval interval);
 void intervals_tidy(struct intervals *set);
+/* The same for one that starts no earlier than the last, which it may join. */
+void intervals_extend(struct intervals *set, struct interval interval);
+/* Forget those that end by `position`. */
+void intervals_drop_before(struct intervals *set, int64_t position);
 
 /* The index of the first interval that ends after `position`; set->count if there is none. */
 uint32_t intervals_from(const struct intervals *set, int64_t position);
@@ -29,5 +33,9 @@ struct intervals intervals_outside(const struct intervals *set, struct interval 
 /* Keep only what is in `other`, or only what is not. */
 void intervals_intersect(struct intervals *set, const struct intervals *other);
 void intervals_subtract(struct intervals *set, const struct intervals *other);
+
+/* A set in a few bytes an interval, and the part of such a set that lies in `where`. */
+struct bytes intervals_pack(const struct intervals *set);
+struct intervals intervals_unpack(const struct bytes *packed, struct interval where);
 
 #endif

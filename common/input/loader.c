@@ -31,61 +31,71 @@ static int by_place(const void *first, const void *second)
     return COMPARE(a->place, b->place);
 }
 
+/* Is the contig wanted? Ask of each in the file's order. */
+static bool admit(struct loader *loader, const char *contig)
+{
+    for (size_t i = 0; !loader->run_end && i < loader->runs->count; i += 2)
+        if (!strcmp(loader->runs->items[i], contig)) loader->run_end = loader->runs->items[i + 1];
+    if (loader->run_end) {
+        struct intervals *targets = bed_add_contig(loader->regions, contig);
+        targets->count = 0;
+        intervals_add(targets, WHOLE_CONTIG);
+        if (!strcmp(loader->run_end, contig)) loader->run_end = NULL;
+    }
+    return region_number(loader, contig) >= 0;
+}
+
 /* A header may list contigs in another order than their records have. */
 void loader_start(struct loader *loader, const char *path)
 {
     loader->indexed = loader->regions && variant_file_load_index(loader->file, path);
     if (!loader->indexed) return;
     const struct strings *contigs = &loader->file->contigs.list;
-    loader->wanted = NEW(struct wanted_contig, contigs->count);
+    struct wanted_contig *wanted = loader->wanted = NEW(struct wanted_contig, contigs->count);
+    size_t count = 0;
     for (size_t i = 0; i < contigs->count; i++) {
         const char *name = contigs->items[i];
-        if (region_number(loader, name) >= 0)
-            loader->wanted[loader->wanted_count++] =
-                (struct wanted_contig){name, variant_file_place(loader->file, name)};
+        bool named = region_number(loader, name) >= 0;
+        if (!named && !loader->runs->count) continue;
+        wanted[count] = (struct wanted_contig){name, variant_file_place(loader->file, name)};
+        count += named || wanted[count].place != UINT64_MAX;
     }
-    qsort(loader->wanted, loader->wanted_count, sizeof *loader->wanted, by_place);
+    qsort(wanted, count, sizeof *wanted, by_place);
+    for (size_t i = 0; i < count; i++)
+        if (admit(loader, wanted[i].name)) wanted[loader->wanted_count++] = wanted[i];
 }
 
 void loader_free(struct loader *loader)
 {
     names_free(&loader->found);
+    calling_free(&loader->calling);
     free(loader->wanted);
     free(loader->target_met);
 }
 
-/* Have a record at hand: 1, or 0 at the end of the file, or -1. */
-static int peek(struct loader *loader)
+/* Have the next record of the current contig at hand: 1, or 0 if there is none, or -1. */
+static int next_record(struct loader *loader)
 {
-    int got = loader->held ? 1 : variant_file_next(loader->file);
-    loader->held = got > 0;
-    return got;
-}
-
-/* Move to the next record of the current contig: 1, or 0 if there is none, or -1. */
-static int take(struct loader *loader)
-{
-    const struct record *record = &loader->file->record;
-    int got = peek(loader);
-    if (got <= 0 || record->contig != loader->contig) return MIN(got, 0);
-    loader->held = false;
-    if (!loader->records.end) loader->records.start = record->position;
-    loader->records.end = record->position + 1;
+    int got = lookahead_peek(loader->ahead);
+    if (got <= 0 || loader->ahead->contig != loader->contig) return MIN(got, 0);
+    if (!loader->records.end) loader->records.start = loader->ahead->position;
+    loader->records.end = loader->ahead->position + 1;
     return 1;
 }
 
 static int skip_contig(struct loader *loader)
 {
     int got;
-    while ((got = take(loader)) > 0) continue;
+    while ((got = next_record(loader)) > 0) lookahead_skip(loader->ahead);
     return got;
 }
 
 static int seek(struct loader *loader, int64_t position)
 {
-    loader->held = false;
+    bool there = loader->at_contig_start && position == 0;
+    loader->at_contig_start = false;
     loader->records = (struct interval){0};
-    return variant_file_seek(loader->file, loader->contig, position);
+    return there ? 1 : lookahead_seek(loader->ahead, loader->contig, position);
 }
 
 static int refuse_empty(struct loader *loader, struct interval target)
@@ -107,6 +117,7 @@ static int refuse_empty(struct loader *loader, struct interval target)
 static int end_stretch(struct loader *loader, struct stretch *stretch)
 {
     locus_finish(loader->locus, stretch);
+    coverage_finish(&stretch->coverage, stretch->from_start, stretch->site_count, stretch->span);
     stretch->ended = true;
     for (uint32_t i = 0; i < stretch->targets.count; i++)
         if (!loader->target_met[i]) return refuse_empty(loader, stretch->targets.items[i]);
@@ -115,27 +126,31 @@ static int end_stretch(struct loader *loader, struct stretch *stretch)
 
 static int add_record(struct loader *loader, struct stretch *stretch)
 {
-    if (variant_file_decode(loader->file) < 0) return -1;
-    struct record record = loader->file->record;
-    uint32_t target = intervals_from(&stretch->targets, record.position);
-    if (target < stretch->targets.count && stretch->targets.items[target].start <= record.position)
+    struct record *record = lookahead_take(loader->ahead);
+    if (!record) return -1;
+    int64_t position = record->position;
+    uint32_t target = intervals_from(&stretch->targets, position);
+    if (target < stretch->targets.count && stretch->targets.items[target].start < record->end)
         loader->target_met[target] = true;
-    char letter;
-    if (loader->ancestral) {
-        int base = ancestral_base(loader->ancestral, record.position);
+    if (loader->ancestral && record->allele_count > 1) {
+        int base = ancestral_base(loader->ancestral, position);
         if (base < 0) return -1;
-        letter = (char)base;
-        record.ancestral = &letter;
-        record.ancestral_length = 1;
+        loader->ancestral_text[0] = (char)base;
+        record->ancestral = loader->ancestral_text;
     }
-    locus_add(loader->locus, stretch, &record);
+    calling_add(&loader->calling, record);
+    locus_add(loader->locus, stretch, record);
+    uint32_t sites = stretch->site_count, most = MOST_SITES_AT_POSITION - BASES;
+    if (sites >= most && stretch->sites[sites - most].position == position)
+        return fail("%s, %s:%lld: over %u mutations at one position", loader->file->name,
+                    record->contig, (long long)position + 1, most);
     if (stretch->text.size < MOST_TEXT &&
         stretch->variant_count < MOST_TEXT / sizeof(struct variant))
         return 0;
     return fail(
         "%s, %s:%lld: the alleles that are not sites pass the limit of 1 GB a chunk: remove "
         "the monomorphic ones, as with bcftools view -c1",
-        loader->file->name, record.contig, (long long)record.position + 1);
+        loader->file->name, record->contig, (long long)position + 1);
 }
 
 static bool has_last_flank(const struct loader *loader, const struct stretch *stretch)
@@ -151,7 +166,7 @@ int loader_fill(struct loader *loader, struct stretch *stretch, uint32_t sites)
     while (!stretch->ended && stretch->site_count < sites) {
         uint32_t goal = MIN(sites, stretch->site_count + FILL_STEP);
         int got = 1;
-        while (stretch->site_count < goal && (got = take(loader)) > 0)
+        while (stretch->site_count < goal && (got = next_record(loader)) > 0)
             if (add_record(loader, stretch) < 0) return -1;
         if (got < 0) return -1;
         if (got == 0 || has_last_flank(loader, stretch)) return end_stretch(loader, stretch);
@@ -172,17 +187,22 @@ static bool aligns(const struct loader *loader, const struct intervals *targets)
            (loader->aligns_lookups || !is_lookup(loader->borders, targets));
 }
 
-/* Start a stretch at the record at hand, or else leave it empty, and read up to its first cut:
- * at `border` if it is aligned, and otherwise at its first target. */
-static int begin_stretch(struct loader *loader, const struct intervals *targets, int64_t border,
-                         bool empty, struct stretch **made)
+/* Start a stretch at the record at hand, which is no later than the first at `from`, or else leave
+ * it empty. Read up to its first cut: at `border` if it is aligned, and otherwise at its first
+ * target. */
+static int begin_stretch(struct loader *loader, const struct intervals *targets, int64_t from,
+                         int64_t border, bool empty, struct stretch **made)
 {
-    uint32_t samples = (uint32_t)loader->file->chosen.samples;
-    struct stretch *stretch = *made = stretch_new(loader->contig, targets, loader->masks, samples);
+    uint32_t samples = loader->file->choice.count;
+    struct stretch *stretch = *made = stretch_new(loader->contig, targets, samples);
+    coverage_init(&stretch->coverage, loader->masks, loader->contig, samples,
+                  variant_file_length(loader->file, loader->contig), loader->keep_gaps);
+    stretch->from_start = from == 0;
     stretch->aligned = aligns(loader, targets);
     if (stretch->aligned) stretch->cut = border;
     stretch->place = loader->indexed ? loader->wanted[loader->next_wanted - 1].place
-                                     : loader->file->met.list.count - 1;
+                                     : (uint64_t)names_find(&loader->file->met, loader->contig);
+    if (!loader->first_contig) loader->first_contig = loader->contig;
     stretch->map = rates_map(loader->rates, loader->contig);
     if (loader->ancestral) ancestral_select(loader->ancestral, loader->contig);
     loader->locus->open = false;
@@ -215,8 +235,10 @@ static int begin_with_flank(struct loader *loader, const struct intervals *targe
                             struct stretch **stretch)
 {
     for (int64_t margin = likely_margin(loader, start);; margin *= 4) {
-        int got = seek(loader, MAX(start - margin, 0));
-        if (got < 0 || begin_stretch(loader, targets, start, got == 0, stretch) < 0) return -1;
+        int64_t from = MAX(start - margin, 0);
+        int got = seek(loader, from);
+        if (got < 0 || begin_stretch(loader, targets, from, start, got == 0, stretch) < 0)
+            return -1;
         uint32_t first;
         if (margin >= start || flank_left(loader->rule, *stretch, start, &first)) return 1;
         stretch_free(*stretch);
@@ -252,6 +274,9 @@ static int next_by_index(struct loader *loader, struct stretch **stretch)
 {
     if (loader->next_wanted == loader->wanted_count) return 0;
     loader->contig = loader->wanted[loader->next_wanted++].name;
+    int got = lookahead_peek(loader->ahead);
+    if (got < 0) return -1;
+    loader->at_contig_start = got && loader->ahead->contig == loader->contig;
     return begin_by_index(loader, find_targets(loader), stretch);
 }
 
@@ -263,13 +288,14 @@ static int next_in_order(struct loader *loader, struct stretch **stretch)
         !loader->file->is_piped)
         return 0;
     for (;;) {
-        int got = skip_contig(loader) < 0 ? -1 : peek(loader);
+        int got = skip_contig(loader) < 0 ? -1 : lookahead_peek(loader->ahead);
         if (got <= 0) return got;
-        loader->contig = loader->file->record.contig;
+        loader->contig = loader->ahead->contig;
         loader->records = (struct interval){0};
-        const struct intervals *targets = regions ? find_targets(loader) : NULL;
+        const struct intervals *targets =
+            regions && admit(loader, loader->contig) ? find_targets(loader) : NULL;
         if (targets || !regions)
-            return begin_stretch(loader, targets, 0, false, stretch) < 0 ? -1 : 1;
+            return begin_stretch(loader, targets, 0, 0, false, stretch) < 0 ? -1 : 1;
     }
 }
 
@@ -299,4 +325,29 @@ int loader_next(struct loader *loader, struct stretch **stretch)
     }
     loader->exhausted = got == 0;
     return got == 0 ? check_contigs_found(loader) : got;
+}
+
+int64_t loader_unlisted_bp(const struct loader *loader)
+{
+    const struct variant_file *file = loader->file;
+    const struct names *masked = masks_contigs(loader->masks);
+    bool by_mask = masked && !variant_file_length(file, loader->first_contig);
+    const struct names *order = by_mask ? masked : &file->contigs;
+    int (*find)(const struct names *, const char *) = by_mask ? contigs_find : names_find;
+    const struct names *read = loader->regions ? &loader->found : &file->met;
+    bool *listed = NEW(bool, order->list.count);
+    int first = INT32_MAX, last = -1;
+    for (size_t i = 0, passed = 0; i < read->list.count; i++) {
+        int number = find(order, read->list.items[i]);
+        if (number >= 0) listed[number] = true;
+        if (number >= 0 && !passed) first = MIN(first, number), last = MAX(last, number);
+        passed |= !strcmp(read->list.items[i], loader->contig);
+    }
+    int64_t bp = 0;
+    for (int i = first; i < last; i++)
+        if (!listed[i])
+            bp += unlisted_contig_bp(loader->masks, order->list.items[i], file->choice.count,
+                                     variant_file_length(file, order->list.items[i]));
+    free(listed);
+    return bp;
 }

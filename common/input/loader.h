@@ -4,31 +4,40 @@
 
 #include "input/ancestral.h"
 #include "input/borders.h"
+#include "input/calling.h"
 #include "input/flanks.h"
 #include "input/locus.h"
+#include "input/lookahead.h"
 #include "input/rates.h"
-#include "input/variant_file.h"
 
-/* The owner fills in the fields down to `regions`, and frees what they point to. */
+/* The owner fills in the fields down to `runs`, and frees what they point to. */
 struct loader {
     struct variant_file *file;
+    struct lookahead *ahead;
     const struct masks *masks;
     const struct rates *rates;
     const struct flank_rule *rule;
     const struct border_rule *borders;
-    bool aligns_lookups;         /* as it does longer regions */
+    bool aligns_lookups; /* as it does longer regions */
+    bool keep_gaps;
     struct ancestral *ancestral; /* or NULL */
     struct locus *locus;
-    const struct bed *regions; /* or NULL for everything */
+    struct bed *regions;        /* or NULL for everything */
+    const struct strings *runs; /* whose contigs are added to the regions as they are met */
 
-    bool indexed, held;           /* the file's current record is yet to be used */
-    bool exhausted;               /* the last stretch has been started, and has ended */
-    const char *contig;           /* of the latest stretch */
+    struct calling calling;
+    bool indexed;
+    bool at_contig_start; /* with an index: the record at hand is its contig's first */
+    const char *run_end;  /* of the run that is under way, or NULL */
+    bool exhausted;       /* the last stretch has been started, and has ended */
+    const char *contig;   /* of the latest stretch */
+    const char *first_contig;
     struct wanted_contig *wanted; /* with an index, in the file's order */
     size_t wanted_count, next_wanted;
     struct names found;      /* the regions' contigs that were met */
     struct interval records; /* the range of those read on this contig */
     bool *target_met;
+    char ancestral_text[2];
 };
 
 /* `path` is the file's. */
@@ -45,5 +54,9 @@ int loader_fill(struct loader *loader, struct stretch *stretch, uint32_t sites);
 
 /* End a stretch whose targets all have their chunks. Returns 0 or -1. */
 int loader_finish(struct loader *loader, struct stretch *stretch);
+
+/* The callable bp of the short contigs that lie among those read so far, by the order of the file's
+ * header or else of its mask, and have no record. */
+int64_t loader_unlisted_bp(const struct loader *loader);
 
 #endif

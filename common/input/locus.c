@@ -1,16 +1,16 @@
 /* Gathering the records at a position. locus_finish.c turns them into sites. */
 #include "input/locus.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "genotypes/bits.h"
-#include "input/calls.h"
 
 /* The rows that start afresh at each position come first. */
-enum { FRESH_ROWS = BASES + 4, ROWS = FRESH_ROWS + 3 };
+enum { FRESH_ROWS = BASES + 4, ROWS = FRESH_ROWS + 2 };
 
 void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool dosages)
 {
@@ -19,7 +19,7 @@ void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool
     uint64_t **rows[ROWS] = {&locus->carriers[0], &locus->carriers[1], &locus->carriers[2],
                              &locus->carriers[3], &locus->uncalled,    &locus->unusable,
                              &locus->haploid,     &locus->diploid,     &locus->everyone,
-                             &locus->row,         &locus->other_row};
+                             &locus->row};
     uint64_t *memory = NEW(uint64_t, ROWS * words);
     for (size_t i = 0; i < ROWS; i++) *rows[i] = memory + i * words;
     for (size_t h = 0; h < haplotypes; h++) locus->everyone[h / 64] |= (uint64_t)1 << h % 64;
@@ -37,23 +37,42 @@ void locus_free(struct locus *locus)
     *locus = (struct locus){0};
 }
 
+/* A letter's base is in its lowest two bits; letters that are no base have 0. */
+static unsigned code_of(char letter)
+{
+    enum { LETTER = 4, DIGIT = 8 };
+    static const uint8_t codes[UINT8_MAX + 1] = {
+        ['A'] = LETTER, ['C'] = LETTER + 1, ['G'] = LETTER + 2, ['T'] = LETTER + 3,
+        ['a'] = LETTER, ['c'] = LETTER + 1, ['g'] = LETTER + 2, ['t'] = LETTER + 3,
+        ['0'] = DIGIT,  ['1'] = DIGIT + 1,  ['2'] = DIGIT + 2,  ['3'] = DIGIT + 3,
+        ['4'] = DIGIT};
+    return codes[(uint8_t)letter];
+}
+
 static int base_of(char letter)
 {
-    static const uint8_t plus_one[UINT8_MAX + 1] = {
-        ['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4, ['a'] = 1, ['c'] = 2, ['g'] = 3, ['t'] = 4};
-    return plus_one[(uint8_t)letter] - 1;
+    return code_of(letter) ? (int)(code_of(letter) % BASES) : NO_BASE;
 }
 
 /* The base of an ALT that differs from REF in its first letter alone; joining a SNP to a deletion
  * pads it so. */
-static int snp_base(const struct record *record, uint32_t alt)
+static int changed_base(const struct record *record, uint32_t alt)
 {
     const char *from = record->alleles[0], *to = record->alleles[alt];
-    int reference = base_of(*from), base = base_of(*to);
-    if (!record->passed || alt >= MOST_ALLELES || reference == NO_BASE || base == NO_BASE ||
-        base == reference)
-        return NO_BASE;
-    return (!from[1] && !to[1]) || !strcasecmp(from + 1, to + 1) ? base : NO_BASE;
+    unsigned difference = code_of(*from) ^ code_of(*to);
+    if (alt >= MOST_ALLELES || !difference || difference >= BASES) return NO_BASE;
+    return (!from[1] && !to[1]) || !strcasecmp(from + 1, to + 1) ? base_of(*to) : NO_BASE;
+}
+
+static int snp_base(const struct record *record, uint32_t alt)
+{
+    return record->filter ? NO_BASE : changed_base(record, alt);
+}
+
+static void list_base(struct locus *locus, char letter)
+{
+    locus->listed |= 1U << code_of(letter) % BASES;
+    locus->letters[code_of(letter) % BASES] = (char)toupper(letter);
 }
 
 static void begin(struct locus *locus, int64_t position)
@@ -61,9 +80,10 @@ static void begin(struct locus *locus, int64_t position)
     memset(locus->carriers[0], 0, FRESH_ROWS * locus->words * sizeof(uint64_t));
     if (locus->dosages) memset(locus->dosages, 0, sizeof(float) * BASES * locus->haplotypes);
     locus->open = true;
-    locus->has_snp = locus->ancestral_seen = false;
+    locus->has_snp = locus->any_snp = locus->ancestral_seen = false;
+    locus->snp = (struct listed_snp){.position = position};
     locus->position = position;
-    locus->listed = 0;
+    locus->listed = locus->alts = 0;
     locus->ancestral = NO_BASE;
     locus->waiting_count = locus->variants = 0;
 }
@@ -73,7 +93,7 @@ static void add_ancestral(struct locus *locus, const struct record *record)
 {
     const char *text = record->ancestral;
     size_t length = 0;
-    while (text && length < record->ancestral_length && text[length] != '|') length++;
+    while (text && text[length] && text[length] != '|') length++;
     if (length != 1 && (!length || length != strlen(record->alleles[0]))) return;
     int base = base_of(*text);
     if (base == NO_BASE) return;
@@ -82,27 +102,19 @@ static void add_ancestral(struct locus *locus, const struct record *record)
     locus->ancestral_seen = true;
 }
 
-/* Leaves the haplotypes with a missing call in locus->row, and the absent in locus->other_row. */
-static void select_uncalled(struct locus *locus, const struct calls *calls)
-{
-    if (calls->regular) {
-        memset(locus->row, 0, 2 * locus->words * sizeof *locus->row);
-        return;
-    }
-    calls_select(calls, CALL_MISSING, locus->row);
-    calls_select(calls, CALL_ABSENT, locus->other_row);
-}
-
 /* What a record with SNPs says of all its alleles. A call that is wholly missing has no ploidy. */
-static void add_common(struct locus *locus, const struct record *record)
+static void add_common(struct locus *locus, struct record *record)
 {
-    if (locus->phase) phase_screen(locus->phase, record->calls);
-    if (!locus->has_snp) locus->reference = base_of(record->alleles[0][0]);
+    if (locus->phase) phase_screen(locus->phase, &record->calls);
+    if (!locus->has_snp) {
+        locus->reference = base_of(record->alleles[0][0]);
+        list_base(locus, record->alleles[0][0]);
+    }
     locus->has_snp = true;
     add_ancestral(locus, record);
-    select_uncalled(locus, record->calls);
     for (size_t w = 0; w < locus->words; w++) {
-        uint64_t absent = locus->other_row[w], uncalled = locus->row[w] | absent;
+        uint64_t absent = calls_marked(&record->calls, MARK_ABSENT, w);
+        uint64_t uncalled = calls_marked(&record->calls, MARK_MISSING, w) | absent;
         uint64_t called = locus->everyone[w] & ~uncalled;
         uint64_t with_call = (called | called << 1) & SECOND_COPIES;
         locus->uncalled[w] |= uncalled;
@@ -111,51 +123,53 @@ static void add_common(struct locus *locus, const struct record *record)
     }
 }
 
-static void add_carriers(struct locus *locus, const struct record *record, uint32_t alt,
-                         uint64_t *carriers)
+static void add_carriers(const struct record *record, uint32_t alt, uint64_t *carriers)
 {
-    calls_select(record->calls, (uint8_t)alt, locus->row);
-    for (size_t w = 0; w < locus->words; w++) carriers[w] |= locus->row[w];
+    const uint64_t *row = calls_carriers(&record->calls, alt);
+    for (size_t w = 0, words = record->calls.words; w < words; w++) carriers[w] |= row[w];
 }
 
-/* Follows add_carriers, whose row stands in where the file gives no dosage. */
+/* The calls stand in where the file gives no dosage. */
 static void add_dosages(struct locus *locus, const struct record *record, uint32_t alt, int base)
 {
+    const float *dosages = record->dosages.size ? (const float *)record->dosages.data : NULL;
     float *sums = locus->dosages + (size_t)base * locus->haplotypes;
     for (size_t h = 0; h < locus->haplotypes; h++) {
-        float given =
-            record->dosages ? record->dosages[(alt - 1) * (size_t)locus->haplotypes + h] : NAN;
-        if (isnan(given)) given = (float)bit_at(locus->row, h);
+        float given = dosages ? dosages[(alt - 1) * (size_t)locus->haplotypes + h] : NAN;
+        if (isnan(given)) given = (float)bit_at(calls_carriers(&record->calls, alt), h);
         sums[h] = MAX(sums[h], given);
     }
 }
 
-static uint32_t count_outside(const struct locus *locus, uint64_t *row, const uint64_t *hidden)
+/* How many have this allele, or any if it is NO_INDEX, outside the `hidden` haplotypes. */
+static uint32_t count_allele(struct locus *locus, const struct calls *calls, uint32_t allele,
+                             const uint64_t *hidden)
 {
-    for (size_t w = 0; hidden && w < locus->words; w++) row[w] &= ~hidden[w];
-    return bits_count(row, locus->words);
+    for (size_t w = 0; w < locus->words; w++) {
+        uint64_t word = allele && allele != NO_INDEX ? calls_carriers(calls, allele)[w]
+                                                     : calls_called(calls, w);
+        for (uint32_t alt = 1; !allele && alt <= calls->alts; alt++)
+            word &= ~calls_carriers(calls, alt)[w];
+        locus->row[w] = word & ~(hidden ? hidden[w] : 0);
+    }
+    return bits_count(locus->row, locus->words);
 }
 
 /* An allele that cannot be a site is complete at once. */
 static void describe_other(struct locus *locus, struct stretch *stretch,
                            const struct record *record, uint32_t alt, struct variant *variant)
 {
-    const uint64_t *hidden = contig_mask_hidden(&stretch->mask, record->position);
-    variant->status = record->passed ? VARIANT_NOT_SNP : VARIANT_FILTERED;
-    select_uncalled(locus, record->calls);
-    for (size_t w = 0; w < locus->words; w++)
-        locus->row[w] = locus->everyone[w] & ~locus->row[w] & ~locus->other_row[w];
-    variant->called = count_outside(locus, locus->row, hidden);
+    const uint64_t *hidden = contig_mask_hidden(&stretch->coverage.mask, record->position);
+    variant->status = record->filter ? VARIANT_FILTERED : VARIANT_NOT_SNP;
+    variant->called = count_allele(locus, &record->calls, NO_INDEX, hidden);
     variant->base = variant->ref;
     variant->allele = stretch_add_text(stretch, record->alleles[alt]);
     if (alt >= MOST_ALLELES) return;
-    calls_select(record->calls, (uint8_t)alt, locus->row);
-    variant->count = count_outside(locus, locus->row, hidden);
+    variant->count = count_allele(locus, &record->calls, alt, hidden);
     if (2 * variant->count <= variant->called) return;
     variant->base = variant->allele;
     variant->allele = variant->ref;
-    calls_select(record->calls, 0, locus->row);
-    variant->count = count_outside(locus, locus->row, hidden);
+    variant->count = count_allele(locus, &record->calls, 0, hidden);
 }
 
 static void add_variants(struct locus *locus, struct stretch *stretch, const struct record *record)
@@ -178,36 +192,53 @@ static void add_variants(struct locus *locus, struct stretch *stretch, const str
     }
 }
 
-/* An all-sites file marks the bases that it could not call by missing genotypes. */
-static void add_invariant(struct stretch *stretch, const struct record *record)
+/* Does the record repeat an allele of the locus, with other carriers? */
+static bool is_another_mutation(const struct locus *locus, const struct record *record)
 {
-    const struct calls *calls = record->calls;
-    if (!record->passed || !intervals_hold(&stretch->mask.callable, record->position)) return;
-    int called = 0;
-    for (size_t h = 0; called < 2 && h < 2 * calls->samples; h++)
-        called += calls->alleles[h] < CALL_MISSING;
-    stretch_add_record(stretch, record->position, called == 2);
+    for (uint32_t alt = 1; alt <= record->calls.alts; alt++) {
+        int base = snp_base(record, alt);
+        if (base == NO_BASE || !(locus->alts >> base & 1)) continue;
+        const uint64_t *row = calls_carriers(&record->calls, alt);
+        for (size_t w = 0; w < locus->words; w++)
+            if ((row[w] ^ locus->carriers[base][w]) & calls_called(&record->calls, w) &
+                ~locus->uncalled[w])
+                return true;
+    }
+    return false;
 }
 
-void locus_add(struct locus *locus, struct stretch *stretch, const struct record *record)
+/* A failing SNP that nobody carries, such as a caller's rejected candidate, hides nothing. */
+static void list_snp(struct locus *locus, const struct record *record)
 {
-    if (locus->open && locus->position != record->position) locus_finish(locus, stretch);
-    if (record->allele_count < 2) {
-        add_invariant(stretch, record);
-        return;
-    }
+    struct panel_counts panel = record->panel;
+    bool varies = panel.carriers && panel.carriers < panel.called;
+    if (record->filter && !varies) return;
+    locus->any_snp = true;
+    locus->snp.varies |= varies;
+    locus->snp.called = MAX(locus->snp.called, panel.called);
+    locus->snp.heterozygosity = fmaxf(locus->snp.heterozygosity, record->heterozygosity);
+}
+
+void locus_add(struct locus *locus, struct stretch *stretch, struct record *record)
+{
+    if (locus->open && (locus->position != record->position || is_another_mutation(locus, record)))
+        locus_finish(locus, stretch);
+    coverage_add_record(&stretch->coverage, record);
+    if (record->allele_count < 2) return;
     if (!locus->open) begin(locus, record->position);
     if (intervals_hold(&stretch->targets, record->position)) add_variants(locus, stretch, record);
     bool has_snp = false;
-    for (uint32_t alt = 1; alt < MIN(record->allele_count, MOST_ALLELES); alt++) {
-        int base = snp_base(record, alt);
-        if (record->passed && record->alleles[alt][0] == '*')
-            add_carriers(locus, record, alt, locus->unusable);
+    for (uint32_t alt = 1; alt <= record->calls.alts; alt++) {
+        int base = changed_base(record, alt);
+        if (base != NO_BASE) list_snp(locus, record);
+        if (record->filter) continue;
+        if (record->alleles[alt][0] == '*') add_carriers(record, alt, locus->unusable);
         if (base == NO_BASE) continue;
         if (!has_snp) add_common(locus, record);
         has_snp = true;
-        locus->listed |= 1U << base | 1U << locus->reference;
-        add_carriers(locus, record, alt, locus->carriers[base]);
+        list_base(locus, record->alleles[alt][0]);
+        locus->alts |= 1U << base;
+        add_carriers(record, alt, locus->carriers[base]);
         if (locus->dosages) add_dosages(locus, record, alt, base);
     }
 }

@@ -1,12 +1,14 @@
 /* The records at one position, gathered into sites and variants. Each haplotype gets one base there
- * or none, so it does not matter how the alleles were spread over records. */
+ * or none, so it does not matter how the alleles were spread over records. A record that repeats an
+ * allele with other carriers is another mutation, and starts another locus at the position. */
 #ifndef COALPIPE_INPUT_LOCUS_H
 #define COALPIPE_INPUT_LOCUS_H
 
 #include "input/phase.h"
 #include "input/stretch.h"
 
-enum { BASES = 4, NO_BASE = -1 }; /* A, C, G, T */
+enum { BASES = 4, NO_BASE = -1 }; /* A, C, G and T; or a simulator's digits */
+enum { MOST_SITES_AT_POSITION = 256 };
 
 /* A variant of the stretch that is a SNP, and waits for the other records at its position. */
 struct waiting_snp {
@@ -22,7 +24,10 @@ struct locus {
     bool open, has_snp;
     int64_t position;
     int reference, ancestral;
-    unsigned listed; /* a bit for each base that a record lists */
+    unsigned listed, alts; /* a bit for each base that a record lists; and lists as an ALT */
+    char letters[BASES];   /* of those */
+    bool any_snp;          /* passing or not */
+    struct listed_snp snp;
     bool ancestral_seen, ancestral_sure;
     uint32_t variants; /* here, which are the stretch's last */
     struct waiting_snp *waiting;
@@ -34,7 +39,7 @@ struct locus {
     uint64_t *uncalled; /* in some record */
     uint64_t *unusable; /* deleted, masked, or with two bases */
     uint64_t *haploid, *diploid;
-    uint64_t *everyone, *row, *other_row;
+    uint64_t *everyone, *row;
     float *dosages; /* [base][haplotype], or NULL */
     uint8_t *dosage_codes;
 };
@@ -43,7 +48,7 @@ void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool
 void locus_free(struct locus *locus);
 
 /* Add a record, after finishing the position before it. May change the record's calls. */
-void locus_add(struct locus *locus, struct stretch *stretch, const struct record *record);
+void locus_add(struct locus *locus, struct stretch *stretch, struct record *record);
 
 /* Put the sites of the open position, if any, into the stretch, and complete its variants. */
 void locus_finish(struct locus *locus, struct stretch *stretch);

@@ -18,11 +18,6 @@ static int lowest_base(unsigned bases)
     return __builtin_ctz(bases);
 }
 
-static uint8_t letter_of(int base)
-{
-    return (uint8_t) "NACGT"[base - NO_BASE];
-}
-
 /* Give the reference base to those who have no other, and leave all who have none in `uncalled`. */
 static void settle_bases(struct locus *locus, const uint64_t *hidden)
 {
@@ -120,8 +115,8 @@ static void complete_snp(const struct locus *locus, struct stretch *stretch, str
     bool listed = ancestral != NO_BASE && (ancestral == locus->reference || ancestral == snp.alt);
     if (census->alleles < 2 && listed) base = ancestral;
     int allele = snp.alt == base ? locus->reference : snp.alt;
-    stretch->text.data[variant->base] = letter_of(base);
-    stretch->text.data[variant->allele] = letter_of(allele);
+    stretch->text.data[variant->base] = (uint8_t)locus->letters[base];
+    stretch->text.data[variant->allele] = (uint8_t)locus->letters[allele];
     variant->count = census->counts[allele];
     variant->called = census->called;
     variant->polarity = polarity_against(locus, base);
@@ -136,13 +131,17 @@ static void complete_snp(const struct locus *locus, struct stretch *stretch, str
 
 void locus_finish(struct locus *locus, struct stretch *stretch)
 {
-    bool pending = locus->open && locus->has_snp;
+    bool pending = locus->open && locus->any_snp;
     locus->open = false;
     if (!pending) return;
-    settle_bases(locus, contig_mask_hidden(&stretch->mask, locus->position));
+    struct coverage *coverage = &stretch->coverage;
+    bool callable = intervals_hold(&coverage->mask.callable, locus->position);
+    locus->snp.failed = !locus->has_snp;
+    if (callable && locus->snp.failed) coverage_add_snp(coverage, locus->snp, false);
+    if (locus->snp.failed) return;
+    settle_bases(locus, contig_mask_hidden(&coverage->mask, locus->position));
     struct census census = take_census(locus);
-    bool callable = intervals_hold(&stretch->mask.callable, locus->position);
-    if (callable) stretch_add_record(stretch, locus->position, census.called > 1);
+    if (callable) coverage_add_snp(coverage, locus->snp, census.called > 1);
     if (callable && census.alleles > 1) add_sites(locus, stretch, &census);
     for (size_t i = 0; i < locus->waiting_count; i++)
         complete_snp(locus, stretch, locus->waiting[i], &census, callable);

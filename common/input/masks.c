@@ -4,16 +4,47 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <zlib.h>
+
 #include "base/order.h"
 #include "base/table.h"
 #include "genotypes/bits.h"
 
-static int add_mask(struct masks *masks, struct mask mask, const char *path)
+static uint32_t digest_of(const struct mask *mask)
 {
-    PUSH(masks->items, masks->count, masks->capacity, mask);
-    struct bed *bed = &masks->items[masks->count - 1].bed;
-    if (bed_read(bed, path) < 0) return -1;
-    if (mask.kind == MASK_EXCLUDE || bed->sets) return 0;
+    const uint32_t role[] = {mask->kind, mask->sample};
+    uLong digest = crc32_z(0, (const Bytef *)role, sizeof role);
+    for (size_t c = 0; c < mask->bed.contigs.list.count; c++) {
+        const char *name = mask->bed.contigs.list.items[c];
+        const struct intervals *set = &mask->bed.sets[c];
+        digest = crc32_z(digest, (const Bytef *)name, strlen(name) + 1);
+        if (set->count)
+            digest = crc32_z(digest, (const Bytef *)set->items, set->count * sizeof *set->items);
+    }
+    return (uint32_t)digest;
+}
+
+/* There may be thousands of samples, each with a mask of the whole genome. */
+static void pack_mask(struct mask *mask, const struct names *wanted)
+{
+    const struct strings *contigs = &mask->bed.contigs.list;
+    mask->packed = NEW(struct bytes, contigs->count);
+    for (size_t c = 0; !wanted && c < contigs->count; c++)
+        mask->packed[c] = intervals_pack(&mask->bed.sets[c]);
+    for (size_t i = 0; wanted && i < wanted->list.count; i++) {
+        int c = contigs_find(&mask->bed.contigs, wanted->list.items[i]);
+        if (c >= 0 && !mask->packed[c].data) mask->packed[c] = intervals_pack(&mask->bed.sets[c]);
+    }
+    for (size_t c = 0; c < contigs->count; c++) intervals_free(&mask->bed.sets[c]);
+}
+
+static int add_mask(struct masks *masks, struct mask role, const char *path)
+{
+    PUSH(masks->items, masks->count, masks->capacity, role);
+    struct mask *mask = &masks->items[masks->count - 1];
+    if (bed_read(&mask->bed, path) < 0) return -1;
+    mask->digest = digest_of(mask);
+    if (mask->kind == MASK_EXCLUDE || mask->bed.sets) return 0;
     return fail("%s has no intervals, so it would leave nothing callable", path);
 }
 
@@ -26,7 +57,7 @@ static char *listed_path(const char *list, const char *path)
 }
 
 static int read_listed_mask(struct masks *masks, const struct table *table,
-                            const struct samples *samples)
+                            const struct samples *samples, const struct names *wanted)
 {
     if (table->count < 2) return table_fail(table, "a row needs a sample and its BED file");
     const char *name = table->fields[0];
@@ -36,13 +67,15 @@ static int read_listed_mask(struct masks *masks, const struct table *table,
     int sample = names_find(&samples->chosen, name);
     if (sample < 0) return 0;
     char *path = listed_path(table->name, table->fields[1]);
-    int result = add_mask(masks, (struct mask){MASK_OF_SAMPLE, (uint32_t)sample, {0}}, path);
+    int result =
+        add_mask(masks, (struct mask){.kind = MASK_OF_SAMPLE, .sample = (uint32_t)sample}, path);
+    if (result == 0) pack_mask(&masks->items[masks->count - 1], wanted);
     free(path);
     return result;
 }
 
 int masks_read(struct masks *masks, const struct strings *include, const struct strings *exclude,
-               const char *sample_list, const struct samples *samples)
+               const char *sample_list, const struct samples *samples, const struct names *wanted)
 {
     for (size_t i = 0; i < include->count; i++)
         if (add_mask(masks, (struct mask){.kind = MASK_INCLUDE}, include->items[i]) < 0) return -1;
@@ -53,14 +86,19 @@ int masks_read(struct masks *masks, const struct strings *include, const struct 
     int got = table_open(&table, sample_list);
     table.strict_tabs = true;
     while (got == 0 && (got = table_next(&table)) > 0)
-        got = read_listed_mask(masks, &table, samples);
+        got = read_listed_mask(masks, &table, samples, wanted);
     table_close(&table);
     return got;
 }
 
 void masks_free(struct masks *masks)
 {
-    for (size_t i = 0; i < masks->count; i++) bed_free(&masks->items[i].bed);
+    for (struct mask *mask = masks->items; mask != masks->items + masks->count; mask++) {
+        for (size_t c = 0; mask->packed && c < mask->bed.contigs.list.count; c++)
+            free(mask->packed[c].data);
+        free(mask->packed);
+        bed_free(&mask->bed);
+    }
     free(masks->items);
     *masks = (struct masks){0};
 }
@@ -88,6 +126,13 @@ int masks_check_overlap(const struct masks *masks, const struct names *contigs,
                         names_in_brief(contigs).text);
     }
     return 0;
+}
+
+const struct names *masks_contigs(const struct masks *masks)
+{
+    for (size_t i = 0; i < masks->count; i++)
+        if (masks->items[i].kind != MASK_EXCLUDE) return &masks->items[i].bed.contigs;
+    return NULL;
 }
 
 /* What several files of callable sequence allow. Those that do not name the contig have no say,
@@ -121,52 +166,81 @@ static struct intervals general_callable(const struct masks *masks, const char *
     return allowed.set;
 }
 
-static struct intervals *sample_gaps(const struct masks *masks, const char *contig,
-                                     uint32_t samples)
+static struct intervals *sample_gaps(const struct contig_mask *mask, struct interval where)
 {
-    struct allowed *allowed = NEW(struct allowed, samples);
-    for (const struct mask *m = masks->items; m != masks->items + masks->count; m++)
-        if (m->kind == MASK_OF_SAMPLE) allow(&allowed[m->sample], bed_find(&m->bed, contig));
-    struct intervals *gaps = NEW(struct intervals, samples);
-    for (uint32_t s = 0; s < samples; s++) {
-        if (allowed[s].limited) gaps[s] = intervals_outside(&allowed[s].set, WHOLE_CONTIG);
+    const struct masks *masks = mask->masks;
+    struct allowed *allowed = NEW(struct allowed, mask->samples);
+    for (const struct mask *m = masks->items; m != masks->items + masks->count; m++) {
+        if (m->kind != MASK_OF_SAMPLE) continue;
+        int number = contigs_find(&m->bed.contigs, mask->contig);
+        struct intervals set = {0};
+        if (number >= 0) set = intervals_unpack(&m->packed[number], where);
+        allow(&allowed[m->sample], number < 0 ? NULL : &set);
+        intervals_free(&set);
+    }
+    struct intervals *gaps = NEW(struct intervals, mask->samples);
+    for (uint32_t s = 0; s < mask->samples; s++) {
+        if (allowed[s].limited) gaps[s] = intervals_outside(&allowed[s].set, where);
         intervals_free(&allowed[s].set);
     }
     free(allowed);
     return gaps;
 }
 
-static void list_edges(struct contig_mask *mask)
+static void list_edges(struct contig_mask *mask, const struct intervals *gaps)
 {
     size_t count = 0;
-    for (uint32_t s = 0; s < mask->samples; s++) count += 2 * (size_t)mask->gaps[s].count;
-    mask->edges = NEW(uint64_t, count);
+    for (uint32_t s = 0; s < mask->samples; s++) count += 2 * (size_t)gaps[s].count;
+    mask->edges = xrealloc(mask->edges, count, sizeof *mask->edges);
+    mask->edge_count = mask->edges_passed = 0;
+    memset(mask->hidden, 0, words_for(2 * (size_t)mask->samples) * sizeof *mask->hidden);
     for (uint32_t s = 0; s < mask->samples; s++)
-        for (uint32_t i = 0; i < mask->gaps[s].count; i++) {
-            struct interval gap = mask->gaps[s].items[i];
-            mask->edges[mask->edge_count++] = (uint64_t)gap.start * MOST_SAMPLES + s;
-            mask->edges[mask->edge_count++] = (uint64_t)gap.end * MOST_SAMPLES + s;
+        for (uint32_t i = 0; i < gaps[s].count; i++) {
+            mask->edges[mask->edge_count++] = (uint64_t)gaps[s].items[i].start * MOST_SAMPLES + s;
+            mask->edges[mask->edge_count++] = (uint64_t)gaps[s].items[i].end * MOST_SAMPLES + s;
         }
     qsort(mask->edges, count, sizeof *mask->edges, compare_uint64);
 }
 
-static void drop_common_gaps(struct contig_mask *mask)
+static void drop_common_gaps(struct contig_mask *mask, const struct intervals *gaps)
 {
-    struct intervals common = intervals_inside(&mask->gaps[0], WHOLE_CONTIG);
-    for (uint32_t s = 1; s < mask->samples; s++) intervals_intersect(&common, &mask->gaps[s]);
+    struct intervals common = intervals_inside(&gaps[0], WHOLE_CONTIG);
+    for (uint32_t s = 1; s < mask->samples; s++) intervals_intersect(&common, &gaps[s]);
     intervals_subtract(&mask->callable, &common);
     intervals_free(&common);
+}
+
+/* Each step goes as far again, so the work is linear. */
+void contig_mask_reach(struct contig_mask *mask, int64_t position)
+{
+    enum { MARGIN = 1 << 20 };
+    struct interval *done = &mask->unpacked;
+    if (!mask->gaps || position < done->end) return;
+    if (!done->end) done->start = done->end = MAX(position - MARGIN, 0);
+    struct interval more = {done->end,
+                            MIN(position + MAX(position - done->start, MARGIN), MOST_POSITION)};
+    struct intervals *gaps = sample_gaps(mask, more);
+    list_edges(mask, gaps);
+    drop_common_gaps(mask, gaps);
+    for (uint32_t s = 0; s < mask->samples; s++) {
+        for (uint32_t i = 0; i < gaps[s].count; i++)
+            intervals_extend(&mask->gaps[s], gaps[s].items[i]);
+        intervals_free(&gaps[s]);
+    }
+    free(gaps);
+    done->end = more.end;
 }
 
 void contig_mask_init(struct contig_mask *mask, const struct masks *masks, const char *contig,
                       uint32_t samples)
 {
-    *mask = (struct contig_mask){.callable = general_callable(masks, contig), .samples = samples};
+    *mask = (struct contig_mask){.callable = general_callable(masks, contig),
+                                 .samples = samples,
+                                 .masks = masks,
+                                 .contig = contig};
     if (!masks->count || masks->items[masks->count - 1].kind != MASK_OF_SAMPLE) return;
-    mask->gaps = sample_gaps(masks, contig, samples);
+    mask->gaps = NEW(struct intervals, samples);
     mask->hidden = NEW(uint64_t, words_for(2 * (size_t)samples));
-    list_edges(mask);
-    drop_common_gaps(mask);
 }
 
 void contig_mask_free(struct contig_mask *mask)

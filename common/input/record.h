@@ -2,35 +2,54 @@
 #ifndef COALPIPE_INPUT_RECORD_H
 #define COALPIPE_INPUT_RECORD_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/bytes.h"
+#include "input/calls.h"
 
-/* A call is an allele's index, or one of these. Alleles from MOST_ALLELES on are read as missing.
- */
-enum { MOST_ALLELES = 254, CALL_MISSING = 254, CALL_ABSENT = 255 /* the second of a haploid */ };
-
-/* The genotypes of some samples. */
-struct calls {
-    size_t samples;
-    uint8_t *alleles;  /* two a sample, and padding up to a multiple of 64 */
-    uint8_t *unphased; /* one a sample; 1 if written with a slash. Not set if `regular` */
-    bool regular;      /* all are known to be called, diploid and phased */
+/* Counts over all of the file's samples, whichever are chosen. */
+struct panel_counts {
+    uint32_t carriers, called; /* haplotypes; the first are those with any ALT */
+    uint32_t without_alt;      /* samples that have a call, and only of REF */
+    uint32_t without_call;     /* samples */
 };
 
-/* Strings are valid until the next record. */
+/* Zeroed is empty. It owns all but its contig, and keeps its memory when it is read into again. */
 struct record {
     const char *contig;
-    int64_t position; /* 0-based */
+    int64_t position, end; /* 0-based and half-open: the bases that the calls speak of */
+    bool is_block;         /* of reference sequence, as in a gVCF */
 
     const char *id;
+    const char *filter;    /* NULL if it passed */
+    const char *ancestral; /* INFO/AA, or NULL */
+    const char **alleles;  /* without the allele that stands for any other, such as <NON_REF> */
+    uint32_t allele_count;
+
+    struct calls calls;   /* of the chosen samples */
+    float heterozygosity; /* the chance that two of those differ in having an ALT */
+    struct panel_counts panel;
+    struct bytes sample_ends; /* int64_t: each sample's own `end`; or empty */
+    struct bytes dosages;     /* float [alt - 1][haplotype], NaN where there is none; or empty */
+
+    struct bytes text;
+    size_t allele_capacity;
+};
+
+void record_free(struct record *record);
+/* About how much memory it holds. */
+size_t record_size(const struct record *record);
+
+/* A record's fixed columns, as they lie in a reader's buffers. */
+struct record_text {
+    const char *id, *filter, *ancestral;
+    size_t ancestral_length;
     char *const *alleles;
     uint32_t allele_count;
-    bool passed;
-    const char *ancestral; /* INFO/AA, not terminated; or NULL */
-    size_t ancestral_length;
-    struct calls *calls;
-    const float *dosages; /* [alt - 1][haplotype], NaN where there is none; or NULL */
 };
+
+/* Copy them into the record. */
+void record_describe(struct record *record, const struct record_text *text);
+
+/* Does the allele stand for any other, as <NON_REF> and <*> do? */
+bool is_unspecified_allele(const char *allele);
 
 #endif

@@ -27,23 +27,6 @@ static bool parse_range(char *text, struct interval *where)
     return where->start < where->end;
 }
 
-static bool parse_region(struct bed *regions, char *text, const struct names *known)
-{
-    struct interval where = WHOLE_CONTIG;
-    char *colon = names_find(known, text) < 0 ? strrchr(text, ':') : NULL;
-    char *brace = *text == '{' ? strchr(text, '}') : NULL;
-    if (brace) {
-        if (brace[1] && brace[1] != ':') return false;
-        colon = brace[1] ? brace + 1 : NULL;
-        *brace = 0;
-        text++;
-    }
-    if (colon) *colon = 0;
-    if (!*text || (colon && !parse_range(colon + 1, &where))) return false;
-    intervals_add(bed_add_contig(regions, text), where);
-    return true;
-}
-
 /* Does the comma at `text` come before a group of three digits in a number? */
 static bool separates_thousands(const char *text)
 {
@@ -77,30 +60,81 @@ bool regions_next_part(const char **text, struct plan_part *part)
     return false;
 }
 
-int regions_parse(struct bed *regions, const char *text, const struct names *known)
+/* The length of the known name that `text` starts with, or 0. The longest wins, but one with a
+ * comma only if no shorter one is known. */
+static size_t known_length(const char *text, const struct names *known)
 {
-    char *one = xstrdup(text), *end = one;
-    bool sound = true, in_range = false;
-    for (const char *c = text; sound; c++) {
-        const char *brace = end == one && *c == '{' ? strchr(c, '}') : NULL;
-        for (; brace && c < brace; c++) *end++ = *c;
-        in_range |= *c == ':';
-        if (*c == ' ' || (*c == ',' && in_range && separates_thousands(c))) continue;
-        if (*c && *c != ',') {
-            *end++ = *c;
-            continue;
-        }
-        *end = 0;
-        sound = parse_region(regions, one, known);
-        end = one;
-        in_range = false;
-        c += read_label(c, &(struct plan_part){0});
-        if (!*c) break;
+    enum { LONGEST = 255 };
+    char name[LONGEST + 1];
+    size_t found = 0;
+    for (size_t i = 0; i <= LONGEST; i++) {
+        name[i] = 0;
+        if (strchr(":,", text[i]) && names_find(known, name) >= 0) found = i;
+        if (!text[i] || (found && text[i] == ',')) break;
+        name[i] = text[i];
     }
-    free(one);
+    return found;
+}
+
+/* Returns the contig at *text, which the caller frees, and moves past it. */
+static char *read_contig(const char **text, const struct names *known)
+{
+    const char *start = *text + strspn(*text, " "), *end = start + known_length(start, known);
+    bool braced = end == start && *start == '{';
+    if (braced) {
+        while (*end && !(*end == '}' && (strchr(":, ", end[1]) || !strncmp(end + 1, "..{", 3))))
+            end++;
+    } else if (end == start) {
+        end += strcspn(start, ",");
+        const char *colon = memrchr(start, ':', (size_t)(end - start));
+        for (end = colon ? colon : end; end > start && end[-1] == ' ';) end--;
+    }
+    braced = braced && *end;
+    *text = end + braced + strspn(end + braced, " ");
+    return xformat("%.*s", (int)(end - start) - braced, start + braced);
+}
+
+/* Read the range after a colon, without its blanks and thousands separators. */
+static bool read_range(const char **text, struct interval *where)
+{
+    char range[4 * NUMBER_WIDTH], *end = range;
+    for (++*text; **text && (**text != ',' || separates_thousands(*text)); ++*text) {
+        if (end + 1 == range + sizeof range) return false;
+        if (!strchr(" ,", **text)) *end++ = **text;
+    }
+    *end = 0;
+    return parse_range(range, where);
+}
+
+static bool read_region(struct bed *regions, struct strings *runs, const char **text,
+                        const struct names *known)
+{
+    struct interval where = WHOLE_CONTIG;
+    char *contig = read_contig(text, known);
+    bool sound = *contig && (**text != ':' || read_range(text, &where));
+    if (sound) intervals_add(bed_add_contig(regions, contig), where);
+    if (sound && runs && !strncmp(*text, "..{", 3)) {
+        *text += 2;
+        strings_add(runs, contig);
+        strings_take(runs, read_contig(text, &(struct names){0}));
+        intervals_add(bed_add_contig(regions, runs->items[runs->count - 1]), WHOLE_CONTIG);
+    }
+    free(contig);
+    return sound && strchr(",", **text);
+}
+
+int regions_parse(struct bed *regions, struct strings *runs, const char *text,
+                  const struct names *known)
+{
+    bool sound;
+    for (const char *next = text; (sound = read_region(regions, runs, &next, known)); next++) {
+        next += read_label(next, &(struct plan_part){0});
+        if (!*next) break;
+    }
     bed_tidy(regions);
     if (sound) return 0;
-    return fail("\"%s\" is not a region: write CONTIG or CONTIG:FROM-TO, with FROM <= TO", text);
+    return fail("\"%.200s\" is not a region: write CONTIG or CONTIG:FROM-TO, with FROM <= TO",
+                text);
 }
 
 char *region_text(const char *contig, struct interval where)

@@ -55,6 +55,7 @@ void restate_options(struct output *out, const struct feed_options *options)
     put_text(out, "samples", options->samples);
     put_text(out, "samples-file", options->samples_file);
     put_flag(out, "force-samples", options->force_samples);
+    put_number(out, "ploidy", options->ploidy);
     put_pairs(out, &options->pairs);
     for (size_t i = 0; i < options->include.count; i++)
         put_text(out, "include", options->include.items[i]);

@@ -4,8 +4,7 @@
 
 #include "genotypes/bits.h"
 
-struct stretch *stretch_new(const char *contig, const struct intervals *targets,
-                            const struct masks *masks, uint32_t samples)
+struct stretch *stretch_new(const char *contig, const struct intervals *targets, uint32_t samples)
 {
     struct stretch *stretch = NEW(struct stretch, 1);
     stretch->contig = contig;
@@ -16,7 +15,6 @@ struct stretch *stretch_new(const char *contig, const struct intervals *targets,
     stretch->cut = stretch->targets.items[0].start;
     stretch->haplotypes = 2 * samples;
     stretch->words = words_for(stretch->haplotypes);
-    contig_mask_init(&stretch->mask, masks, contig, samples);
     ploidy_init(&stretch->ploidy, samples);
     return stretch;
 }
@@ -25,18 +23,16 @@ void stretch_free(struct stretch *stretch)
 {
     if (!stretch) return;
     intervals_free(&stretch->targets);
-    intervals_free(&stretch->uncalled);
-    contig_mask_free(&stretch->mask);
+    coverage_free(&stretch->coverage);
     ploidy_free(&stretch->ploidy);
-    FREE_ALL(stretch->sites, stretch->spacings, stretch->carriers, stretch->missing,
-             stretch->dosages, stretch->variants, stretch->text.data, stretch);
+    FREE_ALL(stretch->sites, stretch->carriers, stretch->missing, stretch->dosages,
+             stretch->variants, stretch->text.data, stretch);
 }
 
 static void grow(struct stretch *stretch, bool dosages)
 {
     RESERVE(stretch->sites, stretch->site_capacity, (size_t)stretch->site_count + 1);
     size_t rows = stretch->site_capacity, row_size = stretch->words * sizeof(uint64_t);
-    stretch->spacings = xrealloc(stretch->spacings, rows, sizeof *stretch->spacings);
     stretch->carriers = xrealloc(stretch->carriers, rows, row_size);
     if (stretch->missing) stretch->missing = xrealloc(stretch->missing, rows, row_size);
     if (dosages) stretch->dosages = xrealloc(stretch->dosages, rows, stretch->haplotypes);
@@ -47,13 +43,10 @@ void stretch_add_site(struct stretch *stretch, struct site site, const uint64_t 
 {
     if (stretch->site_count == stretch->site_capacity) grow(stretch, dosages);
     if (!stretch->span.end) stretch->span = (struct interval){site.position, site.position + 1};
-    struct interval since = {stretch->span.end, site.position + 1};
     stretch->span.end = site.position + 1;
 
     size_t index = stretch->site_count++, words = stretch->words;
     stretch->sites[index] = site;
-    int64_t spacing = intervals_bp(&stretch->mask.callable, since);
-    stretch->spacings[index] = (uint32_t)MIN(spacing, UINT32_MAX);
     memcpy(stretch->carriers + index * words, carriers, words * sizeof *carriers);
     if (missing && !stretch->missing)
         stretch->missing = NEW(uint64_t, stretch->site_capacity * words);
@@ -63,26 +56,14 @@ void stretch_add_site(struct stretch *stretch, struct site site, const uint64_t 
         memcpy(stretch->dosages + index * stretch->haplotypes, dosages, stretch->haplotypes);
 }
 
-static void add_uncalled(struct intervals *uncalled, struct interval where)
+struct interval stretch_reach(const struct stretch *stretch, uint32_t first, uint32_t end)
 {
-    if (uncalled->count && uncalled->items[uncalled->count - 1].end == where.start)
-        uncalled->items[uncalled->count - 1].end = where.end;
-    else
-        intervals_add(uncalled, where);
-}
-
-void stretch_add_record(struct stretch *stretch, int64_t position, bool called)
-{
-    int64_t last = stretch->record_end - 1, middle = (last + position + 1) / 2;
-    if (last == position) {
-        stretch->record_called |= called;
-        return;
-    }
-    if (last >= 0 && !stretch->record_called)
-        add_uncalled(&stretch->uncalled, (struct interval){last, middle});
-    if (last >= 0 && !called) add_uncalled(&stretch->uncalled, (struct interval){middle, position});
-    stretch->record_end = position + 1;
-    stretch->record_called = called;
+    if (first == end) return (struct interval){0};
+    struct interval extent = stretch_extent(stretch);
+    bool last = end == stretch->site_count && stretch->ended;
+    return (struct interval){first == 0 && stretch->from_start ? extent.start
+                                                               : stretch->sites[first].position,
+                             last ? extent.end : stretch->sites[end - 1].position + 1};
 }
 
 uint32_t stretch_add_text(struct stretch *stretch, const char *text)
@@ -104,14 +85,12 @@ void stretch_drop(struct stretch *stretch, uint32_t kept)
     if (sites <= stretch->site_count / 16) return;
     size_t left = stretch->site_count -= sites, row_size = stretch->words * sizeof(uint64_t);
     shift(stretch->sites, sizeof *stretch->sites, sites, left);
-    shift(stretch->spacings, sizeof *stretch->spacings, sites, left);
     shift(stretch->carriers, row_size, sites, left);
     shift(stretch->missing, row_size, sites, left);
     shift(stretch->dosages, stretch->haplotypes, sites, left);
     ploidy_forget_before(&stretch->ploidy, stretch->sites[0].position);
-    struct intervals *uncalled = &stretch->uncalled;
-    uint32_t passed = intervals_from(uncalled, stretch->sites[0].position);
-    shift(uncalled->items, sizeof *uncalled->items, passed, uncalled->count -= passed);
+    coverage_forget_before(&stretch->coverage, stretch->sites[0].position);
+    stretch->from_start = false;
 
     uint32_t variants = stretch_variant_from(stretch, stretch->cut);
     uint32_t text = stretch_text_from(stretch, variants);

@@ -3,20 +3,21 @@
 #ifndef COALPIPE_INPUT_STRETCH_H
 #define COALPIPE_INPUT_STRETCH_H
 
+#include "input/coverage.h"
 #include "input/genetic_map.h"
-#include "input/masks.h"
 #include "input/ploidy.h"
 
 struct stretch {
     const char *contig;       /* borrowed */
     struct intervals targets; /* where results are wanted */
-    struct contig_mask mask;
+    struct coverage coverage;
     const struct contig_map *map; /* borrowed */
     struct ploidy ploidy;
     uint32_t haplotypes;
     size_t words; /* in a row of haplotypes */
 
     struct interval span; /* from the first site read to the last; empty if there is none */
+    bool from_start;      /* of the contig, and with all its sites still here */
     bool ended;           /* nothing more will be added */
     int64_t cut;          /* what lies before this position has gone into chunks */
 
@@ -26,12 +27,7 @@ struct stretch {
     int64_t served; /* the targets before this position have their chunks */
     uint64_t place; /* of the contig in its file; see stream/origin.h */
 
-    struct intervals uncalled; /* nearest to a record at which no pair has calls */
-    int64_t record_end;        /* just past the last record, or 0 */
-    bool record_called;
-
     struct site *sites;
-    uint32_t *spacings; /* the callable bp from the site before */
     uint64_t *carriers; /* a row for each site */
     uint64_t *missing;  /* likewise, absent haplotypes included; NULL while there are none */
     uint8_t *dosages;   /* `haplotypes` for each site, or NULL */
@@ -46,18 +42,13 @@ struct stretch {
     struct stretch *next;
 };
 
-/* `targets` is copied; NULL is the whole contig. */
-struct stretch *stretch_new(const char *contig, const struct intervals *targets,
-                            const struct masks *masks, uint32_t samples);
+/* `targets` is copied; NULL is the whole contig. The caller then starts its coverage. */
+struct stretch *stretch_new(const char *contig, const struct intervals *targets, uint32_t samples);
 void stretch_free(struct stretch *stretch);
 
 /* `missing` and `dosages` may be NULL; dosages come with every site or with none. */
 void stretch_add_site(struct stretch *stretch, struct site site, const uint64_t *carriers,
                       const uint64_t *missing, const uint8_t *dosages);
-
-/* Note whether two haplotypes have calls at a callable record. One where they have not is no site,
- * so the filter cannot see its missing calls: the sequence nearest to it is left unobserved. */
-void stretch_add_record(struct stretch *stretch, int64_t position, bool called);
 
 /* Returns the string's offset. */
 uint32_t stretch_add_text(struct stretch *stretch, const char *text);
@@ -65,6 +56,15 @@ uint32_t stretch_add_text(struct stretch *stretch, const char *text);
 /* Drop the variants before `cut`, and the sites before it other than the last `kept`. This may be
  * put off until there is enough to drop. */
 void stretch_drop(struct stretch *stretch, uint32_t kept);
+
+/* The span of what is observed, so far. */
+static inline struct interval stretch_extent(const struct stretch *stretch)
+{
+    return coverage_extent(&stretch->coverage, stretch->span);
+}
+
+/* That of the sites from `first` up to `end`, with what lies beyond if they are the outermost. */
+struct interval stretch_reach(const struct stretch *stretch, uint32_t first, uint32_t end);
 
 static inline uint32_t stretch_site_from(const struct stretch *stretch, int64_t position)
 {

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "stream/positions.h"
+
 PRINTF_LIKE(2)
 static int fail_at_record(const struct variant_file *file, const char *format, ...)
 {
@@ -13,21 +15,24 @@ static int fail_at_record(const struct variant_file *file, const char *format, .
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    return fail("%s, %s:%lld: %s", file->name, file->record.contig,
-                (long long)file->record.position + 1, text);
+    return fail("%s, %s:%lld: %s", file->name, file->contig, (long long)file->position + 1, text);
 }
 
 int variant_file_choose(struct variant_file *file, const struct samples *samples, bool dosages)
 {
-    size_t count = samples->chosen.list.count;
-    file->columns = NEW(uint32_t, count);
-    file->everyone = count == samples->all.list.count;
-    for (size_t i = 0; i < count; i++) {
-        file->columns[i] = (uint32_t)names_find(&samples->all, samples->chosen.list.items[i]);
-        file->everyone &= file->columns[i] == i;
+    struct sample_choice *choice = &file->choice;
+    size_t count = samples->chosen.list.count, all = samples->all.list.count;
+    *choice = (struct sample_choice){(uint32_t)count, NEW(uint32_t, count), NEW(uint32_t, all),
+                                     NEW(uint64_t, words_for(2 * all))};
+    file->everyone = count == all;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t column = (uint32_t)names_find(&samples->all, samples->chosen.list.items[i]);
+        choice->columns[i] = column;
+        choice->places[column] = i;
+        bits_set(choice->row, 2 * (size_t)column);
+        bits_set(choice->row, 2 * (size_t)column + 1);
+        file->everyone &= column == i;
     }
-    calls_init(&file->chosen, count);
-    file->record.calls = file->everyone ? &file->all : &file->chosen;
     file->wants_dosages = dosages;
     if (!dosages || dosages_declared(file->header)) return 0;
     return fail("%s has no haplotype dosages: its header declares neither FORMAT/HDS nor AP1 and "
@@ -35,95 +40,186 @@ int variant_file_choose(struct variant_file *file, const struct samples *samples
                 file->name);
 }
 
-/* Of an invariant record, all that matters is who has a call. */
-static uint32_t callable_alleles(const struct record *record)
+static struct call_rules rules_for(const struct record *record)
 {
-    return record->allele_count < 2 ? MOST_ALLELES : record->allele_count;
+    bool invariant = record->allele_count < 2 ||
+                     (record->allele_count == 2 && is_unspecified_allele(record->alleles[1]));
+    return (struct call_rules){record->position, record->allele_count, invariant};
 }
 
-static int decode_binary_calls(struct variant_file *file)
+/* `dosages` are those of all the file's samples, or NULL. They stand in for a GT that is absent. */
+static void use_dosages(struct variant_file *file, struct record *record, struct calls *calls,
+                        const float *dosages)
 {
-    struct record *record = &file->record;
+    struct call_rules rules = rules_for(record);
+    if (dosages && !has_field(&file->fields, FIELD_GT) && record->allele_count == 2)
+        calls_from_dosages(calls, &file->fields, &rules, dosages);
+    if (!dosages || !file->wants_dosages) return;
+    size_t count = file->choice.count, all = file->fields.samples, alts = record->allele_count - 1;
+    record->dosages.size = 2 * alts * count * sizeof *dosages;
+    RESERVE(record->dosages.data, record->dosages.capacity, record->dosages.size);
+    float *to = (float *)record->dosages.data;
+    for (size_t alt = 0; alt < alts; alt++)
+        for (size_t s = 0; s < count; s++, to += 2)
+            memcpy(to, dosages + 2 * (alt * all + file->choice.columns[s]), 2 * sizeof *to);
+}
+
+static int decode_binary_calls(struct variant_file *file, struct record *record,
+                               struct calls *calls)
+{
     size_t culprit;
-    if (file->binary->n_fmt && file->binary->n_sample != file->all.samples)
+    if (file->binary->n_fmt && file->binary->n_sample != file->fields.samples)
         return fail_at_record(file, "the record does not have the header's samples");
-    const bcf_fmt_t *gt = bcf_get_fmt_id(file->binary, file->gt_id);
-    const char *fault = calls_from_binary(&file->all, gt, callable_alleles(record), &culprit);
+    struct call_rules rules = rules_for(record);
+    const char *fault = calls_from_binary(calls, &file->fields, &rules, file->binary, &culprit);
     if (fault) return fail_at_record(file, "%s %s", file->header->samples[culprit], fault);
-    if (file->wants_dosages && record->allele_count > 1)
-        record->dosages =
-            dosages_read(&file->dosages, file->header, file->binary, record->allele_count - 1,
-                         file->columns, file->chosen.samples);
+    if ((file->wants_dosages || !has_field(&file->fields, FIELD_GT)) && record->allele_count > 1)
+        use_dosages(
+            file, record, calls,
+            dosages_read(&file->dosages, file->header, file->binary, record->allele_count - 1));
     return 0;
 }
 
-static int decode_by_htslib(struct variant_file *file)
+static int decode_by_htslib(struct variant_file *file, struct record *record, struct calls *calls)
 {
     const struct vcf_lines *lines = &file->lines;
-    size_t columns = 1;
+    size_t columns = 1, samples = file->fields.samples;
     for (const char *c = lines->columns[FIRST_SAMPLE]; (c = strchr(c, '\t')); c++) columns++;
-    if (columns != file->all.samples)
-        return fail_at_record(file, "%zu genotypes for %zu samples%s", columns, file->all.samples,
-                              columns < file->all.samples ? ": is the file truncated?" : "");
+    if (columns != samples)
+        return fail_at_record(file, "%zu genotypes for %zu samples%s", columns, samples,
+                              columns < samples ? ": is the file truncated?" : "");
     kstring_t *line = ks_clear(&file->line_for_htslib);
     if (kputs(STAND_IN_CONTIG "\t1\t.\tN\t.\t.\t.\t.\t", line) < 0 ||
         kputs(lines->columns[FORMAT], line) < 0 || kputc('\t', line) < 0 ||
         kputs(lines->columns[FIRST_SAMPLE], line) < 0 ||
-        vcf_parse(line, file->header, file->binary) < 0)
+        vcf_parse(line, file->header, file->binary) < 0 || bcf_unpack(file->binary, BCF_UN_FMT) < 0)
         return fail_at_record(file, "a genotype is malformed%s",
                               lines->text.unterminated ? ": is the file truncated?" : "");
-    file->gt_id = bcf_hdr_id2int(file->header, BCF_DT_ID, "GT"); /* parsing may have declared it */
-    return decode_binary_calls(file);
+    sample_fields_find(&file->fields, file->header); /* parsing may have declared some */
+    return decode_binary_calls(file, record, calls);
 }
 
-static bool decode_plain_line(struct variant_file *file)
+static bool decode_plain_line(struct variant_file *file, struct record *record, struct calls *calls)
 {
-    struct record *record = &file->record;
     const struct vcf_lines *lines = &file->lines;
     const char *format = lines->columns[FORMAT], *samples = lines->columns[FIRST_SAMPLE];
-    if (format[0] != 'G' || format[1] != 'T' || (format[2] && format[2] != ':')) return false;
-    if (file->wants_dosages && record->allele_count > 2) return false;
-    if (!calls_from_text(&file->all, samples, lines->text.end, callable_alleles(record)))
+    struct call_rules rules = rules_for(record);
+    if ((file->wants_dosages && record->allele_count > 2) ||
+        !calls_from_text(calls, &file->fields, &rules, format, samples, lines->text.end))
         return false;
     if (!file->wants_dosages || record->allele_count < 2) return true;
-    record->dosages = dosages_from_text(&file->dosages, file->header, format, samples,
-                                        file->columns, file->chosen.samples);
-    return record->dosages;
+    const float *dosages =
+        dosages_from_text(&file->dosages, file->header, format, samples, file->choice.row);
+    use_dosages(file, record, calls, dosages);
+    return dosages;
 }
 
 /* A file cut inside its last call would otherwise pass for one that ends in a haploid call. */
-static int decode_line(struct variant_file *file)
+static int decode_line(struct variant_file *file, struct record *record, struct calls *calls)
 {
-    bool unterminated = file->lines.text.unterminated;
-    if (!vcf_lines_describe(&file->lines, &file->record))
+    struct record_text text;
+    if (!vcf_lines_describe(&file->lines, &text))
         return fail_at_record(file, "over 65,535 alleles");
-    const uint8_t *last = &file->all.alleles[2 * file->all.samples - 1];
-    bool was_diploid = file->has_calls && *last != CALL_ABSENT;
-    if ((file->htslib_only || !decode_plain_line(file)) && decode_by_htslib(file) < 0) return -1;
-    file->has_calls = true;
-    if (!unterminated || !was_diploid || *last != CALL_ABSENT || last[-1] == CALL_MISSING) return 0;
+    record_describe(record, &text);
+    record->end = rules_for(record).invariant ? vcf_lines_end(&file->lines) : 0;
+    if ((file->htslib_only || !decode_plain_line(file, record, calls)) &&
+        decode_by_htslib(file, record, calls) < 0)
+        return -1;
+    size_t last = 2 * (size_t)calls->samples - 1;
+    bool was_diploid = file->ends_diploid;
+    file->ends_diploid = !(calls_marked(calls, MARK_ABSENT, last / 64) >> last % 64 & 1);
+    if (!file->lines.text.unterminated || !was_diploid || file->ends_diploid ||
+        !(calls_called(calls, last / 64) >> (last - 1) % 64 & 1))
+        return 0;
     return fail_at_record(file, "the file is truncated inside a genotype");
 }
 
-static int decode_binary(struct variant_file *file)
+/* The first of the filters that a binary record failed, unless it also lists PASS. */
+static const char *failed_filter(const struct variant_file *file)
 {
-    struct record *record = &file->record;
+    const bcf_dec_t *parts = &file->binary->d;
+    for (int i = 0; i < parts->n_flt; i++)
+        if (parts->flt[i] == 0) return NULL;
+    return parts->n_flt ? bcf_hdr_int2id(file->header, BCF_DT_ID, parts->flt[0]) : NULL;
+}
+
+static int decode_binary(struct variant_file *file, struct record *record, struct calls *calls)
+{
     bcf1_t *binary = file->binary;
     if (bcf_unpack(binary, BCF_UN_ALL) < 0 || !binary->n_allele)
         return fail_at_record(file, "the record is damaged");
-    record->id = binary->d.id;
-    record->alleles = binary->d.allele;
-    record->allele_count = binary->n_allele;
-    record->passed = binary->d.n_flt == 0 || (binary->d.n_flt == 1 && binary->d.flt[0] == 0);
+    struct record_text text = {.id = binary->d.id,
+                               .filter = failed_filter(file),
+                               .alleles = binary->d.allele,
+                               .allele_count = binary->n_allele};
     const bcf_info_t *info = bcf_get_info_id(binary, file->aa_id);
-    record->ancestral = info && info->type == BCF_BT_CHAR ? (const char *)info->vptr : NULL;
-    if (record->ancestral) record->ancestral_length = strnlen(record->ancestral, (size_t)info->len);
-    return decode_binary_calls(file);
+    text.ancestral = info && info->type == BCF_BT_CHAR ? (const char *)info->vptr : NULL;
+    if (text.ancestral) text.ancestral_length = strnlen(text.ancestral, (size_t)info->len);
+    record_describe(record, &text);
+    record->end = rules_for(record).invariant ? binary->pos + binary->rlen : 0;
+    return decode_binary_calls(file, record, calls);
 }
 
-int variant_file_decode(struct variant_file *file)
+/* Returns whether there was one. */
+static bool drop_unspecified_allele(struct record *record, struct calls *calls)
 {
-    if ((file->is_text ? decode_line(file) : decode_binary(file)) < 0) return -1;
-    if (!file->everyone) calls_gather(&file->chosen, &file->all, file->columns);
+    uint32_t alt = 1;
+    while (alt < record->allele_count && !is_unspecified_allele(record->alleles[alt])) alt++;
+    if (alt == record->allele_count) return false;
+    calls_drop_alt(calls, alt);
+    record->allele_count--;
+    memmove(record->alleles + alt, record->alleles + alt + 1,
+            (record->allele_count - alt) * sizeof *record->alleles);
+    if (alt < record->allele_count) record->dosages.size = 0;
+    return true;
+}
+
+static void settle_extent(struct variant_file *file, struct record *record, bool unspecified)
+{
+    int64_t own_end = record->position + (int64_t)MAX(strlen(record->alleles[0]), 1);
+    bool has_lengths = has_field(&file->fields, FIELD_LEN);
+    record->end = MIN(MAX(record->end, own_end), MOST_POSITION);
+    record->is_block =
+        record->allele_count < 2 && (unspecified || has_lengths || record->end > own_end);
+    for (uint32_t s = 0; has_lengths && s < file->choice.count; s++) {
+        int32_t length = file->fields.values[FIELD_LEN][file->choice.columns[s]];
+        int64_t end = length > 0 ? MIN(record->position + length, MOST_POSITION) : own_end;
+        bytes_append(&record->sample_ends, &end, sizeof end);
+    }
+}
+
+static struct panel_counts count_panel(const struct calls *calls)
+{
+    struct panel_counts counts = {bits_count(calls->carriers, calls->alts * calls->words),
+                                  calls_count_called(calls), 0, 0};
+    if (counts.called == 2 * calls->samples) {
+        counts.without_alt = calls->samples - MIN(counts.carriers, calls->samples); /* or more */
+        return counts;
+    }
+    counts.without_call = calls->samples;
+    for (size_t w = 0; w < calls->words; w++) {
+        uint64_t called = calls_called(calls, w), alts = 0;
+        for (uint32_t alt = 1; alt <= calls->alts; alt++) alts |= calls_carriers(calls, alt)[w];
+        called = (called | called << 1) & SECOND_COPIES;
+        counts.without_call -= bits_count(&called, 1);
+        called &= ~(alts | alts << 1);
+        counts.without_alt += bits_count(&called, 1);
+    }
+    return counts;
+}
+
+int variant_file_decode(struct variant_file *file, struct record *record)
+{
+    struct calls *calls = file->everyone ? &record->calls : &file->all;
+    record->contig = file->contig;
+    record->position = file->position;
+    record->sample_ends.size = record->dosages.size = 0;
+    if ((file->is_text ? decode_line : decode_binary)(file, record, calls) < 0) return -1;
+    settle_extent(file, record, drop_unspecified_allele(record, calls));
+    record->panel = count_panel(calls);
+    if (!file->everyone) calls_gather(&record->calls, calls, &file->choice);
+    struct panel_counts chosen = file->everyone ? record->panel : count_panel(&record->calls);
+    float carriers = (float)chosen.carriers, called = (float)MAX(chosen.called, 2);
+    record->heterozygosity = 2 * carriers * (called - carriers) / (called * (called - 1));
     return 0;
 }

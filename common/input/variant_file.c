@@ -19,18 +19,19 @@
 /* For a record whose own position is not known. */
 static int fail_after_record(const struct variant_file *file, const char *what)
 {
-    if (!file->record.contig) return fail("%s, first record: %s", file->name, what);
-    return fail("%s, after %s:%lld: %s", file->name, file->record.contig,
-                (long long)file->record.position + 1, what);
+    if (!file->contig) return fail("%s, first record: %s", file->name, what);
+    return fail("%s, after %s:%lld: %s", file->name, file->contig, (long long)file->position + 1,
+                what);
 }
 
 static int open_handle(struct variant_file *file, const char *path)
 {
     if (declare_indexed_input(path) < 0) return -1;
-    hFILE *bytes = hopen(path, "r");
+    const char *data = strcmp(path, "-") ? file->name : path;
+    hFILE *bytes = hopen(data, "r");
     if (!bytes) return fail("cannot read %s: %m", file->name);
     struct stat status;
-    int known = strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status);
+    int known = strcmp(path, "-") ? stat(data, &status) : fstat(STDIN_FILENO, &status);
     file->is_piped = known == 0 && !S_ISREG(status.st_mode);
     char start[3];
     ssize_t got = hpeek(bytes, start, sizeof start);
@@ -44,7 +45,8 @@ static int open_handle(struct variant_file *file, const char *path)
         return fail("%s is empty", file->name);
     if (!file->file || file->file->format.category != variant_data)
         return fail("%s is not VCF or BCF: a VCF starts with ##fileformat=VCF, and is plain UTF-8 "
-                    "or compressed by bgzip or gzip",
+                    "or compressed by bgzip or gzip. Convert pgen, bed or bgen by plink2 --export "
+                    "vcf, and haps by bcftools convert --hapsample2vcf",
                     file->name);
     file->is_text = file->file->format.format == vcf;
     if (file->file->format.compression == bgzf && hts_check_EOF(file->file) == 0)
@@ -72,9 +74,6 @@ static int read_header(struct variant_file *file, struct names *samples)
     for (int i = 0; i < count; i++) add_sample(samples, header->samples[i]);
     if (samples->list.count < (size_t)count) return fail("%s has a sample twice", file->name);
     vcf_header_contigs(header, file->file, &file->contigs);
-    file->has_phase_sets =
-        bcf_hdr_idinfo_exists(header, BCF_HL_FMT, bcf_hdr_id2int(header, BCF_DT_ID, "PS"));
-    file->gt_id = bcf_hdr_id2int(header, BCF_DT_ID, "GT");
     file->aa_id = bcf_hdr_id2int(header, BCF_DT_ID, "AA");
     if (!file->is_text) return 0;
     if (bcf_hdr_append(header, "##contig=<ID=" STAND_IN_CONTIG ">") < 0 || bcf_hdr_sync(header) < 0)
@@ -94,11 +93,14 @@ int variant_file_open(struct variant_file *file, const char *path, int threads,
                       struct names *samples)
 {
     *file = (struct variant_file){.name = xstrdup(strcmp(path, "-") ? path : "standard input")};
+    char *index = strstr(file->name, HTS_IDX_DELIM);
+    if (index) *index = 0;
     hts_set_log_level(HTS_LOG_OFF);
     if (open_handle(file, path) < 0 || read_header(file, samples) < 0) return -1;
     if (threads > 1 && file->file->format.compression == bgzf) start_inflating(file->file, threads);
     if (!(file->binary = bcf_init())) out_of_memory();
-    calls_init(&file->all, samples->list.count);
+    sample_fields_init(&file->fields, (uint32_t)samples->list.count);
+    sample_fields_find(&file->fields, file->header);
     return 0;
 }
 
@@ -116,31 +118,37 @@ void variant_file_close(struct variant_file *file)
     names_free(&file->contigs);
     names_free(&file->met);
     calls_free(&file->all);
-    calls_free(&file->chosen);
+    sample_fields_free(&file->fields);
     dosages_free(&file->dosages);
-    free(file->columns);
-    free(file->name);
+    FREE_ALL(file->choice.columns, file->choice.places, file->choice.row, file->name);
     *file = (struct variant_file){0};
+}
+
+int64_t variant_file_length(const struct variant_file *file, const char *contig)
+{
+    int number = bcf_hdr_name2id(file->header, contig);
+    uint64_t length = number < 0 ? 0 : file->header->id[BCF_DT_CTG][number].val->info[0];
+    return length < MOST_POSITION ? (int64_t)length : 0;
 }
 
 /* Make this the current record's place, unless that would put the file out of order. */
 static int advance_to(struct variant_file *file, const char *contig, int64_t position)
 {
-    struct record *record = &file->record;
     if (position < -1 || position >= MOST_POSITION - 1)
         return fail_after_record(file, "POS is out of range: it must be from 0 to under 2^40");
     position = MAX(position, 0); /* POS is 0 at a telomere */
-    bool same = record->contig && !strcmp(contig, record->contig);
-    if (same ? position < record->position : names_find(&file->met, contig) >= 0)
+    bool same = file->contig && !strcmp(contig, file->contig);
+    if (same ? position < file->position : names_find(&file->met, contig) >= 0)
         return fail("%s is not sorted: %s:%lld comes after %s:%lld. Sort it with bcftools sort",
-                    file->name, contig, (long long)position + 1, record->contig,
-                    (long long)record->position + 1);
+                    file->name, contig, (long long)position + 1, file->contig,
+                    (long long)file->position + 1);
     if (!same) {
         names_add(&file->met, contig);
+        sample_fields_forget(&file->fields);
         int number = names_add(&file->contigs, contig);
-        record->contig = file->contigs.list.items[number];
+        file->contig = file->contigs.list.items[number];
     }
-    record->position = position;
+    file->position = position;
     return 1;
 }
 

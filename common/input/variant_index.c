@@ -21,29 +21,57 @@ bool variant_file_load_index(struct variant_file *file, const char *path)
     return file->index;
 }
 
-uint64_t variant_file_place(const struct variant_file *file, const char *contig)
+/* A query costs time in proportion to its span, even beyond the contig's end. So spans start short,
+ * and grow until they hold a record. */
+enum { FIRST_SPAN = 1 << 14, GROWTH = 32 };
+
+/* Where the records that overlap this span may start, or UINT64_MAX if there are none. */
+static uint64_t first_offset(const struct variant_file *file, int contig, int64_t start,
+                             int64_t span)
 {
-    if (file->tabix) return (uint64_t)tbx_name2id(file->tabix, contig);
-    int number = bcf_hdr_name2id(file->header, contig);
-    hts_itr_t *query = hts_itr_query(file->index, number, 0, MOST_POSITION, NULL);
+    hts_itr_t *query =
+        hts_itr_query(file->index, contig, start, MIN(start + span, MOST_POSITION), NULL);
     uint64_t offset = query && query->n_off > 0 ? query->off[0].u : UINT64_MAX;
     hts_itr_destroy(query);
     return offset;
 }
 
-int variant_file_seek(struct variant_file *file, const char *contig, int64_t position)
+static int contig_number(const struct variant_file *file, const char *contig)
 {
-    int number =
-        file->tabix ? tbx_name2id(file->tabix, contig) : bcf_hdr_name2id(file->header, contig);
-    if (number < 0) return 0;
-    hts_itr_t *query = hts_itr_query(file->index, number, position, MOST_POSITION, NULL);
-    int found = query && query->n_off > 0;
-    if (!query || (found && bgzf_seek(file->file->fp.bgzf, (int64_t)query->off[0].u, SEEK_SET) < 0))
-        found = fail("%s does not match its index: index it again", file->name);
-    hts_itr_destroy(query);
+    return file->tabix ? tbx_name2id(file->tabix, contig) : bcf_hdr_name2id(file->header, contig);
+}
+
+uint64_t variant_file_place(const struct variant_file *file, const char *contig)
+{
+    int number = contig_number(file, contig);
+    if (file->tabix) return (uint64_t)(int64_t)number;
+    uint64_t offset = UINT64_MAX;
+    for (int64_t span = FIRST_SPAN; offset == UINT64_MAX && span < GROWTH * MOST_POSITION;
+         span *= GROWTH)
+        offset = first_offset(file, number, 0, span);
+    return offset;
+}
+
+static int read_from(struct variant_file *file, uint64_t offset)
+{
+    if (bgzf_seek(file->file->fp.bgzf, (int64_t)offset, SEEK_SET) < 0)
+        return fail("%s does not match its index: index it again", file->name);
     lines_discard(&file->lines.text);
     names_free(&file->met);
-    file->record.contig = NULL;
+    file->contig = NULL;
     file->at_end = false;
-    return found;
+    return variant_file_next(file);
+}
+
+int variant_file_seek(struct variant_file *file, const char *contig, int64_t position)
+{
+    int number = contig_number(file, contig);
+    for (int64_t span = FIRST_SPAN; number >= 0 && span < GROWTH * MOST_POSITION; span *= GROWTH) {
+        uint64_t offset = first_offset(file, number, position, span);
+        if (offset == UINT64_MAX) continue;
+        int got = read_from(file, offset);
+        /* A record beyond the span came from a wide bin, and may not be the first. */
+        if (got <= 0 || file->position < position + span) return got;
+    }
+    return 0;
 }

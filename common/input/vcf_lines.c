@@ -53,11 +53,12 @@ bool vcf_lines_split(struct vcf_lines *lines)
     return true;
 }
 
-static const char *find_ancestral(const char *info)
+/* In a list with semicolons, what follows the item that starts with `prefix`; or NULL. */
+static const char *find_item(const char *list, const char *prefix)
 {
-    if (!strncmp(info, "AA=", 3)) return info + 3;
-    const char *key = strstr(info, ";AA=");
-    return key ? key + 4 : NULL;
+    for (const char *item = list; (item = strstr(item, prefix)); item++)
+        if (item == list || item[-1] == ';') return item + strlen(prefix);
+    return NULL;
 }
 
 static bool is_dot(const char *text)
@@ -65,7 +66,23 @@ static bool is_dot(const char *text)
     return text[0] == '.' && !text[1];
 }
 
-bool vcf_lines_describe(struct vcf_lines *lines, struct record *record)
+/* The first filter that the record failed, unless it also lists PASS. */
+static const char *failed_filter(char *list)
+{
+    if (is_dot(list) || !strcmp(list, "PASS")) return NULL;
+    for (const char *rest = list; (rest = find_item(rest, "PASS"));)
+        if (!*rest || *rest == ';') return NULL;
+    list[strcspn(list, ";")] = 0;
+    return list;
+}
+
+int64_t vcf_lines_end(const struct vcf_lines *lines)
+{
+    const char *value = find_item(lines->columns[INFO], "END=");
+    return value ? strtoll(value, NULL, 10) : 0;
+}
+
+bool vcf_lines_describe(struct vcf_lines *lines, struct record_text *text)
 {
     char *const *columns = lines->columns;
     uint32_t count = 0;
@@ -75,11 +92,12 @@ bool vcf_lines_describe(struct vcf_lines *lines, struct record *record)
         PUSH(lines->alleles, count, lines->allele_capacity, allele);
         if ((allele = strchr(allele, ','))) *allele++ = 0;
     }
-    record->id = columns[ID];
-    record->alleles = lines->alleles;
-    record->allele_count = count;
-    record->passed = is_dot(columns[FILTER]) || !strcmp(columns[FILTER], "PASS");
-    record->ancestral = find_ancestral(columns[INFO]);
-    if (record->ancestral) record->ancestral_length = strcspn(record->ancestral, ";");
+    const char *ancestral = find_item(columns[INFO], "AA=");
+    *text = (struct record_text){.id = columns[ID],
+                                 .filter = failed_filter(columns[FILTER]),
+                                 .ancestral = ancestral,
+                                 .ancestral_length = ancestral ? strcspn(ancestral, ";") : 0,
+                                 .alleles = lines->alleles,
+                                 .allele_count = count};
     return true;
 }

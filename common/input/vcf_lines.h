@@ -25,8 +25,9 @@ enum line_result vcf_lines_next(struct vcf_lines *lines);
 /* Find its columns; false if it has too few. */
 bool vcf_lines_split(struct vcf_lines *lines);
 
-/* Fill in the record's ID, alleles, filter and ancestral allele. False if it has more alleles than
- * a BCF could. */
-bool vcf_lines_describe(struct vcf_lines *lines, struct record *record);
+/* False if the line has more alleles than a BCF could. */
+bool vcf_lines_describe(struct vcf_lines *lines, struct record_text *text);
+/* INFO/END, or 0. */
+int64_t vcf_lines_end(const struct vcf_lines *lines);
 
 #endif

@@ -10,6 +10,7 @@
 
 struct vcf {
     struct variant_file file;
+    struct record record;
     struct samples samples;
     uint32_t allele, allele_count; /* the last one taken from the record, and how many it has */
     char ref[2], alt[2];
@@ -21,6 +22,7 @@ static void close_vcf(void *source)
 {
     struct vcf *vcf = source;
     variant_file_close(&vcf->file);
+    record_free(&vcf->record);
     samples_free(&vcf->samples);
     ks_free(&vcf->id);
     free(vcf);
@@ -37,10 +39,10 @@ static int next_record(struct vcf *vcf)
 {
     int got;
     for (; (got = variant_file_next(&vcf->file)) > 0; vcf->filtered++) {
-        if (variant_file_decode(&vcf->file) < 0) return -1;
+        if (variant_file_decode(&vcf->file, &vcf->record) < 0) return -1;
         vcf->allele = 0;
-        vcf->allele_count = MIN(vcf->file.record.allele_count, MOST_ALLELES);
-        if (vcf->file.record.passed) return 1;
+        vcf->allele_count = MIN(vcf->record.allele_count, MOST_ALLELES);
+        if (!vcf->record.filter) return 1;
     }
     if (got < 0) return -1;
     if (vcf->not_snps || vcf->filtered)
@@ -51,21 +53,22 @@ static int next_record(struct vcf *vcf)
 
 static void fill_calls(struct panel *panel, const struct vcf *vcf)
 {
-    static const enum bed_call by_copies[] = {BED_BOTH_A2, BED_HETEROZYGOUS, BED_BOTH_A1};
     panel_clear_calls(panel);
+    const struct calls *calls = &vcf->record.calls;
+    const uint64_t *carriers = calls_carriers(calls, vcf->allele);
     for (size_t i = 0; i < panel->people; i++) {
-        const uint8_t *alleles = vcf->file.record.calls->alleles + 2 * panel->kept[i];
-        if (!(alleles[0] | alleles[1])) continue;
-        uint32_t first = alleles[0], second = alleles[alleles[1] != CALL_ABSENT];
-        int copies = (first == vcf->allele) + (second == vcf->allele);
-        panel_set_call(panel, i,
-                       MAX(first, second) >= CALL_MISSING ? BED_MISSING : by_copies[copies]);
+        size_t word = panel->kept[i] / 32, shift = 2 * (size_t)panel->kept[i] % 64;
+        uint64_t own = carriers[word] >> shift & 3;
+        bool missing = calls_marked(calls, MARK_MISSING, word) >> shift & 3;
+        if (!own && !missing) continue;
+        bool both = own == 3 || calls_marked(calls, MARK_ABSENT, word) >> shift & 3;
+        panel_set_call(panel, i, missing ? BED_MISSING : both ? BED_BOTH_A1 : BED_HETEROZYGOUS);
     }
 }
 
 static void describe_snp(struct panel_snp *snp, struct vcf *vcf)
 {
-    const struct record *record = &vcf->file.record;
+    const struct record *record = &vcf->record;
     vcf->ref[0] = (char)toupper(record->alleles[0][0]);
     vcf->alt[0] = (char)toupper(record->alleles[vcf->allele][0]);
     snp->chromosome = record->contig;
@@ -82,7 +85,7 @@ static void describe_snp(struct panel_snp *snp, struct vcf *vcf)
 static int next_vcf(struct panel *panel)
 {
     struct vcf *vcf = panel->source;
-    const struct record *record = &vcf->file.record;
+    const struct record *record = &vcf->record;
     for (;; vcf->not_snps++) {
         while (vcf->allele + 1 >= vcf->allele_count) {
             int got = next_record(vcf);

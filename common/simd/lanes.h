@@ -120,6 +120,37 @@ INLINE floats lanes_lookup(const float table[4], words index)
 #endif
 }
 
+/* The top bit of each byte. */
+INLINE uint64_t lanes_top_bits(words bits)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi8_mask((__m512i)bits);
+#elif defined(__x86_64__)
+    return (uint32_t)X86(movemask_epi8)((__typeof__(X86(set1_epi8)(0)))bits);
+#else
+    const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    uint8x16_t set = vandq_u8(vcltzq_s8((int8x16_t)bits), weights);
+    return vaddv_u8(vget_low_u8(set)) | (uint64_t)vaddv_u8(vget_high_u8(set)) << 8;
+#endif
+}
+
+/* The top bit of each two bytes. */
+INLINE uint64_t lanes_top_bits_16(words bits)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi16_mask((__m512i)bits);
+#elif defined(__AVX2__)
+    __m128i high = _mm256_extracti128_si256((__m256i)bits, 1);
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_packs_epi16(_mm256_castsi256_si128((__m256i)bits), high));
+#elif defined(__x86_64__)
+    return (uint32_t)_mm_movemask_epi8(_mm_packs_epi16((__m128i)bits, (__m128i){0}));
+#else
+    const uint16x8_t weights = {1, 2, 4, 8, 16, 32, 64, 128};
+    return vaddvq_u16(vandq_u16(vcltzq_s16((int16x8_t)bits), weights));
+#endif
+}
+
 /* How many bits each lane has set. */
 INLINE ints lanes_count_bits(words bits)
 {

@@ -6,7 +6,7 @@
 static int add_typed(struct bed *requests, const char *text)
 {
     struct bed parsed = {0};
-    int result = regions_parse(&parsed, text, &(struct names){0});
+    int result = regions_parse(&parsed, NULL, text, &(struct names){0});
     for (size_t c = 0; result == 0 && c < parsed.contigs.list.count; c++) {
         const struct intervals *set = &parsed.sets[c];
         if (set->count != 1 || set->items->end != set->items->start + 1)

@@ -49,8 +49,9 @@ int selection_init(struct selection *selection, const struct selection_options *
     for (size_t i = 0; i < options->pairs.count; i++)
         if (add_typed_pair(selection, options->pairs.items[i]) < 0) return -1;
     selection->seen = NEW(bool, selection->pairs.count);
-    return options->region ? regions_parse(&selection->regions, options->region, &(struct names){0})
-                           : 0;
+    return options->region
+               ? regions_parse(&selection->regions, NULL, options->region, &(struct names){0})
+               : 0;
 }
 
 void selection_free(struct selection *selection)

@@ -162,7 +162,7 @@ second_refused() {
 @test "a region with other rates, maps, masks or options is refused" {
     printf '2\t450000\t460000\n' >mask.bed
     printf '2 . 0 1\n2 . 2 1000000\n' >other.map
-    { echo '>2' && head -c 1000000 /dev/zero | tr '\0' A && echo; } >ancestor.fa
+    { echo '>2' && head -c 1000000 /dev/zero | tr '\0' N && echo; } >ancestor.fa
     second_refused "rates differ" --ne 10000 --mu 2e-8 small.vcf
     second_refused "maps or recombination" --ne 10000 --rec 2e-8 small.vcf
     second_refused "maps or recombination" --ne 10000 --map other.map small.vcf

@@ -111,7 +111,7 @@ layout() {
     holds "$(few --stride 1000 gap.vcf | middle) > 10000"
     said "1 gap without variants taken as unobserved"
     holds "$(few --stride 1000 --keep-gaps gap.vcf | middle) < 2000"
-    holds "$(few --stride 1000 -s S0 gap.vcf | middle) < 2000"
+    holds "$(cut -f1-10 gap.vcf | grep -E '^#|0\|1|1\|0' | few --stride 1000 | middle) < 2000"
     edited '{ $2 *= 100 } 1' | few --ne 15000 >/dev/null
     run ! said "gap"
 }

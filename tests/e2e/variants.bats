@@ -29,6 +29,40 @@ load input
     few -r chr1:300k-400k data.bcf | cmp - <(few -r chr1:300k-400k "$DATA")
 }
 
+@test "newer spellings, simulators' alleles and a named index give the same result" {
+    few --ne 1e4 "$DATA" >expected
+    edited '{ for (i = 10; i <= NF; i++) $i = "|" $i } 1' | sed '1s/4.2/4.4/' | few --ne 1e4 | cmp - expected
+    edited '{ $8 = "AA=" ($8 == "AA=" $4 ? 0 : 1); $4 = 0; $5 = 1 } 1' | few --ne 1e4 | cmp - expected
+    edited '{ $9 = "HDS"; for (i = 10; i <= NF; i++) { sub(/\|/, ",", $i); gsub(/1/, "0.9", $i) } } 1' |
+        sed '1a ##FORMAT=<ID=HDS,Number=2,Type=Float,Description="">' | few --ne 1e4 | cmp - expected
+    cp "$DATA" data.vcf.gz
+    tabix data.vcf.gz
+    mv data.vcf.gz.tbi elsewhere
+    few -r chr1:300k-400k 'data.vcf.gz##idx##elsewhere' | cmp - <(few -r chr1:300k-400k "$DATA")
+    printf 'l\x1b\x10\x03' >data.pgen
+    refused 1 "plink2 --export vcf" vcf2pairs data.pgen
+}
+
+@test "contigs with braces or commas in their names can be regions" {
+    for name in '{a}' 'a,b'; do
+        edited "{ \$1 = \"$name\" } 1" | sed "s/<ID=chr1,/<ID=$name,/" >odd.vcf
+        few -r "{$name}:300k-400k" odd.vcf | cut -f2- | cmp - <(few -r chr1:300k-400k "$DATA" | cut -f2-)
+        few -r "$(vcf2pairs --print-regions 1 odd.vcf)" odd.vcf | cmp - <(few odd.vcf)
+    done
+}
+
+@test "the regions of many contigs are short, and cover each once" {
+    awk 'BEGIN { for (c = 0; c < 1500; c++) for (p = 1; p < 4; p++) print "s" c * 7 % 1500, 900 * p, "A C . . 0|1" }' |
+        vcf A | bgzip >many.vcf.gz
+    vcf2pairs --print-regions 2 many.vcf.gz >regions
+    holds "$(wc -c <regions) < 200"
+    tmrcas --ne 1e4 many.vcf.gz | tail -n +2 >expected
+    for _ in plain indexed; do
+        while read -r region; do tmrcas --ne 1e4 -r "$region" many.vcf.gz | tail -n +2; done <regions | cmp - expected
+        tabix -f many.vcf.gz
+    done
+}
+
 @test "sequence before the first site enters neither theta nor the filter" {
     edited '{ $2 += 134217728 } 1' >far.vcf
     [ "$(brief theta far.vcf)" = "$(brief theta "$DATA")" ]

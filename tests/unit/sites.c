@@ -12,6 +12,7 @@
 #include "support/unit.h"
 
 static const char HEADER[] = "##fileformat=VCFv4.2\n"
+                             "##FORMAT=<ID=DP,Number=1,Type=Integer,Description=\"\">\n"
                              "##FORMAT=<ID=HDS,Number=2,Type=Float,Description=\"\">\n"
                              "##FORMAT=<ID=AP1,Number=A,Type=Float,Description=\"\">\n"
                              "##FORMAT=<ID=AP2,Number=A,Type=Float,Description=\"\">\n";
@@ -119,6 +120,22 @@ static void joined_and_split_alleles_agree(void **state)
     assert_reads_as("1 1 . A C,G . . . GT 1|2 1|1\n", "0100?", "C>A 0/4 mono, C>G 1/4 used@");
 }
 
+static void a_repeated_allele_keeps_its_own_carriers(void **state)
+{
+    (void)state;
+    assert_reads_as("1 1 . A C . . AA=A GT 0|1 0|0\n1 1 . A C . . AA=A GT 0|1 1|0\n",
+                    "0100H 0110H", "A>C 1/4 used@, A>C 2/4 used@");
+    assert_reads_as("1 1 . A C . . AA=A GT 0|1 0|0\n1 1 . A C . . AA=A GT 0|1 0|0\n", "0100H",
+                    "A>C 1/4 used@, A>C 1/4 used@");
+}
+
+static void the_unspecified_allele_is_no_variant(void **state)
+{
+    (void)state;
+    assert_reads_as("1 1 . A <*>,C . . AA=A GT 0|2 1|0\n1 2 . A G,<NON_REF> . . AA=A GT 0|1 0|0\n",
+                    "01.0H 0100H", "A>C 1/3 used@, A>G 1/4 used@");
+}
+
 static void other_alleles_leave_a_snp_beside_them(void **state)
 {
     (void)state;
@@ -214,7 +231,7 @@ static void print_random_record(FILE *text, struct random *random, int position,
         print_allele(text, random, alleles, irregular);
         if (form < 2) fputc("|/"[form], text);
         if (form < 2) print_allele(text, random, alleles, irregular);
-        if (depths && random_below(random, 8)) fputs(":12", text);
+        if (depths && random_below(random, 8)) fputs(random_below(random, 4) ? ":12" : ":0", text);
     }
     fputc('\n', text);
 }
@@ -243,21 +260,25 @@ static void print_imputed_record(FILE *text, struct random *random, int position
 
 static void assert_same_dosages(const struct record *a, const struct record *b)
 {
-    for (size_t h = 0; h < 2 * a->calls->samples; h++)
-        assert_true(isnan(a->dosages[h]) ? isnan(b->dosages[h]) : a->dosages[h] == b->dosages[h]);
+    const float *first = (const float *)a->dosages.data, *second = (const float *)b->dosages.data;
+    for (size_t h = 0; h < 2 * (size_t)a->calls.samples; h++)
+        assert_true(isnan(first[h]) ? isnan(second[h]) : first[h] == second[h]);
 }
 
 static void assert_same_calls(const struct calls *a, const struct calls *b)
 {
-    assert_memory_equal(a->alleles, b->alleles, 2 * a->samples);
-    for (size_t s = 0; s < a->samples; s++)
-        assert_int_equal(!a->regular && a->unphased[s], !b->regular && b->unphased[s]);
+    assert_int_equal(a->alts, b->alts);
+    assert_memory_equal(a->carriers, b->carriers, a->alts * a->words * sizeof *a->carriers);
+    for (enum mark mark = 0; mark < MARKS; mark++)
+        for (size_t w = 0; w < a->words; w++)
+            assert_int_equal(calls_marked(a, mark, w), calls_marked(b, mark, w));
 }
 
 static void compare_parsers(int records, bool dosages)
 {
     struct variant_file files[2];
     struct samples samples[2] = {0};
+    struct record read[2] = {0};
     for (int i = 0; i < 2; i++) {
         assert_int_equal(variant_file_open(&files[i], path, 1, &samples[i].all), 0);
         assert_int_equal(samples_choose(&samples[i], NULL, NULL), 0);
@@ -267,15 +288,16 @@ static void compare_parsers(int records, bool dosages)
     for (int r = 0; r < records; r++) {
         for (int i = 0; i < 2; i++) {
             assert_int_equal(variant_file_next(&files[i]), 1);
-            assert_int_equal(variant_file_decode(&files[i]), 0);
+            assert_int_equal(variant_file_decode(&files[i], &read[i]), 0);
         }
-        assert_same_calls(files[0].record.calls, files[1].record.calls);
-        if (dosages) assert_same_dosages(&files[0].record, &files[1].record);
+        assert_same_calls(&read[0].calls, &read[1].calls);
+        if (dosages) assert_same_dosages(&read[0], &read[1]);
     }
     assert_int_equal(files[0].line_for_htslib.l, 0); /* so the two really were different parsers */
     for (int i = 0; i < 2; i++) {
         variant_file_close(&files[i]);
         samples_free(&samples[i]);
+        record_free(&read[i]);
     }
 }
 
@@ -311,6 +333,8 @@ int main(void)
         cmocka_unit_test(ancestral_alleles_polarise_where_known),
         cmocka_unit_test(swapping_ref_and_alt_changes_nothing),
         cmocka_unit_test(joined_and_split_alleles_agree),
+        cmocka_unit_test(a_repeated_allele_keeps_its_own_carriers),
+        cmocka_unit_test(the_unspecified_allele_is_no_variant),
         cmocka_unit_test(other_alleles_leave_a_snp_beside_them),
         cmocka_unit_test(monomorphic_alleles_have_a_status),
         cmocka_unit_test(missing_and_unphased_calls_are_unobserved),
