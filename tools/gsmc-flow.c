@@ -27,7 +27,7 @@ static int compute_for(const struct history *history, struct flow_field *field, 
 static int compute(struct settings *settings, int threads)
 {
     if (!settings->demography)
-        return compute_for(&(struct history){&(struct epoch){0, 1}, 1, 1}, &settings->field,
+        return compute_for(&(struct history){&(struct epoch){0, 1}, 1, 1, 0}, &settings->field,
                            threads);
     struct history history = {0};
     int result = history_read(&history, settings->demography, &settings->hints);

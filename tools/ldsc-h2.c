@@ -23,8 +23,7 @@ static struct h2_options parse_options(int argc, char **argv)
 {
     struct h2_options o = {.sample_prevalence = NAN,
                            .population_prevalence = NAN,
-
-                           .regression = {.intercept = NAN, .chi2_max = NAN, .two_step = 30}};
+                           .regression = {.intercept = NAN, .chi2_max = NAN, .two_step = NAN}};
     struct regression_options *r = &o.regression;
     int64_t blocks = 200;
     bool no_intercept = false;
@@ -39,6 +38,7 @@ static struct h2_options parse_options(int argc, char **argv)
         CLI_TEXT(0, "frqfile-chr", "PREFIX", &o.frequencies.split, "the same, by chromosome"),
         CLI_TEXT('o', "out", "PREFIX", &o.out, "the start of the output files' names"),
         CLI_FLAG(0, "not-M-5-50", &o.all_snps, "heritability of all SNPs, not of common ones"),
+        CLI_TEXT(0, "M", "N,...", &o.sizes, "each annotation's number of SNPs, for the M files"),
         CLI_REAL(0, "chisq-max", "X", &r->chi2_max, 1e-9, 1e300, "keep statistics below this"),
         CLI_REAL(0, "intercept-h2", "X", &r->intercept, 1e-9, 1e9, "fix the intercept"),
         CLI_FLAG(0, "no-intercept", &no_intercept, "fix the intercept at 1"),
@@ -63,6 +63,8 @@ static struct h2_options parse_options(int argc, char **argv)
     if (no_intercept && !isnan(r->intercept))
         cli_misuse("give only one of --no-intercept and --intercept-h2");
     if (no_intercept) r->intercept = 1;
+    if (!isnan(r->intercept) && !isnan(r->two_step))
+        cli_misuse("--two-step fits the intercept, so it cannot go with a fixed one");
     r->blocks = (size_t)blocks;
     for (size_t i = 0; i < args.count; i++)
         if (!o.traits.count || strcmp(args.operands[i], "-") != 0)

@@ -37,6 +37,7 @@ static struct options parse_options(int argc, char **argv)
     struct score_options *s = &o.score;
     double cm = 0, kb = 0;
     int64_t snps = 0, chunk_size = 50;
+    int map_unit = MAP_UNIT_GUESS;
     bool implied = false;
     const struct cli_option options[] = {
         CLI_TEXT(0, "bfile", "PREFIX", &s->panel.bfile, "the panel, as PLINK files"),
@@ -46,6 +47,7 @@ static struct options parse_options(int argc, char **argv)
         CLI_REAL(0, "ld-wind-kb", "KB", &kb, 1e-3, 1e5, "or in kb"),
         CLI_INT(0, "ld-wind-snps", "N", &snps, 1, 1e9, "or in SNPs"),
         CLI_TEXT(0, "map", "FILE", &s->map, "take cM from this genetic map"),
+        CLI_CHOICE(0, "map-unit", "auto|cM|M", &map_unit, "of that map's genetic positions"),
         CLI_TEXT(0, "print-snps", "FILE", &s->print, "print only these SNPs' scores"),
         CLI_TEXT(0, "extract", "FILE", &s->extract, "use only these SNPs"),
         CLI_REAL(0, "maf", "F", &s->maf, 0, 0.5, "use only SNPs whose MAF is above F"),
@@ -63,6 +65,8 @@ static struct options parse_options(int argc, char **argv)
     choose_panel(&s->panel, args.operands[0]);
     choose_window(s, cm, kb, snps);
     if (o.frequencies && !o.out) cli_misuse("--write-frq needs --out PREFIX");
+    if (map_unit && !s->map) cli_misuse("--map-unit needs --map");
+    s->map_unit = (enum map_unit)map_unit;
     s->chunk_size = (size_t)chunk_size;
     o.threads = args.threads;
     return o;

@@ -127,6 +127,7 @@ struct age_row pool_rows(const struct age_row *rows, size_t count, bool paper, i
     struct age_row pooled = pool_polarity(rows, count);
     pooled.chrom = rows->chrom;
     pooled.pos = rows->pos;
+    pooled.in_years = rows->in_years;
     for (size_t i = 0; i < count; i++) {
         if (!pooled.id) pooled.id = rows[i].id;
         pooled.status =

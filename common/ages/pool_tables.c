@@ -14,6 +14,11 @@ struct held {
     bool pooled;
 };
 
+/* A table's ages beside an earlier table's for the same variants. */
+struct comparison {
+    double log_ratios, count;
+};
+
 struct pooling {
     struct age_table *tables;
     size_t count;
@@ -22,6 +27,9 @@ struct pooling {
     size_t held_count, held_capacity;
     struct age_row *group;
     uint64_t variants, in_several;
+    const char *first_table; /* that has a row; every row must have its unit */
+    bool in_years;
+    struct comparison *comparisons; /* one for each table */
 };
 
 static const char *copied(const char *text)
@@ -42,6 +50,53 @@ static bool is_on(const struct age_table *table, const char *contig)
     return table->row.chrom && !compare_contigs(table->row.chrom, contig);
 }
 
+static int check_unit(const struct pooling *job, const struct age_table *table)
+{
+    static const char *const units[] = {"generations", "years"};
+    if (table->row.in_years == job->in_years) return 0;
+    return table_fail(&table->table,
+                      "times in %s, but %s starts in %s: run datevar with --generation-time for "
+                      "all tables, or for none",
+                      units[!job->in_years], job->first_table, units[job->in_years]);
+}
+
+static int settle_unit(struct pooling *job, double unit)
+{
+    for (const struct age_table *table = job->tables; table < job->tables + job->count; table++) {
+        if (!table->row.chrom) continue;
+        if (!job->first_table) {
+            job->first_table = table->table.name;
+            job->in_years = table->row.in_years;
+        }
+        if (check_unit(job, table) < 0) return -1;
+    }
+    if (!job->in_years || unit == 1) return 0;
+    return fail("%s is in years already: leave out --generation-time", job->first_table);
+}
+
+/* A variant has one age, whichever population dates it. So this finds years in a table that does
+ * not say its unit. */
+static int check_scales(const struct pooling *job)
+{
+    const double least_shared = 20, most_ratio = 8;
+    for (size_t t = 0; t < job->count; t++) {
+        struct comparison sums = job->comparisons[t];
+        if (sums.count >= least_shared && fabs(sums.log_ratios / sums.count) > log(most_ratio))
+            return fail("the ages in %s are %.2g times those of the same variants in the tables "
+                        "before it: give all in generations, and with one mutation rate",
+                        job->tables[t].table.name, exp(sums.log_ratios / sums.count));
+    }
+    return 0;
+}
+
+static void compare_ages(struct pooling *job, const struct held *held, const struct held *first)
+{
+    double log_ratio = log(held->row.ages[AGE_MEAN] / first->row.ages[AGE_MEAN]);
+    if (held == first || !isfinite(log_ratio)) return;
+    job->comparisons[held->table].log_ratios += log_ratio;
+    job->comparisons[held->table].count++;
+}
+
 static int hold_position(struct pooling *job, const char *contig, int64_t pos)
 {
     for (size_t t = 0; t < job->count; t++) {
@@ -51,6 +106,7 @@ static int hold_position(struct pooling *job, const char *contig, int64_t pos)
                 return table_fail(&table->table, "positions must ascend within a contig");
             if (rows == MOST_ROWS_AT_POSITION)
                 return table_fail(&table->table, "more than %d rows at one position", rows);
+            if (check_unit(job, table) < 0) return -1;
             struct age_row row = table->row;
             row.chrom = contig;
             row.id = copied(row.id);
@@ -70,6 +126,7 @@ static size_t gather_variant(struct pooling *job, const struct held *first)
     for (struct held *held = job->held; held < job->held + job->held_count; held++) {
         if (held->pooled || held->table == last_table || !same_alleles(&held->row, &first->row))
             continue;
+        compare_ages(job, held, first);
         held->pooled = true;
         last_table = held->table;
         job->group[count++] = held->row;
@@ -128,14 +185,17 @@ static int pool_contig(struct pooling *job, const char *contig, bool paper, doub
 
 int pool_tables(const char *const *paths, size_t count, bool paper, double unit, struct output *out)
 {
-    struct pooling job = {NEW(struct age_table, count), count, .group = NEW(struct age_row, count)};
+    struct pooling job = {NEW(struct age_table, count), count, .group = NEW(struct age_row, count),
+                          .comparisons = NEW(struct comparison, count)};
     int got = 0;
     for (size_t t = 0; got == 0 && t < count; t++) got = age_table_open(&job.tables[t], paths[t]);
+    if (got == 0) got = settle_unit(&job, unit);
     age_table_header(out);
     output_text(out, "populations");
     output_end_row(out);
     for (const char *contig = NULL; got >= 0 && (got = next_contig(&job, &contig)) > 0;)
         got = pool_contig(&job, contig, paper, unit, out);
+    if (got == 0) got = check_scales(&job);
     if (got == 0 && count > 1 && job.variants && !job.in_several)
         report_warning("no variant is in two of the tables: are they of one genome build?");
     for (size_t t = 0; t < count; t++) table_close(&job.tables[t].table);
@@ -143,5 +203,6 @@ int pool_tables(const char *const *paths, size_t count, bool paper, double unit,
     free(job.tables);
     free(job.held);
     free(job.group);
+    free(job.comparisons);
     return got;
 }

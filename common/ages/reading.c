@@ -63,11 +63,21 @@ static int read_numbers(const struct age_table *ages, struct age_row *row)
     return 0;
 }
 
+static int read_unit(struct age_table *ages)
+{
+    if (ages->unit_column < 0) return 0;
+    const char *text = ages->table.fields[ages->unit_column];
+    ages->row.in_years = !strcasecmp(text, "years");
+    if (ages->row.in_years || !strcasecmp(text, "generations")) return 0;
+    return table_fail(&ages->table, "the unit must be generations or years, not \"%.40s\"", text);
+}
+
 static int read_row(struct age_table *ages)
 {
-    if (ages->table.count != ages->width)
+    if (ages->table.cells < ages->width)
         return table_fail(&ages->table, "%zu columns, where the header has %zu: is it cut short?",
-                          ages->table.count, ages->width);
+                          ages->table.cells, ages->width);
+    if (table_expect_width(&ages->table, ages->width) < 0 || read_unit(ages) < 0) return -1;
     struct age_row *row = &ages->row;
     row->chrom = cell(ages, COLUMN_CHROM);
     row->id = cell(ages, COLUMN_ID);
@@ -101,10 +111,11 @@ int age_table_open(struct age_table *ages, const char *path)
     struct table *table = &ages->table;
     int got = table_open(table, path);
     table->strict_tabs = true;
-    if (got < 0 || table_header(table) < 0) return -1;
+    if (got < 0 || table_header(table, COLUMNS_NAMED("chrom", "pos")) < 0) return -1;
     ages->width = table->count;
     int *columns = ages->columns;
     for (int c = 0; c < AGE_COLUMNS; c++) columns[c] = table_find(table, AGE_COLUMN_NAMES[c]);
+    ages->unit_column = table_find(table, "unit");
     bool has_bounds = columns[COLUMN_BOUNDS] >= 0 && columns[COLUMN_BOUNDS + 1] >= 0;
     if (columns[COLUMN_CHROM] < 0 || columns[COLUMN_POS] < 0 ||
         (columns[COLUMN_AGES] < 0 && !has_bounds))

@@ -8,6 +8,7 @@
 struct age_table {
     struct table table;
     int columns[AGE_COLUMNS]; /* where each is, or -1 */
+    int unit_column;          /* or -1 */
     size_t width;
     struct age_row row; /* borrows the table's line; no chrom at the end */
 };

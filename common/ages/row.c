@@ -62,6 +62,7 @@ void age_row_cells(const struct age_row *row, double unit, struct age_cells *cel
 void age_table_header(struct output *out)
 {
     for (int c = 0; c < AGE_COLUMNS; c++) output_text(out, AGE_COLUMN_NAMES[c]);
+    output_text(out, "unit");
 }
 
 void age_table_row(struct output *out, const struct age_row *row, double unit)
@@ -69,4 +70,5 @@ void age_table_row(struct output *out, const struct age_row *row, double unit)
     struct age_cells cells;
     age_row_cells(row, unit, &cells);
     for (int c = 0; c < AGE_COLUMNS; c++) output_text(out, cells.text[c] ? cells.text[c] : "NA");
+    output_text(out, row->in_years || unit != 1 ? "years" : "generations");
 }

@@ -32,7 +32,8 @@ struct age_row {
     int64_t count, haplotypes;
     double ages[AGE_FIGURES];
     struct bound bounds[SIDES];
-    bool tallied; /* the bounds' numbers of pairs mean something */
+    bool tallied;  /* the bounds' numbers of pairs mean something */
+    bool in_years; /* as a table that was read had its times */
     enum basis basis;
     double confidence;
     enum age_status status;
@@ -67,7 +68,7 @@ struct age_cells {
 /* Times are multiplied by `unit`. */
 void age_row_cells(const struct age_row *row, double unit, struct age_cells *cells);
 
-/* Neither ends the line. */
+/* The columns, and then the unit of the times. Neither ends the line. */
 void age_table_header(struct output *out);
 void age_table_row(struct output *out, const struct age_row *row, double unit);
 

@@ -23,9 +23,16 @@ struct layout {
 
 static struct layout layout_of(const struct table *table)
 {
-    return (struct layout){TABLE_FIND_ANY(table, "chrom", "#chrom", "chr", "#chr", "chromosome"),
-                           TABLE_FIND_ANY(table, "pos", "position", "bp"),
-                           TABLE_FIND_ANY(table, "id", "#id", "rsid", "snp")};
+    return (struct layout){table_find(table, CONTIG_HEADINGS), table_find(table, POSITION_HEADINGS),
+                           table_find(table, "id|rsid|snp")};
+}
+
+static bool is_header(const struct table *table, const void *unused)
+{
+    (void)unused;
+    struct layout layout = layout_of(table);
+    return (layout.chrom >= 0 && layout.pos >= 0) ||
+           (layout.id >= 0 && table->count == table->usual.fields);
 }
 
 static int add_position(struct wanted *wanted, const struct table *table, const char *contig,
@@ -60,12 +67,12 @@ static int add_row(struct wanted *wanted, const struct table *table, const struc
     if (header) {
         chrom = (size_t)header->chrom;
         column = (size_t)header->pos;
-    } else if (table->count == 1) {
+    } else if (table->count == 1 || !*table->fields[1]) {
         return add_word(wanted, table, table->fields[0]);
     }
     int64_t pos, end;
     if (table_integer(table, column, "position", &pos) < 0) return -1;
-    if (chrom >= table->count) return table_fail(table, "no contig");
+    if (chrom >= table->count || !*table->fields[chrom]) return table_fail(table, "no contig");
     if (!header && table->count > 2 && parse_integer(table->fields[2], &end) && end > pos)
         return table_fail(table, "this looks like BED, which counts from 0: give a contig and a "
                                  "position from 1, or name the columns chrom and pos in a header");
@@ -91,19 +98,12 @@ int wanted_read(struct wanted *wanted, const char *path)
     struct table table;
     struct layout layout, *header = NULL;
     int got = table_open(&table, path);
-    table.keep_comments = true;
-    while (got >= 0 && (got = table_next(&table)) > 0) {
-        bool comment = table.fields[0][0] == '#';
-        if (!header && !wanted->count && (!comment || table.fields[0][1])) {
-            layout = layout_of(&table);
-            bool has_id = layout.id == 0 || (layout.id > 0 && !comment);
-            if (has_id || (layout.chrom >= 0 && layout.pos >= 0)) {
-                header = &layout;
-                continue;
-            }
-        }
-        if (!comment) got = add_row(wanted, &table, header);
+    table.strict_tabs = true;
+    if (got == 0 && (got = table_seek_header(&table, is_header, NULL)) > 0) {
+        layout = layout_of(&table);
+        header = &layout;
     }
+    while (got >= 0 && (got = table_next(&table)) > 0) got = add_row(wanted, &table, header);
     if (got == 0 && !wanted->count) got = fail("%s lists no variants", table.name);
     if (got == 0 && wanted->count) sort_wishes(wanted);
     table_close(&table);

@@ -1,18 +1,14 @@
 #include "base/lines.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include <htslib/bgzf.h>
-#include <htslib/hts_endian.h>
-#include <libdeflate.h>
 
 #include "base/memory.h"
 
-enum { READ_SIZE = 1 << 16, MOST_INFLATED_WHOLE = 1 << 25 };
+enum { READ_SIZE = 1 << 16 };
 
 void lines_free(struct lines *lines)
 {
@@ -44,7 +40,6 @@ static ssize_t read_more(struct lines *lines)
         lines->capacity = MIN(MAX(needed, 2 * lines->capacity), MOST_LINE_SIZE + READ_SIZE + 1);
         lines->buffer = xrealloc(lines->buffer, lines->capacity, 1);
     }
-    if (!lines->read) return 0;
     ssize_t got = lines->read(lines->source, lines->buffer + lines->filled, READ_SIZE);
     if (got > 0) lines->filled += (size_t)got;
     return got;
@@ -73,33 +68,4 @@ enum line_result lines_next(struct lines *lines)
     lines->end = end;
     lines->start = (size_t)(end + 1 - lines->buffer);
     return LINE_READ;
-}
-
-static void inflate_member(struct lines *lines, const uint8_t *packed, size_t packed_size)
-{
-    size_t size = le_to_u32(packed + packed_size - 4), used = 0; /* gzip ends with the size */
-    if (size > MOST_INFLATED_WHOLE) return;
-    RESERVE(lines->buffer, lines->capacity, size + 1);
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool whole = inflater &&
-                 libdeflate_gzip_decompress_ex(inflater, packed, packed_size, lines->buffer, size,
-                                               &used, NULL) == LIBDEFLATE_SUCCESS &&
-                 used == packed_size;
-    libdeflate_free_decompressor(inflater);
-    if (!whole) return;
-    lines->filled = size;
-    lines->read = NULL;
-}
-
-void lines_inflate_whole(struct lines *lines, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode)) return;
-    size_t size = (size_t)status.st_size;
-    FILE *file = size > 4 && size < MOST_INFLATED_WHOLE / 2 ? fopen(path, "rb") : NULL;
-    if (!file) return;
-    uint8_t *packed = xrealloc(NULL, size, 1);
-    if (fread(packed, 1, size, file) == size) inflate_member(lines, packed, size);
-    fclose(file);
-    free(packed);
 }

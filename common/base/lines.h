@@ -33,8 +33,4 @@ void lines_free(struct lines *lines);
 /* For a source that is a BGZF handle. */
 ssize_t lines_read_bgzf(void *source, void *to, size_t size);
 
-/* If `path` is one gzip member of moderate size, inflate it at once, which is three times as fast
- * as zlib's streaming, and leave the source unread. Call before the first line. */
-void lines_inflate_whole(struct lines *lines, const char *path);
-
 #endif

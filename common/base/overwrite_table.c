@@ -14,8 +14,7 @@ static struct strings first_row(const char *path, const char *unwanted)
     struct table table;
     reading_own_output(true);
     report_mute(true);
-    if (table_open(&table, path) == 0 && table_header(&table) == 0 &&
-        table_find(&table, unwanted) < 0)
+    if (table_open(&table, path) == 0 && table_next(&table) > 0 && table_find(&table, unwanted) < 0)
         for (size_t i = 0; i < table.count; i++) strings_add(&row, table.fields[i]);
     table_close(&table);
     report_mute(false);

@@ -23,14 +23,8 @@ static int open_sheet(struct sheet *sheet, const char *path, enum column first, 
 {
     struct table *table = &sheet->table;
     if (table_open(table, path) < 0) return -1;
-    table->strict_tabs = table->keep_comments = true;
-    int got;
-    while ((got = table_next(table)) > 0 && table->fields[0][0] == '#') {
-        table->fields[0]++;
-        if (table_find(table, COLUMN_NAMES[first]) >= 0) break;
-    }
-    if (got <= 0) return got < 0 ? -1 : fail("%s is empty", table->name);
-    table->keep_comments = false;
+    table->strict_tabs = true;
+    if (table_header(table, COLUMNS_NAMED(COLUMN_NAMES[first], COLUMN_NAMES[last])) < 0) return -1;
     sheet->width = table->count;
     for (enum column c = 0; c < COLUMNS; c++) {
         sheet->at[c] = table_find(table, COLUMN_NAMES[c]);
@@ -47,8 +41,9 @@ static int read_sheet(struct sheet *sheet, const char *path, enum column first, 
     struct table *table = &sheet->table;
     int got = open_sheet(sheet, path, first, last);
     for (sheet->rows = 0; got == 0 && (got = table_next(table)) > 0; sheet->rows++)
-        got = table->count > sheet->width ? table_fail(table, "more columns than the header has")
-                                          : add(sheet);
+        got = table->count > sheet->width && table_expect_width(table, sheet->width) < 0
+                  ? -1
+                  : add(sheet);
     if (got == 0 && !sheet->rows) got = fail("%s has a header and no rows", table->name);
     table_close(table);
     return got;

@@ -1,14 +1,16 @@
 #include "input/genetic_map.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/order.h"
 #include "base/table.h"
 #include "input/map_layout.h"
+#include "input/map_rates.h"
+#include "input/map_unit.h"
 
-/* No known genome is this cold: 0.05 cM/Mb. */
-static const double LEAST_PLAUSIBLE_RATE = 5e-10;
 static const double MOST_DISTANCE = 1e6;
 
 static struct contig_map *add_contig(struct genetic_map *map, const char *contig)
@@ -23,41 +25,111 @@ static struct contig_map *add_contig(struct genetic_map *map, const char *contig
     return &map->maps[number];
 }
 
-/* Until the map is finished, knots are as the file has them. */
-static int read_knot(const struct table *table, const struct map_layout *layout, struct knot *knot)
+struct reading {
+    struct genetic_map *map;
+    struct table table;
+    struct map_layout layout;
+    struct contig_map *current;
+    struct map_evidence evidence;
+    double last_rate;
+};
+
+static int read_position(const struct table *table, size_t column, int64_t *position)
 {
-    if (table_integer(table, layout->position, "position", &knot->position) < 0) return -1;
-    if (table_real(table, layout->distance, "genetic position", &knot->morgans) < 0) return -1;
-    if (knot->position < 0 || knot->position >= MOST_POSITION)
-        return table_fail(table, "position %lld is out of range", (long long)knot->position);
-    if (knot->morgans < -MOST_DISTANCE || knot->morgans > MOST_DISTANCE)
-        return table_fail(table, "genetic position %g is out of range", knot->morgans);
+    if (table_integer(table, column, "position", position) < 0) return -1;
+    if (*position >= 0 && *position < MOST_POSITION) return 0;
+    return table_fail(table, "position %lld is out of range", (long long)*position);
+}
+
+static void add_knot(struct contig_map *contig, struct knot knot)
+{
+    if (contig->count == contig->capacity)
+        RESERVE(contig->knots, contig->capacity, (size_t)contig->count + 1);
+    contig->knots[contig->count++] = knot;
+}
+
+/* The first rows' rates, if any, tell the unit of their distances. */
+static void compare_rate(struct reading *reading, struct knot knot)
+{
+    enum { ROWS_COMPARED = 2000 };
+    const struct contig_map *contig = reading->current;
+    struct knot last = contig->knots[contig->count - 1];
+    double rate;
+    if (reading->layout.rate == NO_COLUMN || reading->table.line > ROWS_COMPARED ||
+        !parse_real(reading->table.fields[reading->layout.rate], &rate))
+        return;
+    if (contig->count > 1 && knot.position > last.position) {
+        double megabases = (double)(knot.position - last.position) / 1e6;
+        reading->evidence.cm_by_rates += megabases * (rate + reading->last_rate) / 2;
+        reading->evidence.distance_by_rates += knot.morgans - last.morgans;
+    }
+    reading->last_rate = rate;
+}
+
+/* Until the map is finished, knots are as the file has them. */
+static int read_point(struct reading *reading)
+{
+    const struct table *table = &reading->table;
+    struct knot knot;
+    if (read_position(table, reading->layout.position, &knot.position) < 0 ||
+        table_real(table, reading->layout.distance, "genetic position", &knot.morgans) < 0)
+        return -1;
+    if (fabs(knot.morgans) > MOST_DISTANCE)
+        return table_fail(table, "genetic position %g is out of range", knot.morgans);
+    compare_rate(reading, knot);
+    add_knot(reading->current, knot);
     return 0;
 }
 
-/* The table is at its first row of data. */
-static int read_rows(struct genetic_map *map, struct table *table, const struct map_layout *layout)
+/* Two knots, as map_rates.h describes. */
+static int read_interval(struct reading *reading)
 {
-    struct contig_map *current = NULL;
-    const char *current_name = NULL;
+    const struct table *table = &reading->table;
+    const struct map_layout *layout = &reading->layout;
+    struct knot start = {.morgans = NAN}, end = {.position = UNTIL_NEXT_ROW};
+    if (read_position(table, layout->position, &start.position) < 0 ||
+        (layout->end != NO_COLUMN && read_position(table, layout->end, &end.position) < 0) ||
+        (!table_is_missing(table, layout->rate) &&
+         table_real(table, layout->rate, "rate", &start.morgans) < 0))
+        return -1;
+    if (start.morgans < 0 || start.morgans > MOST_DISTANCE)
+        return table_fail(table, "a rate of %g is out of range", start.morgans);
+    if (layout->end != NO_COLUMN && end.position < start.position)
+        return table_fail(table, "the interval ends before it starts");
+    add_knot(reading->current, start);
+    add_knot(reading->current, end);
+    return 0;
+}
+
+static const char *contig_of(const struct reading *reading)
+{
+    if (reading->map->nameless) return "";
+    char *name = reading->table.fields[reading->layout.contig];
+    size_t length = strlen(name);
+    if (length < 4 || strncmp(name, "b'", 2) != 0 || name[length - 1] != '\'') return name;
+    name[length - 1] = 0; /* ReLERNN has printed Python's bytes, as b'2L' */
+    return name + 2;
+}
+
+static int read_rows(struct reading *reading)
+{
+    struct genetic_map *map = reading->map;
+    struct table *table = &reading->table;
+    const struct map_layout *layout = &reading->layout;
     int got;
-    do {
+    while ((got = table_next(table)) > 0) {
         if (map_layout_is_header(layout, table)) continue;
-        struct knot knot;
-        if (table->count != layout->columns)
+        if (table->count > layout->columns || table->cells < layout->columns)
             return table_fail(table, "%zu columns, where the first row has %zu", table->count,
                               layout->columns);
-        if (read_knot(table, layout, &knot) < 0) return -1;
-        const char *contig = map->nameless ? "" : table->fields[layout->contig];
-        if (!current || strcmp(contig, current_name) != 0) {
-            current = add_contig(map, contig);
-            current_name = map->contigs.list.items[current - map->maps];
-        }
-        if (current->count == current->capacity)
-            RESERVE(current->knots, current->capacity, (size_t)current->count + 1);
-        current->knots[current->count++] = knot;
-    } while ((got = table_next(table)) > 0);
-    return got;
+        table->count = layout->columns;
+        const char *contig = contig_of(reading);
+        if (!reading->current ||
+            strcmp(contig, map->contigs.list.items[reading->current - map->maps]) != 0)
+            reading->current = add_contig(map, contig);
+        if ((layout->distance == NO_COLUMN ? read_interval : read_point)(reading) < 0) return -1;
+    }
+    return got < 0 || reading->current ? got : fail("%s has no rows of a genetic map", table->name);
 }
 
 static int by_position(const void *left, const void *right)
@@ -74,6 +146,7 @@ static int put_in_order(const struct genetic_map *map, size_t number)
     struct knot *knots = contig->knots + 1;
     uint32_t count = contig->count - 1, kept = 0;
     sort_if_needed(knots, count, sizeof *knots, by_position);
+    if (!count) return 0;
     struct knot last = knots[0];
     for (uint32_t i = 0; i < count; i++) {
         struct knot knot = knots[i];
@@ -105,43 +178,45 @@ static void extend(struct contig_map *map, double morgans_per_unit)
     if (first.position == 0) memmove(map->knots, map->knots + 1, --map->count * sizeof first);
 }
 
-static int finish(struct genetic_map *map, enum map_unit unit)
+static int finish(struct reading *reading, enum map_unit unit)
 {
-    double length = 0, bp = 0;
+    struct genetic_map *map = reading->map;
+    struct map_evidence *evidence = &reading->evidence;
     for (size_t i = 0; i < map->contigs.list.count; i++) {
+        if (reading->layout.distance == NO_COLUMN && add_up_rates(map, i) < 0) return -1;
         if (put_in_order(map, i) < 0) return -1;
         const struct contig_map *contig = &map->maps[i];
-        length += contig->knots[contig->count - 1].morgans - contig->knots[1].morgans;
-        bp += (double)(contig->covered.end - 1 - contig->covered.start);
+        if (contig->count < 3) continue;
+        struct knot first = contig->knots[1], last = contig->knots[contig->count - 1];
+        evidence->length += last.morgans - first.morgans;
+        evidence->bp += (double)(last.position - first.position);
+        evidence->length_from_origin += last.morgans;
+        evidence->bp_from_origin += (double)last.position;
     }
-    if (length == 0)
+    if (evidence->length == 0)
         return fail("%s has no genetic distances: its genetic position never changes. Give a real "
                     "map, or a uniform rate",
                     map->name);
-    if (unit == MAP_UNIT_GUESS && length / 100 / bp < LEAST_PLAUSIBLE_RATE) {
-        report_warning("%s is read as Morgans, since in cM its mean rate would be %.2g cM/Mb",
-                       map->name, length / bp * 1e6);
-        unit = MAP_UNIT_MORGANS;
-    }
-    double morgans_per_unit = unit == MAP_UNIT_MORGANS ? 1 : 0.01;
-    map->rate = length * morgans_per_unit / bp;
-    for (size_t i = 0; i < map->contigs.list.count; i++) extend(&map->maps[i], morgans_per_unit);
+    const struct map_scale *scale = map_scale_of(map->name, &reading->layout, evidence, unit);
+    if (!scale) return -1;
+    map->unit = scale->name;
+    map->rate = evidence->length * scale->morgans / evidence->bp;
+    for (size_t i = 0; i < map->contigs.list.count; i++) extend(&map->maps[i], scale->morgans);
     return 0;
 }
 
 int genetic_map_read(struct genetic_map *map, const char *path, enum map_unit unit)
 {
     *map = (struct genetic_map){.name = xstrdup(path)};
-    struct table table;
-    struct map_layout layout = {0};
-    int result = table_open(&table, path);
-    table.most_lines = MOST_HELD_LINES;
-    if (result == 0) result = map_layout_find(&layout, &table);
-    map->layout = layout.name;
-    map->nameless = layout.contig == NO_COLUMN;
-    if (result == 0) result = read_rows(map, &table, &layout);
-    table_close(&table);
-    return result < 0 ? -1 : finish(map, unit == MAP_UNIT_GUESS ? layout.unit : unit);
+    struct reading reading = {.map = map};
+    int result = table_open(&reading.table, path);
+    reading.table.most_lines = MOST_HELD_LINES;
+    if (result == 0) result = map_layout_find(&reading.layout, &reading.table);
+    map->layout = reading.layout.name;
+    map->nameless = reading.layout.contig == NO_COLUMN;
+    if (result == 0) result = read_rows(&reading);
+    table_close(&reading.table);
+    return result < 0 ? -1 : finish(&reading, unit);
 }
 
 void genetic_map_free(struct genetic_map *map)

@@ -1,4 +1,4 @@
-/* Genetic maps in the layouts of HapMap, Eagle, IMPUTE, SHAPEIT and PLINK. */
+/* Genetic maps: genetic positions, as HapMap and PLINK have them, or rates over intervals. */
 #ifndef COALPIPE_INPUT_GENETIC_MAP_H
 #define COALPIPE_INPUT_GENETIC_MAP_H
 
@@ -14,12 +14,12 @@ struct contig_map {
     struct interval covered;
 };
 
-/* PLINK allows either unit. A guess is Morgans where cM would be an implausibly low rate. */
+/* For a map of rates, these are cM/Mb and Morgans per bp. */
 enum map_unit { MAP_UNIT_GUESS, MAP_UNIT_CENTIMORGANS, MAP_UNIT_MORGANS };
 
 struct genetic_map {
     char *name;
-    const char *layout;
+    const char *layout, *unit;
     bool nameless; /* the file has no column of contigs, so its one map fits any */
     double rate;   /* the mean, in Morgans per bp */
     struct names contigs;

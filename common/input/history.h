@@ -1,4 +1,4 @@
-/* Histories of population size: generations and sizes, ASMC's .demo, SMC++'s CSV, and MSMC2's. */
+/* Histories of population size: plain tables, and those of the programs in history_formats.h. */
 #ifndef COALPIPE_INPUT_HISTORY_H
 #define COALPIPE_INPUT_HISTORY_H
 
@@ -9,12 +9,14 @@ struct history_hints {
     const char *population; /* or NULL */
     double generation_time; /* in years, or 0 */
     double mu;              /* or 0 */
+    bool mu_is_assumed;     /* so that it gives way to the history's own */
 };
 
 struct history {
     struct epoch *epochs; /* the first at generation 0; the caller frees them */
     uint32_t count;
     size_t capacity;
+    double mu; /* the rate that goes with it, if that takes the place of an assumed one; or 0 */
 };
 
 /* States on stderr which units it read. */

@@ -45,8 +45,10 @@ int rates_open(struct rates *rates, const struct rate_options *given)
         return -1;
     if (given->demography) {
         struct history_hints hints = {given->population, given->generation_time,
-                                      given->theta > 0 ? 0 : rates->mu};
+                                      given->theta > 0 ? 0 : rates->mu,
+                                      .mu_is_assumed = given->mu == 0 && given->theta == 0};
         if (history_read(&rates->history, given->demography, &hints) < 0) return -1;
+        if (rates->history.mu > 0) rates->mu = rates->history.mu;
         set_ne(rates, history_ne(&rates->history));
     } else if (given->ne > 0 || given->theta > 0) {
         set_ne(rates, given->ne > 0 ? given->ne : given->theta / (4 * rates->mu));
@@ -67,12 +69,14 @@ static void state_parameters(const struct rates *rates, bool estimated)
     const char *ne_source = estimated           ? " (from the data's diversity)"
                             : given->demography ? " (from the history)"
                                                 : "";
-    bool mu_assumed = given->mu == 0 && rates->mu == DEFAULT_MU;
-    report_note("mu %.4g%s, Ne %.0f%s, theta %.4g", rates->mu, mu_assumed ? " (assumed)" : "",
-                rates->ne, ne_source, 4 * rates->ne * rates->mu);
+    const char *mu_source = rates->history.mu > 0 ? " (as the history assumes)"
+                            : given->mu == 0 && rates->mu == DEFAULT_MU ? " (assumed)"
+                                                                        : "";
+    report_note("mu %.4g%s, Ne %.0f%s, theta %.4g", rates->mu, mu_source, rates->ne, ne_source,
+                4 * rates->ne * rates->mu);
     if (given->map)
-        report_note("map: %s, in %s layout; %.3g cM/Mb on average", given->map, rates->map.layout,
-                    rates->map.rate * 1e8);
+        report_note("map: %s, in %s layout and %s; %.3g cM/Mb on average", given->map,
+                    rates->map.layout, rates->map.unit, rates->map.rate * 1e8);
     else
         report_note("recombination: uniform, %.4g%s",
                     rates->rec == NO_RECOMBINATION ? 0 : rates->rec,
@@ -92,6 +96,32 @@ static int check_time_scale(const struct rates *rates, double diversity)
     return 0;
 }
 
+/* Yeasts reach several hundred cM/Mb. Viruses and rescaled simulations go beyond 1,000, but with a
+ * mutation rate to match. */
+static int check_recombination(const struct rates *rates)
+{
+    const double most_rec = 1e-5, most_rec_over_mu = 500, least_rho_over_theta = 1e-4;
+    const struct rate_options *given = &rates->given;
+    double rec = rates->rec, ratio = rec / rates->mu;
+    if (given->rho > 0 && ratio < least_rho_over_theta)
+        return fail(
+            "--rho is 4 Ne times the rate per bp, and %g is next to none: for a rate per bp "
+            "per generation, give --rec",
+            given->rho);
+    if (rec <= most_rec || ratio <= most_rec_over_mu || given->map_unit) return 0;
+    if (given->map)
+        return fail("%s averages %.3g cM/Mb, more than any species has: its positions must be in "
+                    "bp. To state the unit of its distances, give --map-unit",
+                    given->map, rec * 1e8);
+    if (given->rec > 0)
+        return fail("--rec is per bp per generation, so %g is %.3g cM/Mb, more than any species "
+                    "has: for %g cM/Mb give --rec %g, and for rho = 4 Ne r give --rho",
+                    rec, rec * 1e8, rec, rec * 1e-8);
+    return fail("the rates given imply %.3g cM/Mb, more than any species has: --rho is 4 Ne r per "
+                "bp, not per kb or per locus",
+                rec * 1e8);
+}
+
 int rates_settle(struct rates *rates, double diversity)
 {
     bool estimated = rates->ne == 0;
@@ -99,6 +129,7 @@ int rates_settle(struct rates *rates, double diversity)
         return fail("no contig has two variant positions, so Ne cannot be estimated: give --ne");
     if (check_time_scale(rates, diversity) < 0) return -1;
     if (estimated) set_ne(rates, rates_implied_ne(rates, diversity));
+    if (check_recombination(rates) < 0) return -1;
     state_parameters(rates, estimated);
     double theta = 4 * rates->ne * rates->mu;
     if (diversity > 0 && (theta >= 10 * diversity || diversity >= 10 * theta))

@@ -19,12 +19,14 @@ struct samples {
 int samples_choose(struct samples *samples, const char *list, const char *file);
 void samples_free(struct samples *samples);
 
-/* Add to `listed` the names in the first column of a file. */
+/* Add to `listed` the names in a file: in its first column, unless a header says otherwise. */
 int sample_list_read(struct names *listed, const char *path, const struct samples *samples);
 
-/* The row's first field; or, since names may hold spaces, the longest run of leading fields that
- * makes a known name. Returns its number in `known`, or -1. */
-int leading_name(const struct table *table, const struct names *known);
+/* Open a table whose fields are names of `samples`, which may hold spaces, commas or quotes. */
+int sample_table_open(struct table *table, const char *path, const struct names *samples);
+
+/* Which field of a header heads the samples, or -1. */
+int sample_column(const struct table *table);
 
 /* Is this what people call a column of samples or haplotypes? */
 bool is_sample_heading(const char *text);

@@ -26,7 +26,8 @@ int chunk_reader_open(struct chunk_reader *reader, const struct score_options *o
 {
     *reader = (struct chunk_reader){.options = options, .columns = 1};
     if (panel_open(&reader->panel, &options->panel) < 0) return -1;
-    if (options->map && panel_map_read(&reader->map, options->map) < 0) return -1;
+    if (options->map && panel_map_read(&reader->map, options->map, options->map_unit) < 0)
+        return -1;
     if (options->extract && read_snp_list(&reader->extract, options->extract) < 0) return -1;
     if (options->print && read_snp_list(&reader->print, options->print) < 0) return -1;
     if (options->annotations) {

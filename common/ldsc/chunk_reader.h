@@ -15,6 +15,7 @@ struct score_options {
     const char *annotations;     /* or NULL for one of all ones */
     const char *map;             /* or NULL for the panel's own cM */
     const char *extract, *print; /* lists of SNP IDs, or NULL for all */
+    enum map_unit map_unit;
     enum window_unit unit;
     double window, maf;
     size_t chunk_size;

@@ -27,16 +27,19 @@ char *chromosome_pattern(const char *prefix)
     return xformat("%s%s", prefix, strchr(prefix, '@') ? "" : "@");
 }
 
+/* ldsc reads .bz2 too. Such a file is found, so that opening it says what to do. */
 static char *existing_file(const char *pattern, const char *chromosome, const char *suffix)
 {
-    char *prefix = name_for_chromosome(pattern, chromosome);
-    char *path = xformat("%s%s.gz", prefix, suffix);
+    static const char *const endings[] = {".gz", "", ".zst", ".bz2"};
+    char *prefix = name_for_chromosome(pattern, chromosome), *path = NULL;
+    for (size_t i = 0; !path && i < COUNT_OF(endings); i++) {
+        path = xformat("%s%s%s", prefix, suffix, endings[i]);
+        if (access(path, F_OK) == 0) break;
+        free(path);
+        path = NULL;
+    }
     free(prefix);
-    if (access(path, F_OK) == 0) return path;
-    path[strlen(path) - strlen(".gz")] = 0;
-    if (access(path, F_OK) == 0) return path;
-    free(path);
-    return NULL;
+    return path;
 }
 
 char *find_file(const char *pattern, const char *chromosome, const char *suffix)

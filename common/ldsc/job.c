@@ -1,44 +1,68 @@
 #include "ldsc/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/overwrite.h"
 #include "base/parallel.h"
 #include "base/staged_file.h"
+#include "ldsc/counted.h"
 #include "ldsc/files.h"
 #include "ldsc/least_squares.h"
 #include "ldsc/results.h"
 
 #define FEW_SNPS 0.25 /* a trait's, as a share of those with LD scores */
 
+/* A shell expands ~ only at the start of a word, and so not after a comma. */
+static char *with_home(const char *prefix)
+{
+    const char *home = getenv("HOME");
+    return home && !strncmp(prefix, "~/", 2) ? xformat("%s%s", home, prefix + 1) : xstrdup(prefix);
+}
+
+static char *pattern_of(const char *prefix, bool split)
+{
+    if (!prefix) return NULL;
+    char *path = with_home(prefix);
+    if (!split) return path;
+    char *pattern = chromosome_pattern(path);
+    free(path);
+    return pattern;
+}
+
 /* Add the pattern of each comma-separated prefix. */
 static void add_patterns(struct strings *patterns, struct prefix_options prefixes)
 {
     char *list = xstrdup(prefixes.split ? prefixes.split : prefixes.whole);
-    for (char *rest = list, *prefix; (prefix = strsep(&rest, ","));) {
-        char *pattern = prefixes.split ? chromosome_pattern(prefix) : xstrdup(prefix);
-        strings_add(patterns, pattern);
-        free(pattern);
-    }
+    for (char *rest = list, *prefix; (prefix = strsep(&rest, ","));)
+        strings_take(patterns, pattern_of(prefix, prefixes.split));
     free(list);
 }
 
-static int read_model(struct reference *reference, struct overlap *overlap,
+/* The first trait is read with the model, since it decides which chromosomes count. */
+static int read_model(struct reference *reference, struct overlap *overlap, struct sumstats *first,
                       const struct h2_options *o)
 {
-    char *weights = o->weights.split ? chromosome_pattern(o->weights.split) : NULL;
-    char *frequencies = o->frequencies.split ? chromosome_pattern(o->frequencies.split) : NULL;
-    struct reference_files files = {.weights = weights ? weights : o->weights.whole,
-                                    .frequencies =
-                                        o->scores.split ? frequencies : o->frequencies.whole,
-                                    .all_snps = o->all_snps};
+    struct reference_files files = {
+        .weights =
+            pattern_of(o->weights.split ? o->weights.split : o->weights.whole, o->weights.split),
+        .frequencies = pattern_of(o->scores.split ? o->frequencies.split : o->frequencies.whole,
+                                  o->scores.split),
+        .sizes = o->sizes,
+        .all_snps = o->all_snps};
     add_patterns(&files.scores, o->scores);
     int result = reference_read(reference, &files, o->threads);
+    if (result == 0 && reference->columns > 1 && !isnan(o->regression.two_step))
+        result = fail("--two-step works with one LD score, as in ldsc, and there are %zu: leave it "
+                      "out, or use --chisq-max",
+                      reference->columns);
+    if (result == 0) result = sumstats_read(first, o->traits.items[0], &reference->snps);
+    if (result == 0) count_chromosomes(reference, first);
+    if (result == 0) result = reference_read_sizes(reference, &files);
     if (result == 0 && o->overlap) result = overlap_read(overlap, reference, &files, o->threads);
     strings_free(&files.scores);
-    free(weights);
-    free(frequencies);
+    FREE_ALL(files.weights, files.frequencies);
     return result;
 }
 
@@ -55,6 +79,7 @@ static int name_traits(struct study *study, const struct strings *paths, struct 
         const char *path = paths->items[i], *slash = strrchr(path, '/');
         char *name = xstrdup(slash ? slash + 1 : path);
         cut_suffix(name, ".gz");
+        cut_suffix(name, ".zst");
         cut_suffix(name, ".sumstats");
         size_t number = (size_t)names_add(names, name);
         free(name);
@@ -68,6 +93,7 @@ static int name_traits(struct study *study, const struct strings *paths, struct 
 struct fitting {
     struct study *study;
     const struct regression_options *options;
+    struct sumstats first;
     size_t taken, done;
     struct trait *in_hand[MOST_BLAS_CALLERS];
 };
@@ -85,10 +111,12 @@ static int fit_trait(void *context, int worker)
     const struct fitting *fitting = context;
     const struct reference *reference = fitting->study->reference;
     struct trait *trait = fitting->in_hand[worker];
-    struct sumstats sumstats;
-    int result = sumstats_read(&sumstats, trait->path, &reference->snps);
+    struct sumstats sumstats = fitting->first;
+    bool first = trait == fitting->study->traits;
+    int result = first ? 0 : sumstats_read(&sumstats, trait->path, &reference->snps);
+    if (result == 0) result = check_counted(reference, &sumstats, fitting->first.path);
     if (result == 0) result = regress(&trait->fit, reference, &sumstats, fitting->options);
-    free(sumstats.rows);
+    if (!first) free(sumstats.rows);
     return result;
 }
 
@@ -183,7 +211,7 @@ int partition_heritability(const struct h2_options *o)
     for (size_t i = 0; result == 0 && i < study.count; i++)
         result = declare_input(study.traits[i].path);
     if (result == 0 && o->out) result = study_files(DECLARE, &study, o);
-    if (result == 0) result = read_model(&reference, &overlap, o);
+    if (result == 0) result = read_model(&reference, &overlap, &fitting.first, o);
     if (result == 0) result = parallel_pipeline(o->threads, &steps, &fitting);
     staged_group_begin();
     if (result == 0 && o->out) result = study_files(WRITE, &study, o);
@@ -192,6 +220,7 @@ int partition_heritability(const struct h2_options *o)
     result = staged_group_finish(result);
     for (size_t i = 0; i < study.count; i++) free(study.traits[i].fit.rows);
     free(study.traits);
+    free(fitting.first.rows);
     names_free(&names);
     overlap_free(&overlap);
     reference_free(&reference);

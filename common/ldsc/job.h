@@ -14,7 +14,7 @@ struct prefix_options {
 struct h2_options {
     struct strings traits;
     struct prefix_options scores, weights, frequencies;
-    const char *out;
+    const char *sizes, *out;
     bool overlap, all_snps, coefficients, covariance, deleted, all_enrichments;
     double sample_prevalence, population_prevalence;
     struct regression_options regression;

@@ -9,6 +9,9 @@
 #include "ldsc/row_files.h"
 
 #define CENTRED_BELOW 0.1 /* an annotation's sum, as a share of its absolute values' sum */
+/* Rounded frequencies move a few SNPs across the threshold of the common ones. */
+#define MISMATCH_SHARE 0.05
+#define MISMATCH_SNPS 3
 
 /* Rows hold every annotation that was read, and then a one, whose products are plain sums. */
 struct sums {
@@ -97,8 +100,8 @@ static int add_rows(struct row_files *open, struct sums *sums)
 static int take_chromosome(void *context, int worker)
 {
     struct reading *reading = context;
-    if (reading->next == reading->reference->chromosomes.count) return 0;
-    reading->workers[worker].chromosome = reading->reference->chromosomes.items[reading->next++];
+    if (reading->next == reading->reference->counted.count) return 0;
+    reading->workers[worker].chromosome = reading->reference->counted.items[reading->next++];
     return 1;
 }
 
@@ -142,7 +145,6 @@ static int summarise(struct overlap *overlap, const struct reading *reading)
     overlap->products = NEW(double, columns *columns);
     overlap->deviations = NEW(double, columns);
     overlap->centred = NEW(bool, columns);
-    bool warned = false;
     for (size_t c = 0; c < columns; c++) {
         size_t own = reference->origins[c];
         for (size_t k = 0; k < columns; k++)
@@ -151,11 +153,13 @@ static int summarise(struct overlap *overlap, const struct reading *reading)
         double squares = product_of(reading, own, own) - sum * sum / snps;
         overlap->deviations[c] = sqrt(fmax(squares, 0) / (snps - 1));
         overlap->centred[c] = fabs(sum) < CENTRED_BELOW * reading->absolute[own];
-        if (warned || fabs(sum - reference->sizes[c]) <= 0.05 * reading->absolute[own]) continue;
-        report_warning("%s sums to %g in the annotations but to %g in the M files: were the scores "
-                       "computed from these annotations, and the frequencies from that panel?",
-                       reference->names.items[c], sum, reference->sizes[c]);
-        warned = true;
+        if (reading->files->sizes || fabs(sum - reference->sizes[c]) <=
+                                         MISMATCH_SHARE * reading->absolute[own] + MISMATCH_SNPS)
+            continue;
+        return fail("%s sums to %g in the annotations but to %g in the M files, so its enrichment "
+                    "would be wrong: use the annotations and the panel's frequencies that the "
+                    "scores came from, or state the sums with --M",
+                    reference->names.items[c], sum, reference->sizes[c]);
     }
     return 0;
 }

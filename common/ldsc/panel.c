@@ -39,6 +39,7 @@ static int mark_listed(const char *path, const struct names *known, bool *listed
     size_t unknown = 0;
     char *example = NULL;
     int got = table_open(&table, path);
+    for (size_t i = 0; i < known->list.count; i++) table_keep_whole(&table, known->list.items[i]);
     while (got >= 0 && (got = table_next(&table)) > 0) {
         int key = find_listed(&table, known);
         if (key >= 0)

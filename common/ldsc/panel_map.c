@@ -1,10 +1,10 @@
 #include "ldsc/panel_map.h"
 
-int panel_map_read(struct panel_map *map, const char *path)
+int panel_map_read(struct panel_map *map, const char *path, enum map_unit unit)
 {
     *map = (struct panel_map){0};
-    if (genetic_map_read(&map->file, path, MAP_UNIT_GUESS) < 0) return -1;
-    report_note("%s is read in the layout of %s", path, map->file.layout);
+    if (genetic_map_read(&map->file, path, unit) < 0) return -1;
+    report_note("%s is read in the layout of %s, as %s", path, map->file.layout, map->file.unit);
     return 0;
 }
 

@@ -12,7 +12,7 @@ struct panel_map {
 };
 
 /* Free the map even if reading fails. */
-int panel_map_read(struct panel_map *map, const char *path);
+int panel_map_read(struct panel_map *map, const char *path, enum map_unit unit);
 void panel_map_free(struct panel_map *map);
 
 /* Call as each chromosome starts, then for each of its SNPs, and last at the panel's end. */

@@ -78,11 +78,14 @@ static int next_plink(struct panel *panel)
 }
 
 /* The .bed cannot tell that there is a row too many, so a title must not pass for a person. */
-static int add_person(const struct table *fam, struct strings *families, struct strings *names)
+static int add_person(const struct table *fam, size_t *width, struct strings *families,
+                      struct strings *names)
 {
     if (!names->count && table_find(fam, "IID") == 1) return 0;
-    if (fam->count < FAM_FIELDS || table_is_heading(fam))
+    if (fam->count < FAM_FIELDS || table_is_heading(fam) || table_may_be_title(fam) ||
+        (names->count && fam->count < *width))
         return table_fail(fam, "a .fam row has a family, a name, two parents, a sex and a trait");
+    if (!names->count) *width = fam->count;
     strings_add(families, fam->fields[0]);
     strings_add(names, fam->fields[1]);
     return 0;
@@ -93,9 +96,11 @@ static int read_fam(struct panel *panel, struct plink *plink, const struct panel
     char *path = xformat("%s.fam", files->bfile);
     struct strings families = {0}, names = {0};
     struct table fam;
+    size_t width = 0;
     int got = table_open(&fam, path);
     fam.most_lines = MOST_PEOPLE;
-    while (got >= 0 && (got = table_next(&fam)) > 0) got = add_person(&fam, &families, &names);
+    while (got >= 0 && (got = table_next(&fam)) > 0)
+        got = add_person(&fam, &width, &families, &names);
     plink->people = names.count;
     if (got == 0) got = panel_choose_people(panel, &families, &names, files->keep);
     table_close(&fam);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "ldsc/files.h"
 #include "ldsc/row_files.h"
 #include "ldsc/score_files.h"
@@ -33,26 +34,21 @@ static bool varies(struct column column)
 }
 
 /* Add the columns of prefix `i` to the reference and to `columns`. */
-static int add_columns(struct reference *reference, const struct reference_files *files,
-                       const struct score_set *set, size_t i, struct column *columns)
+static void add_columns(struct reference *reference, const struct score_set *set, size_t i,
+                        struct column *columns)
 {
-    double *sizes = NEW(double, set->names.count);
-    int result = add_sizes(files->scores.items[i], &reference->chromosomes,
-                           files->all_snps ? ".l2.M" : ".l2.M_5_50", set->names.count, sizes);
-    for (size_t c = 0; result == 0 && c < set->names.count; c++, reference->columns_read++) {
+    reference->prefix_columns[i] = set->names.count;
+    for (size_t c = 0; c < set->names.count; c++, reference->columns_read++) {
         char *name = xformat("%s_%zu", set->names.items[c], i);
         if (varies((struct column){set, c})) {
             strings_add(&reference->names, name);
             columns[reference->columns] = (struct column){set, c};
-            reference->origins[reference->columns] = reference->columns_read;
-            reference->sizes[reference->columns++] = sizes[c];
+            reference->origins[reference->columns++] = reference->columns_read;
         } else {
             report_warning("left out %s, whose LD score is the same for every SNP", name);
         }
         free(name);
     }
-    free(sizes);
-    return result;
 }
 
 static int join(struct reference *reference, const struct column *columns,
@@ -64,6 +60,7 @@ static int join(struct reference *reference, const struct column *columns,
     reference->scores = NEW(float, most * reference->columns);
     reference->totals = NEW(double, most);
     reference->weight_scores = NEW(float, most);
+    reference->snp_chromosomes = NEW(size_t, most);
     for (size_t i = 0; i < snps->count; i++) {
         int weighted = names_find(&weights->snps, snps->items[i]);
         if (weighted < 0) continue;
@@ -72,6 +69,7 @@ static int join(struct reference *reference, const struct column *columns,
             row[c] = columns[c].set->rows[i][columns[c].index];
             reference->totals[count] += row[c];
         }
+        reference->snp_chromosomes[count] = columns[0].set->snp_files[i];
         reference->weight_scores[count++] = weights->rows[weighted][0];
         names_add(&reference->snps, snps->items[i]);
     }
@@ -140,10 +138,11 @@ static int assemble(struct reference *reference, const struct reference_files *f
     struct column *columns = NEW(struct column, most);
     reference->origins = NEW(size_t, most);
     reference->sizes = NEW(double, most);
+    reference->prefix_columns = NEW(size_t, files->scores.count);
     int result = 0;
     for (size_t i = 0; result == 0 && i < files->scores.count; i++) {
         result = check_same_snps(sets, &files->scores, i);
-        if (result == 0) result = add_columns(reference, files, &sets[i], i, columns);
+        if (result == 0) add_columns(reference, &sets[i], i, columns);
     }
     if (result == 0) result = join(reference, columns, weights);
     free(columns);
@@ -166,8 +165,37 @@ int reference_read(struct reference *reference, const struct reference_files *fi
     return result;
 }
 
+static int parse_sizes(const char *list, size_t count, double *sizes)
+{
+    char *copy = xstrdup(list), *rest = copy;
+    size_t given = 0;
+    while (rest && given < count && parse_real(strsep(&rest, ","), &sizes[given])) given++;
+    bool sound = !rest && given == count;
+    free(copy);
+    return sound ? 0 : fail("--M takes a number for each of the %zu LD scores, with commas", count);
+}
+
+int reference_read_sizes(struct reference *reference, const struct reference_files *files)
+{
+    double *sizes = NEW(double, reference->columns_read), *next = sizes;
+    int result = files->sizes ? parse_sizes(files->sizes, reference->columns_read, sizes) : 0;
+    for (size_t i = 0; !files->sizes && result == 0 && i < files->scores.count; i++) {
+        result =
+            add_sizes(files->scores.items[i], &reference->counted,
+                      files->all_snps ? ".l2.M" : ".l2.M_5_50", reference->prefix_columns[i], next);
+        next += reference->prefix_columns[i];
+    }
+    for (size_t c = 0; c < reference->columns; c++)
+        reference->sizes[c] = sizes[reference->origins[c]];
+    free(sizes);
+    return result;
+}
+
 void reference_free(struct reference *reference)
 {
+    strings_free(&reference->counted);
+    free(reference->prefix_columns);
+    free(reference->snp_chromosomes);
     strings_free(&reference->chromosomes);
     names_free(&reference->snps);
     strings_free(&reference->names);

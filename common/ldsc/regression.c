@@ -7,6 +7,7 @@
 #include "ldsc/least_squares.h"
 
 #define MEDIAN_NULL_CHI2 0.4549
+#define USUAL_TWO_STEP 30
 #define ROUNDING_OF_SCORES 0.002 /* what three decimals can leave of a sum of many scores */
 
 enum { REWEIGHTINGS = 2 };
@@ -157,11 +158,12 @@ static int fit_intercept(struct problem *whole, double *rows)
 {
     struct association *small = NEW(struct association, whole->count);
     size_t *places = NEW(size_t, whole->count);
+    double limit = isnan(whole->options->two_step) ? USUAL_TWO_STEP : whole->options->two_step;
     struct problem step = *whole;
     step.rows = small;
     step.count = 0;
     for (size_t i = 0; i < whole->count; i++) {
-        if (whole->rows[i].chi2 >= whole->options->two_step) continue;
+        if (whole->rows[i].chi2 >= limit) continue;
         places[step.count] = i;
         small[step.count++] = whole->rows[i];
     }

@@ -10,7 +10,8 @@
 struct regression_options {
     double intercept; /* NAN to fit it */
     double chi2_max;  /* NAN for ldsc's rule */
-    double two_step;  /* with one score, the intercept is fitted where chi2 is below this */
+    double
+        two_step; /* with one score, the intercept is fitted where chi2 is below this; NAN for 30 */
     size_t blocks;
     bool allow_collinear;
 };

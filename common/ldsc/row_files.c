@@ -7,10 +7,21 @@
 #include "base/number.h"
 #include "base/table.h"
 
+/* A thin file's header may have any names. */
+static bool is_header(const struct table *table, const void *unused)
+{
+    (void)unused;
+    if (table_find(table, "CHR") >= 0 && table_find(table, "SNP") >= 0) return true;
+    return table_is_heading(table) && table_find(table, "-") < 0; /* not a row of units */
+}
+
 static int open_with_header(struct row_file *file, const char *path)
 {
     *file = (struct row_file){0};
-    if (table_open(&file->table, path) < 0 || table_header(&file->table) < 0) return -1;
+    struct table *table = &file->table;
+    int got = table_open(table, path) < 0 ? -1 : table_seek_header(table, is_header, NULL);
+    if (got == 0 && (got = table_next(table)) == 0) return fail("%s is empty", table->name);
+    if (got < 0) return -1;
     file->width = file->table.count;
     file->id_field = table_find(&file->table, "SNP");
     return 0;
@@ -18,7 +29,8 @@ static int open_with_header(struct row_file *file, const char *path)
 
 static bool describes_snp(const char *name)
 {
-    static const char *const names[] = {"CHR", "CHROM", "BP", "POS", "SNP", "CM"};
+    static const char *const names[] = {"CHR",      "CHROM", "CHROMOSOME", "BP", "POS",
+                                        "POSITION", "SNP",   "CM",         ""};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcasecmp(name, names[i])) return true;
     return false;
@@ -28,11 +40,11 @@ int annot_open(struct row_file *file, const char *path)
 {
     if (open_with_header(file, path) < 0) return -1;
     const struct table *table = &file->table;
-    while (file->id_field >= 0 && file->first < file->width &&
-           describes_snp(table->fields[file->first]))
-        file->first++;
-    if (file->id_field >= (int)file->first)
-        return table_fail(table, "CHR, BP, SNP and CM must come before the annotations");
+    while (file->first < file->width && describes_snp(table->fields[file->first])) file->first++;
+    for (size_t i = file->first; i < file->width; i++)
+        if (table_find(table, "CHR") == (int)i || table_find(table, "BP") == (int)i ||
+            table_find(table, "CM") == (int)i || file->id_field == (int)i)
+            return table_fail(table, "CHR, BP, SNP and CM must come before the annotations");
     if (file->first == file->width) return table_fail(table, "the header names no annotation");
     if (file->width - file->first > MOST_ANNOTATIONS)
         return table_fail(table, "more than %d annotations", MOST_ANNOTATIONS);
@@ -46,7 +58,7 @@ int annot_open(struct row_file *file, const char *path)
 int frq_open(struct row_file *file, const char *path)
 {
     if (open_with_header(file, path) < 0) return -1;
-    int field = TABLE_FIND_ANY(&file->table, "MAF", "FRQ");
+    int field = table_find(&file->table, "MAF|FRQ");
     if (field < 0) return table_fail(&file->table, "the header has neither MAF nor FRQ");
     file->first = (size_t)field;
     strings_add(&file->names, "frequency");

@@ -15,7 +15,7 @@ struct score_row {
     const char *chromosome, *id;
     int64_t number; /* the chromosome's, or INT64_MAX if its name is not a number */
     int64_t position;
-    size_t order;
+    size_t order, file;
     const float *scores;
 };
 
@@ -35,7 +35,7 @@ struct layout {
 
 static int read_header(struct table *table, struct score_file *file, struct layout *layout)
 {
-    if (table_header(table) < 0) return -1;
+    if (table_header(table, COLUMNS_NAMED("CHR", "SNP", "BP")) < 0) return -1;
     int chromosome = table_find(table, "CHR"), id = table_find(table, "SNP");
     int position = table_find(table, "BP");
     int cm = table_find(table, "CM"), maf = table_find(table, "MAF");
@@ -46,7 +46,9 @@ static int read_header(struct table *table, struct score_file *file, struct layo
     layout->id = (size_t)id;
     layout->position = (size_t)position;
     for (int i = 0; i < (int)table->count; i++) {
-        if (i == chromosome || i == id || i == position || i == cm || i == maf) continue;
+        if (i == chromosome || i == id || i == position || i == cm || i == maf ||
+            !*table->fields[i])
+            continue;
         if (file->names.count == MOST_ANNOTATIONS)
             return table_fail(table, "more than %d scores", MOST_ANNOTATIONS);
         layout->scores[file->names.count] = (size_t)i;
@@ -55,7 +57,7 @@ static int read_header(struct table *table, struct score_file *file, struct layo
     return file->names.count ? 0 : table_fail(table, "the header names no LD score");
 }
 
-static int read_row(const struct table *table, struct score_file *file, const struct layout *layout)
+static int read_row(struct table *table, struct score_file *file, const struct layout *layout)
 {
     struct score_row row = {0};
     if (table_expect_width(table, layout->width) < 0 ||
@@ -118,13 +120,17 @@ static int merge_files(struct score_set *set, const char *pattern)
         for (size_t i = 0; i < file->count; i++, count++) {
             rows[count] = file->rows[i];
             rows[count].order = count;
+            rows[count].file = (size_t)(file - set->files);
             rows[count].scores = file->scores + i * file->names.count;
         }
     qsort(rows, total, sizeof *rows, compare_rows);
     set->rows = NEW(const float *, total);
+    set->snp_files = NEW(size_t, total);
     for (size_t i = 0; i < total; i++) {
         int number = names_add(&set->snps, rows[i].id);
-        if (!set->rows[number]) set->rows[number] = rows[i].scores;
+        if (set->rows[number]) continue;
+        set->rows[number] = rows[i].scores;
+        set->snp_files[number] = rows[i].file;
     }
     free(rows);
     size_t repeated = total - set->snps.list.count;
@@ -167,6 +173,7 @@ void score_set_free(struct score_set *set)
     }
     free(set->files);
     free(set->rows);
+    free(set->snp_files);
     names_free(&set->snps);
     strings_free(&set->names);
     *set = (struct score_set){0};
@@ -175,7 +182,8 @@ void score_set_free(struct score_set *set)
 static int add_file_sizes(const char *path, size_t count, double *sizes)
 {
     struct table table;
-    int result = table_open(&table, path) < 0 ? -1 : table_header(&table);
+    int result = table_open(&table, path) < 0 ? -1 : table_next(&table);
+    if (result >= 0) result = result ? 0 : fail("%s is empty", table.name);
     if (result == 0 && table.count != count)
         result = table_fail(&table, "%zu numbers for %zu LD scores", table.count, count);
     for (size_t c = 0; result == 0 && c < count; c++) {

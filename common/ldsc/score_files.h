@@ -10,6 +10,7 @@ struct score_set {
     struct strings names; /* of the scores */
     struct names snps;    /* by chromosome and position; the first of each ID */
     const float **rows;   /* the scores of each of `snps` */
+    size_t *snp_files;    /* and the number of its file */
     struct score_file *files;
     size_t file_count;
 };

@@ -14,7 +14,7 @@
 
 /* Fields of the current table, or -1. For a table of sites, `start` and `end` are both pos. */
 struct layout {
-    int chromosome, start, end, ancestral, derived, count, polarity;
+    int chromosome, start, end, ancestral, derived, count, polarity, unit;
     int *values;
     size_t width;
 };
@@ -33,6 +33,7 @@ struct reading {
     bool *found;   /* for each column: a table has it */
     double *row;   /* the current row's values */
     char *foreign; /* a contig that the panel lacks */
+    char *unit;    /* of the first row that has one */
     struct layout layout;
     struct tally tally;
 };
@@ -51,22 +52,21 @@ static int check_filters(const struct reading *reading, const struct table *tabl
 static int read_header(struct reading *reading, struct table *table)
 {
     struct layout *layout = &reading->layout;
-    table->strict_tabs = table->keep_comments = true;
-    do {
-        if (table_header(table) < 0) return -1;
-    } while (table->fields[0][0] == '#' && table_find(table, "#chrom") < 0);
-    table->keep_comments = false;
+    table->strict_tabs = true;
+    if (table_header(table, COLUMNS_NAMED(CONTIG_HEADINGS, POSITION_HEADINGS "|start")) < 0)
+        return -1;
     layout->width = table->count;
-    layout->chromosome = MAX(TABLE_FIND_ANY(table, "chrom", "chr"), table_find(table, "#chrom"));
-    layout->start = layout->end = TABLE_FIND_ANY(table, "pos", "bp");
+    layout->chromosome = table_find(table, CONTIG_HEADINGS);
+    layout->unit = table_find(table, "unit");
+    layout->start = layout->end = table_find(table, POSITION_HEADINGS);
     if (layout->start < 0) {
         layout->start = table_find(table, "start");
         layout->end = table_find(table, "end");
     }
     if (layout->chromosome < 0 || layout->start < 0 || layout->end < 0)
         return table_fail(table, "the header must name chrom, and pos or else start and end");
-    layout->ancestral = TABLE_FIND_ANY(table, "ancestral", "ref");
-    layout->derived = TABLE_FIND_ANY(table, "derived", "alt");
+    layout->ancestral = table_find(table, "ancestral|ref");
+    layout->derived = table_find(table, "derived|alt");
     layout->count = table_find(table, "count");
     layout->polarity = table_find(table, "polarity");
     bool useful = false;
@@ -166,7 +166,18 @@ static int match_row(struct reading *reading, const struct table *table, int con
     return 0;
 }
 
-static int read_row(struct reading *reading, const struct table *table)
+/* Years on one chromosome would outrank generations on another. */
+static int check_unit(struct reading *reading, const struct table *table)
+{
+    if (reading->layout.unit < 0) return 0;
+    const char *unit = table->fields[reading->layout.unit];
+    if (!reading->unit) reading->unit = xstrdup(unit);
+    if (!strcasecmp(unit, reading->unit)) return 0;
+    return table_fail(table, "times in %.20s, after some in %.20s: give all in one unit", unit,
+                      reading->unit);
+}
+
+static int read_row(struct reading *reading, struct table *table)
 {
     const struct layout *layout = &reading->layout;
     if (table_expect_width(table, layout->width) < 0) return -1;
@@ -174,7 +185,8 @@ static int read_row(struct reading *reading, const struct table *table)
     if (!strcasecmp(chromosome, "chrom")) return 0; /* the header again, in joined tables */
     if (table_is_missing(table, (size_t)layout->start)) return 0; /* an ID absent from the data */
     int64_t start, end;
-    if (table_integer(table, (size_t)layout->start, "position", &start) < 0 ||
+    if (check_unit(reading, table) < 0 ||
+        table_integer(table, (size_t)layout->start, "position", &start) < 0 ||
         table_integer(table, (size_t)layout->end, "position", &end) < 0)
         return -1;
     reading->tally.rows++;
@@ -244,6 +256,7 @@ int site_values_read(struct site_column *columns, size_t count, const struct sit
     free(reading.found);
     free(reading.row);
     free(reading.foreign);
+    free(reading.unit);
     free(reading.layout.values);
     return result;
 }

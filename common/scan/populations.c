@@ -48,24 +48,27 @@ struct columns {
     size_t sample, population;
 };
 
-/* True if the row is a header, which may say where the columns are. */
-static bool read_heading(const struct census *census, const struct table *table, struct columns *at)
+static int population_column(const struct table *table)
 {
-    if (leading_name(table, &census->roster.samples.all) >= 0) return false;
-    int population = MAX(table_find(table, "population"), table_find(table, "pop"));
-    size_t sample = 0;
-    while (sample < table->count && !is_sample_heading(table->fields[sample])) sample++;
-    if (sample < table->count) at->sample = sample;
-    if (population >= 0) at->population = (size_t)population;
-    return sample < table->count || population >= 0;
+    return table_find(table, "population|pop|population code|population_id|group");
+}
+
+static bool is_header(const struct table *table, const void *samples)
+{
+    return names_find(samples, table->fields[0]) < 0 &&
+           (sample_column(table) >= 0 || population_column(table) >= 0);
+}
+
+static struct columns columns_of(const struct table *table)
+{
+    int sample = sample_column(table), population = population_column(table);
+    if (sample < 0) sample = population == 0;
+    return (struct columns){(size_t)sample, (size_t)(population < 0 ? sample + 1 : population)};
 }
 
 static int read_member(struct census *census, const struct table *table, struct columns at,
                        const char *population)
 {
-    const struct names *samples = &census->roster.samples.all;
-    int listed = population && at.sample == 0 ? leading_name(table, samples) : -1;
-    if (listed >= 0) return enrol(census, table, samples->list.items[listed], population);
     if (!population && at.population < table->count) population = table->fields[at.population];
     if (at.sample >= table->count || !population || !*population)
         return table_fail(table, "a row needs a sample and its population");
@@ -78,13 +81,12 @@ static int read_members(struct census *census, const char *path, const char *pop
     struct table table;
     struct columns at = {0, 1};
     size_t rows = 0, strangers = census->strangers;
-    int got = table_open(&table, path);
-    table.strict_tabs = true;
-    while (got == 0 && (got = table_next(&table)) > 0) {
-        bool heading = !rows && read_heading(census, &table, &at);
-        rows += !heading;
-        got = heading ? 0 : read_member(census, &table, at, population);
-    }
+    const struct names *samples = &census->roster.samples.all;
+    int got = sample_table_open(&table, path, samples);
+    if (got == 0 && (got = table_seek_header(&table, is_header, samples)) > 0)
+        at = columns_of(&table);
+    for (; got >= 0 && (got = table_next(&table)) > 0; rows++)
+        got = read_member(census, &table, at, population);
     if (got == 0 && census->strangers - strangers == rows)
         got = fail("%s names no sample of the stream", table.name);
     table_close(&table);

@@ -34,13 +34,14 @@ static int add_table(struct bed *requests, const char *path)
 {
     struct table table;
     int got = table_open(&table, path), chrom = 0, pos = 1;
-    while (got == 0 && (got = table_next(&table)) > 0) {
-        int named = MAX(table_find(&table, "pos"), table_find(&table, "position"));
-        got = named < 0 ? add_row(requests, &table, (size_t)chrom, (size_t)pos) : 0;
-        if (named < 0) continue;
-        pos = named;
-        chrom = MAX(MAX(table_find(&table, "chrom"), table_find(&table, "chr")), 0);
+    table.strict_tabs = true;
+    if (got == 0 && (got = table_seek_columns(&table, COLUMNS_NAMED(POSITION_HEADINGS))) > 0) {
+        chrom = MAX(table_find(&table, CONTIG_HEADINGS), 0);
+        pos = table_find(&table, POSITION_HEADINGS);
     }
+    while (got >= 0 && (got = table_next(&table)) > 0)
+        if (table_find(&table, POSITION_HEADINGS) != pos) /* joined tables repeat their header */
+            got = add_row(requests, &table, (size_t)chrom, (size_t)pos);
     if (got == 0 && !requests->contigs.list.count) got = fail("%s lists no positions", table.name);
     table_close(&table);
     return got;

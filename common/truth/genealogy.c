@@ -15,8 +15,8 @@ KHASH_MAP_INIT_INT64(node, uint32_t) // NOLINT: htslib's code
 #pragma GCC diagnostic pop
 
 enum column { CHROM, START, END, CHILD, PARENT, TIME, COLUMNS };
-static const char *const COLUMN_NAMES[COLUMNS] = {"chrom", "start",  "end",
-                                                  "child", "parent", "time"};
+static const char *const COLUMN_NAMES[COLUMNS + 1] = {"chrom", "start",  "end",
+                                                      "child", "parent", "time"};
 
 static struct contig_genealogy *contig_called(struct genealogy *genealogy, const char *name)
 {
@@ -87,7 +87,7 @@ static int add_edge(struct genealogy *genealogy, const struct table *table, cons
 static int read_edges(struct genealogy *genealogy, struct table *table)
 {
     size_t at[COLUMNS];
-    if (table_header(table) < 0) return -1;
+    if (table_header(table, COLUMN_NAMES) < 0) return -1;
     for (int column = 0; column < COLUMNS; column++) {
         int found = table_find(table, COLUMN_NAMES[column]);
         if (found < 0)

@@ -51,6 +51,30 @@ table() {
     refused 1 "must name" datevar-pool foreign
 }
 
+@test "tables say their unit, and units are never mixed" {
+    table old "chrom pos age" "1 10 100"
+    datevar-pool old >generations
+    datevar-pool --generation-time 29 old >years
+    [ "$(column unit generations) $(column unit years)" = "generations years" ]
+    datevar-pool years years >pooled
+    [ "$(column age pooled) $(column unit pooled)" = "2900 years" ]
+    refused 1 "times in generations, but years starts in years" datevar-pool years generations
+    refused 1 "in years already" datevar-pool --generation-time 29 years
+    seq 30 | awk 'NR == 1 { print "chrom pos age" } { print 1, $1, 100 }' >a
+    sed 's/100$/2900/' a >b
+    refused 1 "are 29 times those" datevar-pool a b
+}
+
+@test "titles, quotes and zstd under any name change nothing" {
+    table plain "chrom pos id age status" '1 10 "rs1 100 ok' '1 20 rs2" 200 ok'
+    datevar-pool plain -o pooled.zst
+    mv pooled.zst packed
+    datevar-pool packed >expected
+    [ "$(column age expected | xargs)" = "100 200" ]
+    printf 'Ages, run 2\n\nCHROM;POS;ID;AGE;STATUS\n1;10;"""rs1";100;ok\n1;20;"rs2""";200;ok\n' >saved
+    datevar-pool saved | cmp - expected
+}
+
 @test "the example dates and pools populations" {
     seq -f S%g 0 9 >north.txt
     seq -f S%g 10 19 >south.txt

@@ -174,3 +174,35 @@ END
     refused 1 "chromosome 2 has weights but no LD scores" \
         ldsc-h2 --ref-ld-chr model. "${WEIGHTS[@]}" a.sumstats
 }
+
+@test "a chromosome beyond 22 counts only if the trait has SNPs on it" {
+    gzip -dc plain.2.l2.ldscore.gz | sed 's/^2\trs2/23\trs23/' >plain.23.l2.ldscore
+    cp plain.2.l2.M_5_50 plain.23.l2.M_5_50
+    job=(ldsc-h2 --ref-ld-chr plain. "${WEIGHTS[@]}")
+    [ "$("${job[@]}" a.sumstats | summary)" = "0.2973 0.1005 1.3153 0.2016 2.2226" ]
+    sed 's/^rs2_/rs23_/' a.sumstats >x.sumstats
+    holds "$("${job[@]}" x.sumstats | column h2) > 0.44"
+    refused 1 "separate runs" "${job[@]}" a.sumstats x.sumstats
+}
+
+@test "what is not a Z score is refused" {
+    job=(ldsc-h2 --ref-ld-chr plain. "${WEIGHTS[@]}")
+    refused 1 "betas" "${job[@]}" <(awk 'NR > 1 { $4 /= 100 } 1' a.sumstats)
+    refused 1 "odds ratios" "${job[@]}" <(awk 'NR > 1 { $4 = exp($4 / 100) } 1' a.sumstats)
+}
+
+@test "ldsc's other spellings work, or are refused by name" {
+    job=(ldsc-h2 a.sumstats "${WEIGHTS[@]}" --ref-ld-chr)
+    "${job[@]}" model.,age. >expected
+    HOME=$PWD "${job[@]}" model.,~/age. | cmp - expected
+    refused 1 "--two-step works with one" "${job[@]}" model. --two-step 30
+    refused 2 "--two-step" "${job[@]}" plain. --two-step 30 --no-intercept
+    size=$(cat plain.?.l2.M_5_50 | awk '{ sum += $1 } END { print 2 * sum }')
+    holds "($("${job[@]}" plain. --M "$size" | column h2) - 2 * 0.2973) ^ 2 < 1e-7"
+    refused 1 "each of the 4" "${job[@]}" model. --M 1,2
+    echo '9 9 9 9' >model.1.l2.M_5_50
+    refused 1 "in the M files" "${job[@]}" model. "${OVERLAP[@]:2}" --out bad
+    rm age.1.l2.ldscore.gz
+    printf 'BZh91AY&SY%032d' 0 >age.1.l2.ldscore.bz2
+    refused 1 "bzip2" "${job[@]}" age.
+}

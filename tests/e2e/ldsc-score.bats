@@ -153,3 +153,9 @@ END
     ldsc-score --bfile panel.1 --keep <(head -n 20 panel.1.fam) --ld-wind-cm 1 >wanted
     ldsc-score --bfile edited --keep <(head -n 20 edited.fam) --ld-wind-cm 1 | cmp - wanted
 }
+
+@test "an annotation file without SNP has no scores for BP and CM" {
+    ldsc-score --bfile panel.1 --ld-wind-cm 1 --annot model.1.annot >expected
+    { echo "Our model" && paste <(echo CHR BP CM && cut -f 1,3,4 panel.1.bim) model.1.annot; } >full.annot
+    ldsc-score --bfile panel.1 --ld-wind-cm 1 --annot full.annot | cmp - expected
+}

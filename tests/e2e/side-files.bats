@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Users' maps, masks, histories and lists, as vcf2pairs reads them.
+# Users' maps, masks and lists, as vcf2pairs reads them.
 # shellcheck disable=SC2016 # awk programs
 
 load common
@@ -67,6 +67,88 @@ layout() {
     holds "$(share_within 0.01 guessed literal) < 0.5"
 }
 
+# rate OPTION...: the map's mean rate in cM/Mb, as stderr has it.
+rate() {
+    vcf2pairs -s S0 "$@" "$DATA" 2>said >/dev/null
+    sed -n 's/.*; \(.*\) cM.Mb on average/\1/p' said
+}
+
+@test "maps of rates give what their genetic positions do" {
+    printf 'pos chr cM\n1 1 0\n400001 1 0.4\n600001 1 1.4\n1000001 1 1.6\n' >points
+    few --map points "$DATA" >expected
+    printf '0\t400000\t1e-08\n400000\t600000\t5e-08\n600000\t1000000\t5e-09\n' >pyrho
+    printf 'track type=bedGraph name="a 1"\nchr1 400000 600000 5\nchr1 0 400000 1\nchr1 600000 1000000 .5\n' >bedGraph
+    printf '# In cM, at each End\nChr Begin End cMperMb cM\nchr1 0 400000 1 .4\nchr1 400000 600000 5 1.4\nchr1 600000 1000000 .5 1.6\n' >deCODE
+    awk 'NR == 1 { print "chrom start end nSites recombRate" } { print "b\0471\047", $1, $2, 99, $3 }' pyrho >ReLERNN
+    printf 'Chromosome\tPosition (bp)\tRate (cM/Mb)\n1\t1\t1\n1\t400001\t5\n1\t600001\t.5\n1\t1000001\t0\n' >HapMap
+    for name in pyrho bedGraph deCODE ReLERNN HapMap; do
+        few --map $name "$DATA" >got
+        said "in $name layout"
+        holds "$(share_within 0.001 expected got) == 1"
+    done
+    printf '0 100000 1e-8\n100000 200000 nan\n900000 1000000 3e-8\n' >holes
+    [ "$(rate --map holes)" = 2 ]
+    printf '0 600000 1e-8\n400000 1000000 3e-8\n' >sliding
+    refused 1 "intervals overlap at 400000" vcf2pairs --map sliding "$DATA"
+    printf '0 500000 4e-4\n500000 1000000 4e-4\n' >rho
+    refused 1 "If it is rho" vcf2pairs --map rho "$DATA"
+    [ "$(rate --map rho --map-unit cM)" = 0.0004 ]
+}
+
+@test "Morgans are noticed under a header too, and cold or hot maps are not taken for them" {
+    printf 'pos chr cM\n1 1 0\n1000001 1 0.02\n' >map
+    [ "$(rate --map map)" = 2 ]
+    said "is read as Morgans"
+    printf 'chr pos Rate(cM/Mb) Map(cM)\n1 1 20 0\n1 1000001 20 0.2\n' >map
+    [ "$(rate --map map)" = 20 ]
+    printf 'chr pos Rate(cM/Mb) Map(cM)\n1 1 0.02 0\n1 1000001 0.02 0.02\n' >map
+    [ "$(rate --map map)" = 0.02 ]
+    printf 'pos chr cM\n500001 1 0.6\n1000001 1 0.61\n' >map
+    [ "$(rate --map map)" = 0.02 ]
+    printf 'pos chr centiMorgans\n1 1 0\n1000001 1 600\n' >map
+    [ "$(rate --map map)" = 600 ]
+    printf 'pos chr Morgans\n1 1 0\n1000001 1 600\n' >map
+    refused 1 "more than any species has" vcf2pairs --map map "$DATA"
+}
+
+@test "a recombination rate in another unit is refused" {
+    refused 1 "for 1 cM/Mb give --rec 1e-08" vcf2pairs --rec 1 "$DATA"
+    refused 1 "give --rho" vcf2pairs --rec 4e-4 "$DATA"
+    refused 1 "not per kb" vcf2pairs --rho 4 "$DATA"
+    refused 1 "give --rec" vcf2pairs --rho 1e-8 "$DATA"
+    vcf2pairs --mu 2e-10 --rec 7e-6 "$DATA" >/dev/null
+    vcf2pairs --mu 2e-5 --rec 1e-4 "$DATA" >/dev/null
+}
+
+@test "a mask's header places its columns, and no row is dropped" {
+    printf '1 %d A C . . 0|1\n' 100 200 300 400 | vcf A >a.vcf
+    rows=',chrom,start,end\n0,1,150,250\n1,1,350,450\n'
+    printf %b "$rows" >pandas.csv
+    printf %b "$rows" | tr , '\t' >pandas.tsv
+    printf 'Our mask, build 37\n"chrom" "start" "end"\n"1" 1 150 250\n"2" 1 350 450\n' >from-r
+    printf '#bin\tchrom\tchromStart\tchromEnd\n585\tchr1\t150\t250\n9\tchr1\t350\t450\n' >ucsc
+    for mask in pandas.csv pandas.tsv from-r ucsc; do
+        [ "$(tmrcas --exclude $mask a.vcf | column pos | xargs)" = "100 300" ]
+    done
+    refused 1 "row numbers" vcf2pairs --exclude <(tail -n +2 pandas.csv) a.vcf
+    refused 1 "line 1" vcf2pairs --exclude <(printf 'chr1:150-250\nchr1 350 450\n') a.vcf
+    refused 1 "line 1" vcf2pairs --exclude <(printf 'chrX NA NA\nchr1 350 450\n') a.vcf
+    refused 1 "has no intervals" vcf2pairs --exclude /dev/null a.vcf
+    refused 1 "has no intervals" vcf2pairs --exclude <(echo 1 200 200) a.vcf
+}
+
+@test "samples' names may hold separators and quotes" {
+    gzip -dc "$DATA" | sed '/^#CHROM/ { s/\tS1\t/\tS0,b\t/; s/\tS2\t/\tS0;c\t/; s/\tS3\t/\t"d e\t/; }' >odd.vcf
+    few -s S1,S2,S3 "$DATA" | cut -f 5 >expected
+    printf 'S0,b\nS0;c\n"d e\n' >list
+    printf 'Our samples\npop,sample\nA,"S0,b"\nA,S0;c\nA,"""d e"\n' >csv
+    for option in -Slist -Scsv '-sS0,b,S0;c,"d e'; do
+        few "$option" odd.vcf | cut -f 5 | cmp - expected
+    done
+    [ "$(pairs --pairs <(echo 'S0,b.1 S0;c.0') odd.vcf)" = 'S0,b.1 S0;c.0' ]
+    refused 1 "put one on each line" vcf2pairs -S <(echo S1,S2,S3) "$DATA"
+}
+
 @test "BED is 0-based and half-open, however it is dressed" {
     printf '1 %d A C . . 0|1\n' 100 200 201 300 301 400 | vcf A >a.vcf
     printf '1\t200\t300\n' >plain.bed
@@ -114,28 +196,6 @@ layout() {
     holds "$(cut -f1-10 gap.vcf | grep -E '^#|0\|1|1\|0' | few --stride 1000 | middle) < 2000"
     edited '{ $2 *= 100 } 1' | few --ne 15000 >/dev/null
     run ! said "gap"
-}
-
-@test "four layouts of a history give the same Ne, and their units are echoed" {
-    # A size of 1,000 for 2,000 generations, then 10,000: Ne is 1000 + 9000 / e.
-    printf 'generation\tdiploid_size\n0\t1000\n2000\t10000\n' >table
-    printf '0.0 2000\n2000 20000\n' >asmc.demo
-    printf 'label,x,y,plot_type,plot_num\nA,0,5,path,0\nB,0,1000,path,1\nB,50000,10000,path,1\nB,1,1,scatter,1\n' >smc.csv
-    printf 'time_index left_time_boundary right_time_boundary lambda\n0 -0 2.5e-5 40000\n1 2.5e-5 inf 4000\n' >msmc
-    [ "$(brief ne --demography table "$DATA")" = 4310.91 ]
-    said "generations and diploid sizes"
-    [ "$(brief ne --demography asmc.demo "$DATA")" = 4310.91 ]
-    said "haploid sizes"
-    [ "$(brief ne --demography smc.csv --population B --generation-time 25 "$DATA")" = 4310.91 ]
-    said "years"
-    [ "$(brief ne --demography msmc "$DATA")" = 4310.91 ]
-    said "MSMC2"
-    refused 1 "give --generation-time" vcf2pairs --demography smc.csv "$DATA"
-    refused 1 "(A, B): choose one with --population" vcf2pairs --demography smc.csv --generation-time 1 "$DATA"
-    cp asmc.demo bare
-    refused 1 "bare is ambiguous" vcf2pairs --demography bare "$DATA"
-    echo '100 5' >>table
-    refused 1 "table, line 4: times must" vcf2pairs --demography table "$DATA"
 }
 
 @test "a list of samples may be untidy" {

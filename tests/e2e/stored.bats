@@ -19,7 +19,7 @@ STORED=$ROOT/tests/stored/1
 
 @test "stored TMRCAs and summaries of version 1 give what they gave" {
     pairs-view --pair S0 "$STORED/tmrcas.zst" | cmp - "$STORED/tmrcas.tsv"
-    datevar --rule paper "$STORED/ages-summary.zst" | cmp - "$STORED/ages.tsv"
+    datevar --rule paper "$STORED/ages-summary.zst" | cut -f 1-20 | cmp - "$STORED/ages.tsv"
     tmrca-scan "$STORED/scan-summary.zst" | cmp - "$STORED/scan.tsv"
 }
 

@@ -32,9 +32,22 @@ def with_classes(table: pd.DataFrame, classes: pd.DataFrame) -> pd.DataFrame:
     return known.merge(table.drop(columns="class", errors="ignore"), on=keys)
 
 
+def settle_unit(options: Namespace, series: dict[str, pd.DataFrame]) -> None:
+    """Tables that say their unit need no --years."""
+    units = {unit for table in series.values() for unit in table.get("unit", [])}
+    if len(units) > 1:
+        raise PlotError("some ages are in years and some in generations: give all in one unit")
+    if "years" in units and options.generation_time:
+        raise PlotError("the ages are in years already: leave out --generation-time")
+    if "generations" in units and options.years:
+        raise PlotError("the ages are in generations: give --generation-time, not --years")
+    options.years |= "years" in units
+
+
 def read_ages(options: Namespace) -> dict[str, pd.DataFrame]:
     texts = [options.by] if options.by else []
     series = read_series(options.tables, [options.column, "count", "haplotypes"], texts)
+    settle_unit(options, series)
     if options.classes:
         classes = read_table(options.classes, [], ["class"])
         series = {name: with_classes(table, classes) for name, table in series.items()}

@@ -36,6 +36,11 @@ def is_number(text: str) -> bool:
         return False
 
 
+def is_comment(field: str) -> bool:
+    """A spreadsheet's errors, such as #DIV/0!, are not."""
+    return field.startswith("#") and not re.fullmatch(r"#([A-Z/0]+[!?]|N/A)", field)
+
+
 def split(line: str) -> list[str]:
     """At blanks, or else at semicolons or commas."""
     fields = re.split(r"\s*[;,]\s+|\s+", line.strip())
@@ -51,7 +56,7 @@ def read_table(path: Path) -> Table:
             lines = [(number, split(line)) for number, line in enumerate(file, 1)]
     except (UnicodeDecodeError, EOFError, gzip.BadGzipFile) as error:
         raise SimulationError(f"{path} is not whole UTF-8 text: {error}") from error
-    rows = [(number, fields) for number, fields in lines if fields and fields[0][:1] != "#"]
+    rows = [(number, fields) for number, fields in lines if fields and not is_comment(fields[0])]
     header = rows.pop(0)[1] if rows and not any(map(is_number, rows[0][1])) else []
     if not rows:
         raise SimulationError(f"{path} has no rows")
@@ -86,6 +91,8 @@ def read_map(path: Path) -> GeneticMap:
     backward = np.flatnonzero((np.diff(positions) < 0) | (np.diff(centimorgans) < 0))
     if len(backward):
         raise SimulationError(f"{path}, line {table.rows[backward[0] + 1][0]}: the map goes back")
+    if len(np.unique(positions)) < 2:
+        raise SimulationError(f"{path}: column {position + 1} does not hold positions in bp")
     if not table.header and np.ptp(centimorgans) < LEAST_PLINK_RATE * np.ptp(positions):
         raise SimulationError(
             f"{path} seems to count Morgans; give centimorgans, or head its columns chr id cM pos"

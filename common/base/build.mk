@@ -1,1 +1,0 @@
-EXTRA_LIBS += -ldeflate
