@@ -7,6 +7,7 @@
 #include "base/order.h"
 #include "input/regions.h"
 
+enum { SEEK_COST = 64 }; /* in records */
 enum { FILL_STEP = 256, LEAST_MARGIN = 1 << 16, MOST_TEXT = 1 << 30 };
 
 struct wanted_contig {
@@ -274,7 +275,12 @@ static int next_by_index(struct loader *loader, struct stretch **stretch)
 {
     if (loader->next_wanted == loader->wanted_count) return 0;
     loader->contig = loader->wanted[loader->next_wanted++].name;
-    int got = lookahead_peek(loader->ahead);
+    /* Short contigs lie so close that reading on is faster than seeking. */
+    int got;
+    for (size_t left = loader->ahead->queue.count + SEEK_COST;
+         (got = lookahead_peek(loader->ahead)) > 0 && loader->ahead->contig != loader->contig && left;
+         left--)
+        lookahead_skip(loader->ahead);
     if (got < 0) return -1;
     loader->at_contig_start = got && loader->ahead->contig == loader->contig;
     return begin_by_index(loader, find_targets(loader), stretch);

@@ -5,9 +5,10 @@
 
 #include "base/random.h"
 
-/* In informative records: the mean lengths of blocks, and the shortest and longest runs that are
- * tested for doubled samples. */
-enum { BLOCK = 256, SEX_BLOCK = 32, LEAST_RUN = 256, MOST_RUN = 1 << 15 };
+enum { BLOCK = 256, SEX_BLOCK = 32 }; /* their mean lengths, in informative records */
+/* The first and last runs that are tested for doubled samples, in the heterozygotes due to each. */
+enum { LEAST_DUE = 50, MOST_DUE = 128 * LEAST_DUE };
+enum { MOST_REST = 1 << 14 };
 enum { MOST_BLOCK = 16 * BLOCK, MOST_SIZE = 1 << 26 }; /* records, and bytes in the queue */
 /* A test this strong makes it worth reading on. */
 static const double SUGGESTIVE_LOG_CHANCE = -1;
@@ -113,15 +114,15 @@ static bool starts_afresh(const char *before, const char *contig)
 /* A run from the queue's start. */
 struct window {
     struct record_run run;
-    size_t informative;
+    double due;
     bool stopped; /* it cannot grow */
 };
 
-/* Lengthen it to `wanted` informative records, or if that is 0, to the end of a block. */
-static int extend(struct lookahead *ahead, struct window *window, size_t wanted)
+/* Lengthen it until `wanted` heterozygotes are due, or if that is 0, to the end of a block. */
+static int extend(struct lookahead *ahead, struct window *window, int wanted)
 {
     size_t count = window->run.count;
-    for (bool done = wanted && window->informative >= wanted; !done && !window->stopped;) {
+    for (bool done = wanted && window->due >= wanted; !done && !window->stopped;) {
         int got = reach(ahead, count);
         if (got < 0) return -1;
         const struct record *record = run_record(&ahead->queue, count);
@@ -130,8 +131,8 @@ static int extend(struct lookahead *ahead, struct window *window, size_t wanted)
             (count && starts_afresh(run_record(&ahead->queue, count - 1)->contig, record->contig));
         if (window->stopped) break;
         count++;
-        window->informative += is_informative(record);
-        done = wanted ? window->informative >= wanted : ends_block(record) || count >= MOST_BLOCK;
+        window->due += is_informative(record) ? record->heterozygosity : 0;
+        done = wanted ? window->due >= wanted : ends_block(record) || count >= MOST_BLOCK;
     }
     window->run = ahead->queue;
     window->run.count = count;
@@ -143,7 +144,7 @@ static int find_doubled(struct lookahead *ahead, struct window *window, double *
 {
     struct doubling *doubling = &ahead->doubling;
     struct doubling_test best = {0};
-    for (size_t wanted = LEAST_RUN; wanted <= MOST_RUN; wanted *= 2) {
+    for (int wanted = LEAST_DUE; wanted <= MOST_DUE; wanted *= 2) {
         if (extend(ahead, window, wanted) < 0) return -1;
         struct doubling_test test = doubling_test(doubling, &window->run);
         if (test.log_chance <= best.log_chance || best.needs_longest) {
@@ -151,7 +152,7 @@ static int find_doubled(struct lookahead *ahead, struct window *window, double *
             memcpy(doubling->best, doubling->candidates, doubling->words * sizeof(uint64_t));
         }
         if (test.log_chance > SUGGESTIVE_LOG_CHANCE || window->stopped) break;
-        ahead->rest = window->run.count;
+        ahead->rest = MAX(ahead->rest, window->run.count);
     }
     *log_chance = best.runs_end ? 0 : best.log_chance;
     ahead->least_log_chance = fmin(ahead->least_log_chance, *log_chance);
@@ -167,12 +168,16 @@ static int review_verdict(struct lookahead *ahead, struct window window)
     enum contradiction contradiction =
         doubling->count ? doubling_contradiction(doubling, &window.run) : NOT_CONTRADICTED;
     bool afresh = starts_afresh(ahead->judged_contig, contig), open = afresh || !doubling->count;
+    if (ahead->judged_contig != contig) ahead->rest = MIN(ahead->rest, BLOCK);
     ahead->judged_contig = contig;
     if (ahead->rest && !afresh && contradiction != CONTRADICTED_IN_MOST) return 0;
+    /* On an autosome, what was not found at first is ever less likely to be. */
+    ahead->last_rest = afresh ? 0 : MIN(2 * ahead->last_rest + BLOCK, MOST_REST);
+    ahead->rest = is_sex_chromosome(contig) ? 0 : ahead->last_rest;
     double log_chance;
     if (find_doubled(ahead, &window, &log_chance) < 0) return -1;
     bool found = log_chance <= DOUBLED_LOG_CHANCE;
-    if (found ? !open && !contradiction && window.informative < MOST_RUN
+    if (found ? !open && !contradiction && window.due < MOST_DUE
               : contradiction != CONTRADICTED_IN_MOST && !(afresh && contradiction))
         return 0;
     for (size_t w = 0; w < doubling->words; w++) {

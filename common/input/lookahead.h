@@ -20,7 +20,7 @@ struct lookahead {
     struct doubling doubling;
     struct record_run queue;
     size_t judged; /* of the first records in the queue */
-    size_t rest;   /* records to pass before the verdict is tried again */
+    size_t rest, last_rest;   /* records to pass before the verdict is tried again */
     size_t size;   /* of the queue's records, in bytes */
     const char *judged_contig;
     bool undecoded; /* the file's current record comes after the queue's */
