@@ -32,12 +32,12 @@ static void parse_options(struct job *job, int argc, char **argv)
     // clang-format off
     const struct cli_option options[] = {
         CLI_REAL(0, "mu", "RATE", &rates->mu, 1e-15, 1, "mutations per bp per generation (1.25e-8)"),
-        CLI_TEXT(0, "map", "FILE", &rates->map, "genetic map: HapMap, Eagle, IMPUTE, SHAPEIT or PLINK"),
+        CLI_TEXT(0, "map", "FILE", &rates->map, "genetic map: HapMap, PLINK, pyrho, deCODE and more"),
         CLI_CHOICE(0, "map-unit", "auto|cM|M", &rates->map_unit, "of the map's genetic positions"),
         CLI_REAL(0, "rec", "RATE", &rec, 0, 1, "uniform recombination rate per bp (1e-8)"),
         CLI_REAL(0, "ne", "N", &rates->ne, 1, 1e12, "diploid size (default: from the diversity)"),
-        CLI_TEXT(0, "demography", "FILE", &rates->demography, "size history: a table, ASMC, SMC++ or MSMC2"),
-        CLI_TEXT(0, "population", "LABEL", &rates->population, "which history of an SMC++ file"),
+        CLI_TEXT(0, "demography", "FILE", &rates->demography, "size history: a table, SMC++, MSMC2, Relate and more"),
+        CLI_TEXT(0, "population", "LABEL", &rates->population, "which of several histories in that file"),
         CLI_REAL(0, "generation-time", "YEARS", &rates->generation_time, 1e-6, 1e4, "for a history in years"),
         CLI_REAL(0, "theta", "X", &rates->theta, 1e-12, 1, "4 Ne mu, per bp"),
         CLI_REAL(0, "rho", "X", &rates->rho, 1e-15, 4, "4 Ne rec, per bp"),

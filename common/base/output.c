@@ -168,6 +168,12 @@ bool output_is_pipe(const struct output *out)
     return fstat(out->fd, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
 }
 
+bool output_is_device(const struct output *out)
+{
+    struct stat file;
+    return fstat(out->fd, &file) == 0 && S_ISCHR(file.st_mode);
+}
+
 void output_write_parts(struct output *out, const struct iovec *parts, size_t count)
 {
     size_t size = 0;

@@ -49,6 +49,8 @@ int output_flush(struct output *out);
 void output_end_frame(struct output *out);
 /* Does it go to a pipe or a socket, and so to another program? */
 bool output_is_pipe(const struct output *out);
+/* Such as /dev/null. */
+bool output_is_device(const struct output *out);
 /* -1 if a write has failed, else 0. */
 int output_status(const struct output *out);
 

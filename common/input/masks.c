@@ -44,8 +44,7 @@ static int add_mask(struct masks *masks, struct mask role, const char *path)
     struct mask *mask = &masks->items[masks->count - 1];
     if (bed_read(&mask->bed, path) < 0) return -1;
     mask->digest = digest_of(mask);
-    if (mask->kind == MASK_EXCLUDE || mask->bed.sets) return 0;
-    return fail("%s has no intervals, so it would leave nothing callable", path);
+    return 0;
 }
 
 /* A relative path is taken from the current directory, or else from the list's. */
@@ -83,8 +82,7 @@ int masks_read(struct masks *masks, const struct strings *include, const struct 
         if (add_mask(masks, (struct mask){.kind = MASK_EXCLUDE}, exclude->items[i]) < 0) return -1;
     if (!sample_list) return 0;
     struct table table;
-    int got = table_open(&table, sample_list);
-    table.strict_tabs = true;
+    int got = sample_table_open(&table, sample_list, &samples->all);
     while (got == 0 && (got = table_next(&table)) > 0)
         got = read_listed_mask(masks, &table, samples, wanted);
     table_close(&table);

@@ -70,7 +70,7 @@ END
     printf '1\t0\t150\n1\t180\t1000\n' >callable.bed
     vcf2pairs --ne 1e4 --include callable.bed calls.vcf | own sites | diff - <(
         printf '%s\n' '100 rs1 A>G 1 2/5 01100.' '200 rs2 T>C 1 2/3 11..0.' \
-            '300 . G>A 0 1/5 00010.' '121 bp' # from the first variant to 250, less the mask
+            '300 . G>A 0 1/5 00010.' '210 bp' # from 10 to 250, less the mask
     )
 }
 

@@ -157,6 +157,7 @@ spares() {
     pairs-view --pair 'c"d' odd | column hap_a | uniq | grep -Fx '"c""d.0"'
     datevar -o ages.tsv odd
     diff <(column id ages.tsv) <(column pos ages.tsv | sed 's/.*/"""rs&"/')
+    datevar-pool ages.tsv | column id | cmp - <(column id ages.tsv)
     datevar -O vcf odd | grep -c $'\t"rs[0-9]*\t'
 }
 

@@ -27,12 +27,14 @@ static void read_regions(struct input input)
     struct names known = {0};
     struct bed regions = {0};
     names_add(&known, "HLA:1");
-    if (regions_parse(&regions, text, &known) == 0) {
+    struct strings runs = {0};
+    if (regions_parse(&regions, &runs, text, &known) == 0) {
         struct plan_part part;
         for (const char *rest = text; regions_next_part(&rest, &part);)
             INSIST(part.number <= part.count);
     }
     bed_free(&regions);
+    strings_free(&runs);
     names_free(&known);
     free(text);
 }
