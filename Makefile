@@ -25,8 +25,9 @@ ISAS := base $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
-SIMD_SOURCES := $(wildcard common/*/*.simd.c)
-SOURCES := $(filter-out $(SIMD_SOURCES),$(wildcard common/*/*.c))
+in_common = $(wildcard common/*/$(1) common/*/*/$(1))
+SIMD_SOURCES := $(call in_common,*.simd.c)
+SOURCES := $(filter-out $(SIMD_SOURCES),$(call in_common,*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) \
 	$(foreach isa,$(ISAS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/obj/%.$(isa).o))
 LIBRARY := $(BUILD)/libcoalpipe.a
@@ -42,7 +43,7 @@ E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 all:
 fit: $(FITTERS)
 
-include tools/package/optional.mk $(wildcard common/*/build.mk)
+include tools/package/optional.mk $(call in_common,build.mk)
 OBJECTS := $(filter-out $(LEFT_OUT),$(OBJECTS))
 UNIT_TESTS := $(filter-out $(LEFT_OUT),$(UNIT:%=$(BUILD)/unit/%))
 include tools/package/build.mk $(wildcard tests/*/build.mk)
@@ -77,7 +78,7 @@ $(BUILD)/fit/%: $(BUILD)/obj/tools/fit/%.o $(LIBRARY)
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $^ -lcmocka $(LIBS) -o $@
+	$(LINK) $(filter %.o,$^) $(LIBRARY) -lcmocka $(LIBS) -o $@
 
 check: export COALPIPE_LEFT_OUT := $(notdir $(filter $(LEFT_OUT),$(PROGRAMS)))
 check: all $(UNIT_TESTS)
@@ -90,4 +91,4 @@ test: check
 clean:
 	$(RM) -r $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -6,8 +6,8 @@ KERNEL gradient_length(global const float *gradient, int count, global float *le
     local float scratch[TEAM];
     lanes squares = 0;
     FOR_LINE (i, count) {
-        lanes slope = within(load(gradient + i), i, count);
-        squares += slope * slope;
+        lanes derivative = within(load(gradient + i), i, count);
+        squares += derivative * derivative;
     }
     float sum = team_sum(lane_sum(squares), scratch);
     if (MEMBER == 0) *length = sqrt(sum);
@@ -21,9 +21,9 @@ KERNEL adam(global float *parameters, global const float *gradient, global float
 {
     int i = (int)get_global_id(0);
     if (i >= count) return;
-    float slope = *length > clip ? gradient[i] * (clip / *length) : gradient[i];
-    float first = beta1 * moments[i] + (1 - beta1) * slope;
-    float second = beta2 * moments[count + i] + (1 - beta2) * slope * slope;
+    float derivative = *length > clip ? gradient[i] * (clip / *length) : gradient[i];
+    float first = beta1 * moments[i] + (1 - beta1) * derivative;
+    float second = beta2 * moments[count + i] + (1 - beta2) * derivative * derivative;
     moments[i] = first;
     moments[count + i] = second;
     if (!by_muon[i]) parameters[i] -= rate * first / (sqrt(second) + epsilon);

@@ -106,9 +106,9 @@ KERNEL convolve_gradient(global const float *x, global const float *dy, global f
         lanes in[GRAD_TAPS];
         UNROLLED (int t = 0; t < GRAD_TAPS; t++) in[t] = rectify(load(x + x_at[t] + s), least);
         UNROLLED (int o = 0; o < GRAD_OUTS; o++) {
-            lanes slope = load(dy + dy_at[o] + s);
-            UNROLLED (int t = 0; t < GRAD_TAPS; t++) sums[o][t] += slope * in[t];
-            sums[o][GRAD_TAPS] += slope;
+            lanes derivative = load(dy + dy_at[o] + s);
+            UNROLLED (int t = 0; t < GRAD_TAPS; t++) sums[o][t] += derivative * in[t];
+            sums[o][GRAD_TAPS] += derivative;
         }
     }
     UNROLLED (int o = 0; o < GRAD_OUTS; o++)

@@ -109,15 +109,15 @@ KERNEL paper_loss(global const float *y, global float *dy, global const float *l
     labels = LINE(labels, row * OUTPUTS);
     FOR_LINE (s, length) {
         lanes weight = within(scale * load(labels + 2 * pitch + s), s, length);
-        lanes error = load(y + s) - load(labels + s), slope = clamp(error, -1.0f, 1.0f);
+        lanes error = load(y + s) - load(labels + s), derivative = clamp(error, -1.0f, 1.0f);
         lanes logit = load(y + 2 * pitch + s) - load(y + pitch + s);
         lanes broken = load(labels + pitch + s);
         lanes balanced = one_class ? weight : weight * fabs(broken - broken_share);
         lanes of_logit = for_breaks * balanced * (logistic(logit) - broken);
 
-        huber += weight * slope * (error - slope / 2);
+        huber += weight * derivative * (error - derivative / 2);
         entropy += balanced * surprise(logit, broken);
-        store(for_times * weight * slope, dy + s);
+        store(for_times * weight * derivative, dy + s);
         store(-of_logit, dy + pitch + s);
         store(of_logit, dy + 2 * pitch + s);
     }

@@ -60,9 +60,9 @@ KERNEL norm_gradient(global const float *x, global const float *dy, global float
     int c = GROUP(0), channels = GROUPS(0), line = GROUP(2) * channels + c;
     lanes scale = 0, shift = 0;
     FOR_LINE (s, length) {
-        lanes slope = load(LINE(dy, line) + s);
-        scale += slope * (load(LINE(x, line) + s) - statistics[c].x);
-        shift += slope;
+        lanes derivative = load(LINE(dy, line) + s);
+        scale += derivative * (load(LINE(x, line) + s) - statistics[c].x);
+        shift += derivative;
     }
     float of_scale = team_sum(lane_sum(scale), scratch) * statistics[c].y;
     float of_shift = team_sum(lane_sum(shift), scratch);
@@ -82,7 +82,8 @@ KERNEL norm_backward(global const float *x, global const float *dy, global float
     float along = share * gradient[first + c] * statistics[c].y;
     float level = share * gradient[first + GROUPS(0) + c];
     FOR_SPAN (s, length) {
-        lanes slope = load(LINE(dy, line) + s) - level - (load(LINE(x, line) + s) - mean) * along;
-        store(within(slope * scale, s, length), LINE(dx, line) + s);
+        lanes derivative =
+            load(LINE(dy, line) + s) - level - (load(LINE(x, line) + s) - mean) * along;
+        store(within(derivative * scale, s, length), LINE(dx, line) + s);
     }
 }

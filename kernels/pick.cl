@@ -35,9 +35,9 @@ KERNEL pick_backward(global const float *dy, global const float *input, int inpu
     FOR_SPAN (s, length) {
         lanes sums[GATES] = {0, 0, 0};
         for (int row = group * per_group; row < (group + 1) * per_group; row++) {
-            lanes slope = load(LINE(dy, row * channels + c) + s);
+            lanes derivative = load(LINE(dy, row * channels + c) + s);
             UNROLLED (int g = 0; g < GATES; g++)
-                sums[g] += slope * load(LINE(input, row * inputs + g) + margin + s);
+                sums[g] += derivative * load(LINE(input, row * inputs + g) + margin + s);
         }
         UNROLLED (int g = 0; g < GATES; g++) store(sums[g], d_offers + g * site_pitch + s);
     }

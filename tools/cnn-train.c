@@ -1,7 +1,7 @@
 /* cnn-train: fit a network to streams with true TMRCAs. */
 #include <string.h>
 
-#include "cnn/train_job.h"
+#include "tmrca/cnn/train_run.h"
 
 static struct cli_args parse(struct train_options *o, int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 /* datevar-pool: ages from several populations, pooled. */
-#include "ages/pool_tables.h"
+#include "analysis/ages/pool_tables.h"
 #include "base/cli.h"
 #include "base/overwrite.h"
 

@@ -1,5 +1,5 @@
 /* datevar: the age of every variant, from pairwise TMRCAs. */
-#include "ages/job.h"
+#include "analysis/ages/run.h"
 
 int main(int argc, char **argv)
 {

@@ -1,6 +1,8 @@
 /* gsmc-backward: the backward pass of the gamma filter, which yields posterior TMRCAs. */
-#include "filter/filter.h"
 #include "stream/stage.h"
+
+#include "base/cli.h"
+#include "tmrca/filters.h"
 
 static int begin_chunk(void *filter, struct chunk *chunk)
 {
@@ -24,7 +26,7 @@ static int run(struct reader *reader, struct filter *filter, const char *output,
         return -1;
     struct stage_product posteriors = {output, CONTENT_TMRCAS, filter->model->name, PLANE_SHAPE,
                                        filter->constants};
-    return stage_run(&stage, filter, reader, &posteriors, args);
+    return stage_run(&stage, filter, reader, &posteriors, args->command, args->threads);
 }
 
 int main(int argc, char **argv)

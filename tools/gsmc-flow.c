@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/cli.h"
-#include "flow/project.h"
-#include "input/history.h"
+#include "formats/history.h"
+#include "tmrca/flow/project.h"
 
 struct settings {
     struct flow_field field;
@@ -13,7 +13,7 @@ struct settings {
 
 static int compute_for(const struct history *history, struct flow_field *field, int threads)
 {
-    double ne = history_ne(history);
+    double ne = history_ne(history_sizes(history));
     struct flow_epoch *scaled = NEW(struct flow_epoch, history->count);
     for (uint32_t i = 0; i < history->count; i++) {
         struct epoch epoch = history->epochs[i];

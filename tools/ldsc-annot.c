@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/ldsc/annot_writer.h"
+#include "analysis/ldsc/baseline.h"
+#include "analysis/ldsc/normalise.h"
 #include "base/cli.h"
 #include "base/staged_file.h"
-#include "ldsc/annot_writer.h"
-#include "ldsc/baseline.h"
-#include "ldsc/normalise.h"
 
 enum bin_source { BINS_AUTO, BINS_PANEL, BINS_BASELINE };
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/ldsc/least_squares.h"
+#include "analysis/ldsc/run.h"
 #include "base/cli.h"
-#include "ldsc/job.h"
-#include "ldsc/least_squares.h"
 
 static void check_options(const struct h2_options *o)
 {

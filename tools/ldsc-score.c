@@ -1,10 +1,10 @@
 /* ldsc-score: stratified LD scores from a reference panel. */
 #include <string.h>
 
+#include "analysis/ldsc/files.h"
+#include "analysis/ldsc/scores.h"
 #include "base/cli.h"
 #include "base/staged_file.h"
-#include "ldsc/files.h"
-#include "ldsc/scores.h"
 
 struct options {
     struct score_options score;

@@ -1,7 +1,7 @@
 /* pairs-import: another program's TMRCAs, in place of inference. */
 #include <string.h>
 
-#include "import/join.h"
+#include "tmrca/import/join.h"
 
 struct options {
     const char *table, *array, *pair_labels, *position_labels, *output;

@@ -1,8 +1,8 @@
 /* pairs-view: a stream as text or as a NumPy array. */
+#include "analysis/view/views.h"
 #include "base/cli.h"
 #include "base/staged_file.h"
 #include "base/suffix.h"
-#include "view/views.h"
 
 struct options {
     struct selection_options selection;

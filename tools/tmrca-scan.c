@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/scan/scan.h"
 #include "base/number.h"
-#include "scan/scan.h"
 
 enum { NOT_GIVEN = -1 };
 

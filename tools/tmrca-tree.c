@@ -1,9 +1,9 @@
 /* tmrca-tree: local trees and matrices of TMRCAs. */
 #include <string.h>
 
+#include "analysis/tree/trees.h"
 #include "base/cli.h"
 #include "base/staged_file.h"
-#include "tree/trees.h"
 
 struct options {
     struct tree_options trees;

@@ -1,7 +1,7 @@
 /* true-tmrca: a simulation's true TMRCAs, in place of inference. */
 #include "base/cli.h"
 #include "stream/stage.h"
-#include "truth/tmrca.h"
+#include "tmrca/truth/tmrca.h"
 
 static int begin_chunk(void *genealogy, struct chunk *chunk)
 {
@@ -35,8 +35,8 @@ int main(int argc, char **argv)
     int result = reader_open_for(&reader, args.operands[0], CONTENT_PAIRS);
     if (result == 0) result = genealogy_read(&genealogy, path, &reader.header);
     if (result == 0)
-        result =
-            stage_run(&(struct stage){begin_chunk, work}, &genealogy, &reader, &product, &args);
+        result = stage_run(&(struct stage){begin_chunk, work}, &genealogy, &reader, &product,
+                           args.command, args.threads);
     genealogy_free(&genealogy);
     reader_close(&reader);
     return cli_status(result);

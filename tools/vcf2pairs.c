@@ -4,18 +4,18 @@
 
 #include "base/cli.h"
 #include "base/number.h"
-#include "input/balance.h"
-#include "input/feed.h"
-#include "input/flanks.h"
-#include "input/restate.h"
-#include "pairs/near.h"
+#include "chunking/balance.h"
+#include "chunking/chunker.h"
+#include "chunking/flanks.h"
+#include "chunking/job_options.h"
+#include "chunking/pairs/near.h"
 #include "stream/writer.h"
 
 /* From here on, all pairs take about a CPU minute for each 20,000 sites. */
 enum { MANY_PAIRS = 2000000 };
 
-struct job {
-    struct feed_options feed;
+struct command {
+    struct chunker_options chunker;
     const char *output, *shard;
     bool estimate;
     int64_t regions;
@@ -23,11 +23,11 @@ struct job {
 };
 
 /* One table, so that --help shows it in this order. */
-static void parse_options(struct job *job, int argc, char **argv)
+static void parse_options(struct command *command, int argc, char **argv)
 {
-    struct feed_options *feed = &job->feed;
-    struct rate_options *rates = &feed->rates;
-    struct pair_options *pairs = &feed->pairs;
+    struct chunker_options *chunker = &command->chunker;
+    struct rate_options *rates = &chunker->rates;
+    struct pair_options *pairs = &chunker->pairs;
     double rec = -1;
     // clang-format off
     const struct cli_option options[] = {
@@ -42,39 +42,39 @@ static void parse_options(struct job *job, int argc, char **argv)
         CLI_REAL(0, "theta", "X", &rates->theta, 1e-12, 1, "4 Ne mu, per bp"),
         CLI_REAL(0, "rho", "X", &rates->rho, 1e-15, 4, "4 Ne rec, per bp"),
         CLI_REAL(0, "rho-over-theta", "X", &rates->rho_over_theta, 1e-9, 1e6, "rec / mu"),
-        CLI_TEXT('r', "region", "REGION", &feed->region, "CONTIG or CONTIG:FROM-TO; commas separate several"),
-        CLI_TEXT('s', "samples", "LIST", &feed->samples, "samples, separated by commas; ^LIST for the others"),
-        CLI_TEXT('S', "samples-file", "FILE", &feed->samples_file, "samples, one a line; ^FILE for the others"),
-        CLI_FLAG(0, "force-samples", &feed->force_samples, "leave out listed samples that the VCF lacks"),
-        CLI_CHOICE(0, "ploidy", "auto|1|2", &feed->ploidy, "of samples written as diploids (auto)"),
+        CLI_TEXT('r', "region", "REGION", &chunker->region, "CONTIG or CONTIG:FROM-TO; commas separate several"),
+        CLI_TEXT('s', "samples", "LIST", &chunker->samples, "samples, separated by commas; ^LIST for the others"),
+        CLI_TEXT('S', "samples-file", "FILE", &chunker->samples_file, "samples, one a line; ^FILE for the others"),
+        CLI_FLAG(0, "force-samples", &chunker->force_samples, "leave out listed samples that the VCF lacks"),
+        CLI_CHOICE(0, "ploidy", "auto|1|2", &chunker->ploidy, "of samples written as diploids (auto)"),
         CLI_FLAG(0, "within", &pairs->within, "pair only the two haplotypes of each sample"),
         CLI_TEXT(0, "against", "FILE", &pairs->against, "pair these samples with the other chosen ones"),
         CLI_TEXT(0, "pairs", "FILE", &pairs->list, "pairs to decode, such as S1.0 S2.1, one a line"),
         CLI_INT(0, "random-pairs", "N", &pairs->random, 1, 1e13, "this many pairs, drawn at random"),
         CLI_INT(0, "near", "K", &pairs->near, 1, NEAR_MOST, "K near neighbours a haplotype, and random pairs"),
         CLI_INT(0, "seed", "N", &pairs->seed, 0, 1e15, "for --random-pairs and --near (1)"),
-        CLI_TEXT(0, "shard", "I/N", &job->shard, "only part I of N of the pairs"),
-        CLI_LIST(0, "include", "BED", &feed->include, "callable sequence; may repeat"),
-        CLI_LIST(0, "exclude", "BED", &feed->exclude, "sequence that is not callable; may repeat"),
-        CLI_TEXT(0, "sample-masks", "FILE", &feed->sample_masks, "rows of a sample and its callable BED"),
-        CLI_FLAG(0, "keep-gaps", &feed->keep_gaps, "take long gaps without variants as observed"),
-        CLI_TEXT(0, "ancestral", "FASTA", &feed->ancestral, "ancestral sequence (default: INFO/AA)"),
-        CLI_FLAG(0, "dosages", &feed->dosages, "carry HDS or AP1/AP2 dosages, for cnn-tmrca"),
-        CLI_INT(0, "stride", "BP", &feed->stride, 1, 1e9, "report on a grid instead of at sites"),
-        CLI_FLAG(0, "at-sites", &feed->at_sites, "with --stride, report at sites too"),
-        CLI_INT(0, "chunk-sites", "N", &feed->chunk_sites, 1, MOST_CORE, "most sites in a chunk's core"),
-        CLI_FLAG(0, "estimate", &job->estimate, "print the options that the whole input implies"),
-        CLI_INT(0, "print-regions", "N", &job->regions, 1, 1e6, "print N balanced arguments for -r"),
-        CLI_OUTPUT(&job->output),
+        CLI_TEXT(0, "shard", "I/N", &command->shard, "only part I of N of the pairs"),
+        CLI_LIST(0, "include", "BED", &chunker->include, "callable sequence; may repeat"),
+        CLI_LIST(0, "exclude", "BED", &chunker->exclude, "sequence that is not callable; may repeat"),
+        CLI_TEXT(0, "sample-masks", "FILE", &chunker->sample_masks, "rows of a sample and its callable BED"),
+        CLI_FLAG(0, "keep-gaps", &chunker->keep_gaps, "take long gaps without variants as observed"),
+        CLI_TEXT(0, "ancestral", "FASTA", &chunker->ancestral, "ancestral sequence (default: INFO/AA)"),
+        CLI_FLAG(0, "dosages", &chunker->dosages, "carry HDS or AP1/AP2 dosages, for cnn-tmrca"),
+        CLI_INT(0, "stride", "BP", &chunker->stride, 1, 1e9, "report on a grid instead of at sites"),
+        CLI_FLAG(0, "at-sites", &chunker->at_sites, "with --stride, report at sites too"),
+        CLI_INT(0, "chunk-sites", "N", &chunker->chunk_sites, 1, MOST_CORE, "most sites in a chunk's core"),
+        CLI_FLAG(0, "estimate", &command->estimate, "print the options that the whole input implies"),
+        CLI_INT(0, "print-regions", "N", &command->regions, 1, 1e6, "print N balanced arguments for -r"),
+        CLI_OUTPUT(&command->output),
         CLI_END};
     // clang-format on
     const struct cli_tool tool = {"vcf2pairs", "[VCF|BCF]",
                                   "Start a stream from phased variants and a choice of pairs.", 1,
                                   options};
-    job->args = cli_parse(&tool, argc, argv);
+    command->args = cli_parse(&tool, argc, argv);
     if (rec >= 0) rates->rec = MAX(rec, NO_RECOMBINATION);
-    feed->path = job->args.operands[0];
-    feed->threads = job->args.threads;
+    chunker->path = command->args.operands[0];
+    chunker->threads = command->args.threads;
 }
 
 static void parse_shard(const char *text, struct pair_options *pairs)
@@ -90,10 +90,10 @@ static void parse_shard(const char *text, struct pair_options *pairs)
     pairs->shards = (uint32_t)parts;
 }
 
-static void check_options(const struct job *job)
+static void check_options(const struct command *command)
 {
-    const struct rate_options *rates = &job->feed.rates;
-    const struct pair_options *pairs = &job->feed.pairs;
+    const struct rate_options *rates = &command->chunker.rates;
+    const struct pair_options *pairs = &command->chunker.pairs;
     int sizes = (rates->ne > 0) + !!rates->demography;
     if (sizes > 1) cli_misuse("give only one of --ne and --demography");
     if (sizes && rates->mu > 0 && rates->theta > 0)
@@ -106,8 +106,9 @@ static void check_options(const struct job *job)
     if (rates->map_unit && !rates->map) cli_misuse("--map-unit needs --map");
     if (pairs->within + !!pairs->against + !!pairs->list + !!pairs->random + !!pairs->near > 1)
         cli_misuse("give only one of --within, --against, --pairs, --random-pairs and --near");
-    if (job->feed.samples && job->feed.samples_file) cli_misuse("give only one of -s and -S");
-    if (job->regions && (job->estimate || job->feed.region))
+    if (command->chunker.samples && command->chunker.samples_file)
+        cli_misuse("give only one of -s and -S");
+    if (command->regions && (command->estimate || command->chunker.region))
         cli_misuse("--print-regions goes with neither --estimate nor -r");
 }
 
@@ -121,43 +122,45 @@ static void announce_many_pairs(const struct header *header)
         (unsigned long long)haplotypes, (unsigned long long)pairs, NEAR_USUAL);
 }
 
-static int write_stream(struct feed *feed, const struct job *job)
+static int write_stream(struct chunker *chunker, const struct command *command)
 {
-    announce_many_pairs(feed_header(feed));
-    struct writer *writer = writer_open(job->output, feed_header(feed), job->args.command);
+    announce_many_pairs(chunker_header(chunker));
+    struct writer *writer =
+        writer_open(command->output, chunker_header(chunker), command->args.command);
     if (!writer) return -1;
     struct chunk chunk = {0};
     struct batch batch = {0};
     bool any_pairs = false, any_points = false;
     int got = 0;
-    while (got == 0 && (got = feed_chunk(feed, &chunk)) > 0) {
+    while (got == 0 && (got = chunker_chunk(chunker, &chunk)) > 0) {
         any_points |= chunk.point_count > 0;
         any_pairs |= chunk.pair_count > 0;
         got = writer_chunk(writer, &chunk);
-        while (got == 0 && feed_batch(feed, &batch)) got = writer_batch(writer, &batch);
+        while (got == 0 && chunker_batch(chunker, &batch)) got = writer_batch(writer, &batch);
     }
-    if (got == 0 && any_points && !any_pairs && job->feed.pairs.shards < 2 && !job->feed.region)
+    if (got == 0 && any_points && !any_pairs && command->chunker.pairs.shards < 2 &&
+        !command->chunker.region)
         got = fail("none of the chosen pairs exists: their samples are haploid, or have no calls");
-    if (got == 0) feed_report(feed);
+    if (got == 0) chunker_report(chunker);
     chunk_free(&chunk);
     return writer_close(writer, got);
 }
 
 /* For --estimate and --print-regions, which read everything and then print. */
-static int print_plan(struct feed *feed, const struct job *job)
+static int print_for_jobs(struct chunker *chunker, const struct command *command)
 {
     struct chunk chunk = {0};
     struct balance balance = {0};
     int got;
-    while ((got = feed_chunk(feed, &chunk)) > 0)
-        if (job->regions) balance_add(&balance, &chunk);
-    struct output *out = got == 0 ? output_open(job->output, OUTPUT_TEXT) : NULL;
-    if (out) feed_report(feed);
-    if (out && job->regions) balance_print(&balance, (uint64_t)job->regions, out);
-    if (out && job->estimate) {
-        struct feed_options implied = job->feed;
-        implied.rates = feed_estimate(feed);
-        restate_options(out, &implied);
+    while ((got = chunker_chunk(chunker, &chunk)) > 0)
+        if (command->regions) balance_add(&balance, &chunk);
+    struct output *out = got == 0 ? output_open(command->output, OUTPUT_TEXT) : NULL;
+    if (out) chunker_report(chunker);
+    if (out && command->regions) balance_print(&balance, (uint64_t)command->regions, out);
+    if (out && command->estimate) {
+        struct chunker_options implied = command->chunker;
+        implied.rates = chunker_estimate(chunker);
+        print_job_options(out, &implied);
     }
     balance_free(&balance);
     chunk_free(&chunk);
@@ -166,16 +169,17 @@ static int print_plan(struct feed *feed, const struct job *job)
 
 int main(int argc, char **argv)
 {
-    struct job job = {.feed.pairs.seed = 1};
-    parse_options(&job, argc, argv);
-    check_options(&job);
-    if (job.shard) parse_shard(job.shard, &job.feed.pairs);
-    struct feed *feed = feed_open(&job.feed);
+    struct command command = {.chunker.pairs.seed = 1};
+    parse_options(&command, argc, argv);
+    check_options(&command);
+    if (command.shard) parse_shard(command.shard, &command.chunker.pairs);
+    struct chunker *chunker = chunker_open(&command.chunker);
     int result = -1;
-    if (feed)
-        result = job.estimate || job.regions ? print_plan(feed, &job) : write_stream(feed, &job);
-    feed_close(feed);
-    strings_free(&job.feed.include);
-    strings_free(&job.feed.exclude);
+    if (chunker)
+        result = command.estimate || command.regions ? print_for_jobs(chunker, &command)
+                                                     : write_stream(chunker, &command);
+    chunker_close(chunker);
+    strings_free(&command.chunker.include);
+    strings_free(&command.chunker.exclude);
     return cli_status(result);
 }

@@ -15,7 +15,7 @@
 #include <htslib/bgzf.h>
 #include <zstd.h>
 
-#include "base/last_act.h"
+#include "base/exit_handler.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/overwrite.h"
@@ -47,10 +47,10 @@ static void mark_unfinished(void)
 
 static void watch_if_redirected(struct output *out)
 {
-    static struct last_act marking = {.run = mark_unfinished};
+    static struct exit_handler marking = {.run = mark_unfinished};
     struct stat file;
     out->redirected = fstat(out->fd, &file) == 0 && S_ISREG(file.st_mode);
-    if (out->redirected) last_act_add(&marking);
+    if (out->redirected) exit_handler_add(&marking);
 }
 
 static void write_failed(struct output *out, const char *why)

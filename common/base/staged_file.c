@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/last_act.h"
+#include "base/exit_handler.h"
 #include "base/memory.h"
 
 struct staged_file {
@@ -65,8 +65,8 @@ static bool is_pending(const char *path)
 
 static int open_temporary(struct staged_file **file, const char *name, mode_t mode)
 {
-    static struct last_act removal = {.run = remove_pending};
-    last_act_add(&removal);
+    static struct exit_handler removal = {.run = remove_pending};
+    exit_handler_add(&removal);
     char *path = resolved(name);
     if (!path) return fail("cannot write %s: %m", name);
     char *temporary = xformat("%s.partial-XXXXXX", path);

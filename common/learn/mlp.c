@@ -61,16 +61,16 @@ void mlp_forward(const struct mlp *mlp, const float *parameters, mlp_row *values
     }
 }
 
-void mlp_backward(const struct mlp *mlp, const float *parameters, mlp_row *values, mlp_row *slopes,
-                  float *gradient)
+void mlp_backward(const struct mlp *mlp, const float *parameters, mlp_row *values,
+                  mlp_row *derivatives, float *gradient)
 {
     size_t row = mlp_first_output(mlp), at = mlp_parameters(mlp);
     for (size_t layer = mlp->layers; layer-- > 0;) {
         size_t inputs = mlp->widths[layer], outputs = mlp->widths[layer + 1];
         row -= inputs;
         at -= layer_parameters(mlp, layer);
-        kernels()->gradient(inputs, outputs, values + row, slopes + row, gradient + at);
+        kernels()->gradient(inputs, outputs, values + row, derivatives + row, gradient + at);
         if (layer)
-            kernels()->backward(parameters + at, inputs, outputs, values + row, slopes + row);
+            kernels()->backward(parameters + at, inputs, outputs, values + row, derivatives + row);
     }
 }

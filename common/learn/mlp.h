@@ -32,20 +32,20 @@ void mlp_initialise(const struct mlp *mlp, float *parameters, struct random *ran
 /* Fill in `values` from its input rows. */
 void mlp_forward(const struct mlp *mlp, const float *parameters, mlp_row *values);
 
-/* After mlp_forward, add the loss's gradient to `gradient`. `slopes` is shaped like `values`; the
- * caller puts the loss's derivatives in its output rows (0 for unused examples, whose inputs must
- * be finite), and the rest is scratch. */
-void mlp_backward(const struct mlp *mlp, const float *parameters, mlp_row *values, mlp_row *slopes,
-                  float *gradient);
+/* After mlp_forward, add the loss's gradient to `gradient`. `derivatives` is shaped like `values`;
+ * the caller puts the loss's derivatives in its output rows (0 for unused examples, whose inputs
+ * must be finite), and the rest is scratch. */
+void mlp_backward(const struct mlp *mlp, const float *parameters, mlp_row *values,
+                  mlp_row *derivatives, float *gradient);
 
 /* One layer, from `inputs` rows to the `outputs` rows that follow them. */
 struct mlp_kernels {
     void (*forward)(const float *parameters, size_t inputs, size_t outputs, float least,
                     mlp_row *values);
-    void (*gradient)(size_t inputs, size_t outputs, mlp_row *values, mlp_row *slopes,
+    void (*gradient)(size_t inputs, size_t outputs, mlp_row *values, mlp_row *derivatives,
                      float *gradient);
     void (*backward)(const float *parameters, size_t inputs, size_t outputs, mlp_row *values,
-                     mlp_row *slopes);
+                     mlp_row *derivatives);
 };
 ISA_DECLARE(const struct mlp_kernels, mlp_kernels);
 

@@ -59,23 +59,24 @@ INLINE float dot(const float *a, const float *b)
     return (total[0] + total[2]) + (total[1] + total[3]);
 }
 
-static void gradient(size_t inputs, size_t outputs, mlp_row *values, mlp_row *slopes, float *sums)
+static void gradient(size_t inputs, size_t outputs, mlp_row *values, mlp_row *derivatives,
+                     float *sums)
 {
     mlp_row ones;
     EACH_VECTOR((floats *)ones)[v] = splat(1);
     for (size_t j = 0; j < outputs; j++, sums += inputs + 1) {
-        for (size_t i = 0; i < inputs; i++) sums[i] += dot(slopes[inputs + j], values[i]);
-        sums[inputs] += dot(slopes[inputs + j], ones);
+        for (size_t i = 0; i < inputs; i++) sums[i] += dot(derivatives[inputs + j], values[i]);
+        sums[inputs] += dot(derivatives[inputs + j], ones);
     }
 }
 
 static void backward(const float *parameters, size_t inputs, size_t outputs, mlp_row *values,
-                     mlp_row *slopes)
+                     mlp_row *derivatives)
 {
     for (size_t i = 0; i < inputs; i++) {
         floats sum[VECTORS] = {0};
-        add_weighted(sum, slopes + inputs, outputs, parameters + i, inputs + 1);
-        EACH_VECTOR((ints *)slopes[i])[v] = (ints)sum[v] & (((floats *)values[i])[v] > 0);
+        add_weighted(sum, derivatives + inputs, outputs, parameters + i, inputs + 1);
+        EACH_VECTOR((ints *)derivatives[i])[v] = (ints)sum[v] & (((floats *)values[i])[v] > 0);
     }
 }
 

@@ -48,12 +48,14 @@ static int expect_same_job(const struct reader *first, const struct reader *othe
 
 /* The TMRCAs of one job's regions may be given to a consumer for their own table. A summary is
  * only ever written for a merge. */
-static int check_plans(struct merge *merge, size_t most_in_a_stream)
+static int check_partitions(struct merge *merge, size_t most_in_a_stream)
 {
-    if (plans_settle(&merge->plans) < 0) return -1;
+    if (partitions_settle(&merge->partitions) < 0) return -1;
     bool alone =
-        merge->plans.count <= most_in_a_stream && merge->header->content != CONTENT_SUMMARY;
-    return merge->rule == EVERY_SHARD_AND_REGION && !alone ? plans_expect_whole(&merge->plans) : 0;
+        merge->partitions.count <= most_in_a_stream && merge->header->content != CONTENT_SUMMARY;
+    return merge->rule == EVERY_SHARD_AND_REGION && !alone
+               ? partitions_expect_whole(&merge->partitions)
+               : 0;
 }
 
 /* Pipes cannot be suspended, so this also takes all the descriptors that are allowed. */
@@ -101,13 +103,13 @@ int merge_open(struct merge *merge, const char *const *paths, size_t count, enum
     for (size_t i = 0; i < count; i++) {
         struct reader *reader = &merge->inputs[i].reader;
         if (open_input(merge, &merge->inputs[i], paths[i]) < 0) return -1;
-        size_t before = merge->plans.count;
-        plans_add(&merge->plans, &reader->header, reader->name);
-        most_regions = MAX(most_regions, merge->plans.count - before);
+        size_t before = merge->partitions.count;
+        partitions_add(&merge->partitions, &reader->header, reader->name);
+        most_regions = MAX(most_regions, merge->partitions.count - before);
     }
     merge->header = &first->header;
     merge->name = first->name;
-    return check_outputs(merge) < 0 ? -1 : check_plans(merge, most_regions);
+    return check_outputs(merge) < 0 ? -1 : check_partitions(merge, most_regions);
 }
 
 void merge_close(struct merge *merge)
@@ -121,7 +123,7 @@ void merge_close(struct merge *merge)
     names_free(&merge->contigs);
     free(merge->contig_ends);
     chunk_free(&merge->chunk);
-    free(merge->plans.parts);
+    free(merge->partitions.parts);
     free(merge->inputs);
     free(merge->sharing);
     free(merge->open);
@@ -293,7 +295,7 @@ static int check_seam(struct merge *merge, const struct merge_input *in)
     const char *earlier = merge->chunk_stream, *name = merge->chunk_stream = in->reader.name;
     struct origin_record origin;
     if (!on_contig(before, in->next.contig) || earlier == name) return 0;
-    if (merge->rule == EVERY_SHARD_AND_REGION && !merge->plans.count &&
+    if (merge->rule == EVERY_SHARD_AND_REGION && !merge->partitions.count &&
         before->core.end < in->next.core.start)
         report_warning("no stream covers %s:%lld-%lld, between %s and %s", before->contig,
                        (long long)before->core.end + 1, (long long)in->next.core.start, earlier,

@@ -6,7 +6,7 @@
 #define COALPIPE_STREAM_MERGE_H
 
 #include "base/names.h"
-#include "stream/plans.h"
+#include "stream/partitions.h"
 #include "stream/reader.h"
 
 enum shard_rule {
@@ -26,7 +26,7 @@ struct merge {
     struct merge_input **open; /* a ring of those whose files are not suspended */
     size_t most_open, next_open;
     enum shard_rule rule;
-    struct plans plans;
+    struct partitions partitions;
     const char *chunk_stream; /* the name of one that holds the current chunk */
     uint64_t pairs_read;
     struct names contigs; /* those met, and how far each has been read */

@@ -4,7 +4,7 @@
 
 #include "stream/codec.h"
 
-static const struct frame PLAN = {{'p', 'l', 'a', 'n'}, sizeof(struct plan_record)};
+static const struct frame PARTITION = {{'p', 'l', 'a', 'n'}, sizeof(struct partition_record)};
 static const struct frame ORIGIN = {{'o', 'r', 'i', 'g'}, sizeof(struct origin_record)};
 
 static void add(struct bytes *extra, const struct frame *frame, const void *record)
@@ -29,9 +29,9 @@ static bool next(const struct bytes *extra, size_t *at, const struct frame *want
     return false;
 }
 
-void plan_record_add(struct bytes *extra, const struct plan_record *record)
+void partition_record_add(struct bytes *extra, const struct partition_record *record)
 {
-    add(extra, &PLAN, record);
+    add(extra, &PARTITION, record);
 }
 
 void origin_record_add(struct bytes *extra, const struct origin_record *record)
@@ -39,9 +39,9 @@ void origin_record_add(struct bytes *extra, const struct origin_record *record)
     add(extra, &ORIGIN, record);
 }
 
-bool plan_record_next(const struct bytes *extra, size_t *at, struct plan_record *record)
+bool partition_record_next(const struct bytes *extra, size_t *at, struct partition_record *record)
 {
-    return next(extra, at, &PLAN, record);
+    return next(extra, at, &PARTITION, record);
 }
 
 bool origin_record_find(const struct bytes *extra, struct origin_record *record)

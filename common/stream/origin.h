@@ -14,13 +14,13 @@ struct inputs {
 };
 
 /* Region `number`, from 1, of the `count` that vcf2pairs --print-regions printed together. */
-struct plan_part {
-    uint32_t plan, count, number;
+struct partition_part {
+    uint32_t partition, count, number;
 };
 
 /* Before the header: one for each printed region that the stream holds. */
-struct plan_record {
-    struct plan_part part;
+struct partition_record {
+    struct partition_part part;
     struct inputs inputs;
 };
 
@@ -32,11 +32,11 @@ struct origin_record {
 };
 
 /* Append a framed record to the optional ones of a header or chunk. */
-void plan_record_add(struct bytes *extra, const struct plan_record *record);
+void partition_record_add(struct bytes *extra, const struct partition_record *record);
 void origin_record_add(struct bytes *extra, const struct origin_record *record);
 
 /* Find a record among optional ones. The first moves *at, which starts at 0, past it. */
-bool plan_record_next(const struct bytes *extra, size_t *at, struct plan_record *record);
+bool partition_record_next(const struct bytes *extra, size_t *at, struct partition_record *record);
 bool origin_record_find(const struct bytes *extra, struct origin_record *record);
 
 /* Are these from one file, with `a` on an earlier contig? */

@@ -49,9 +49,9 @@ static int run_chunks(struct stage_run *run, int threads)
 }
 
 int stage_run(const struct stage *stage, void *context, struct reader *reader,
-              const struct stage_product *product, const struct cli_args *args)
+              const struct stage_product *product, const char *command, int threads)
 {
-    strings_add(&reader->header.commands, args->command);
+    strings_add(&reader->header.commands, command);
     struct header header = reader->header; /* a view: the reader still needs its own */
     header.content = product->content;
     header.method = (char *)product->method;
@@ -60,9 +60,9 @@ int stage_run(const struct stage *stage, void *context, struct reader *reader,
 
     struct stage_run run = {.stage = stage, .context = context, .reader = reader};
     if (!(run.writer = writer_open(product->path, &header, NULL))) return -1;
-    run.batches = NEW(struct batch, (size_t)args->threads);
-    int result = writer_close(run.writer, run_chunks(&run, args->threads));
-    for (int i = 0; i < args->threads; i++) batch_free(&run.batches[i]);
+    run.batches = NEW(struct batch, (size_t)threads);
+    int result = writer_close(run.writer, run_chunks(&run, threads));
+    for (int i = 0; i < threads; i++) batch_free(&run.batches[i]);
     free(run.batches);
     chunk_free(&run.chunk);
     return result;

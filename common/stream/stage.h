@@ -3,7 +3,6 @@
 #ifndef COALPIPE_STREAM_STAGE_H
 #define COALPIPE_STREAM_STAGE_H
 
-#include "base/cli.h"
 #include "stream/reader.h"
 
 /* Each returns 0, or -1 after reporting. */
@@ -23,7 +22,8 @@ struct stage_product {
     struct bytes model; /* borrowed */
 };
 
+/* `command` is added to the header's. */
 int stage_run(const struct stage *stage, void *context, struct reader *reader,
-              const struct stage_product *product, const struct cli_args *args);
+              const struct stage_product *product, const char *command, int threads);
 
 #endif

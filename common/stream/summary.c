@@ -101,8 +101,8 @@ struct summary_writer *summary_open(const char *path, const struct merge *merge,
     header->method = (char *)consumer;
     header->model = summary_model(merge->header, source);
     header->extra = (struct bytes){0};
-    for (size_t i = 0; i < merge->plans.count; i++)
-        plan_record_add(&header->extra, &merge->plans.parts[i].record);
+    for (size_t i = 0; i < merge->partitions.count; i++)
+        partition_record_add(&header->extra, &merge->partitions.parts[i].record);
     header->commands = strings_copy(&merge->header->commands);
     if (gather_parts(header, merge) == 0 && (writer->writer = writer_open(path, header, command)))
         return writer;

@@ -96,7 +96,8 @@ struct writer *writer_open(const char *path, struct header *header, const char *
     writer->out = out;
     writer->header = header;
     writer->piped = output_is_pipe(out);
-    writer->sealed = !(writer->piped || output_is_device(out)) || header->content == CONTENT_SUMMARY;
+    writer->sealed =
+        !(writer->piped || output_is_device(out)) || header->content == CONTENT_SUMMARY;
     if (write_header(writer) == 0) return writer;
     writer_close(writer, -1);
     return NULL;

@@ -2,7 +2,7 @@
  * then the outputs of a model without a site tower, for the first pair of the first chunk. */
 #include <stdlib.h>
 
-#include "cnn/decoder.h"
+#include "tmrca/cnn/decoder.h"
 
 static void write_lines(struct output *out, struct sheet lines, size_t channels, size_t sites)
 {

@@ -44,7 +44,7 @@ log_r2() {
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" stream | pairs-view >truth.tsv
     decode stream >built-in.tsv
     holds "$(log_r2 truth.tsv built-in.tsv) > 0.6"
-    decode -t 2 --flow-field "$ROOT/common/flow/default_field.txt" stream | cmp built-in.tsv
+    decode -t 2 --flow-field "$ROOT/common/tmrca/flow/default_field.txt" stream | cmp built-in.tsv
 
     need_tool gsmc-flow
     coarse -o field.gz
@@ -64,7 +64,7 @@ log_r2() {
 
 @test "unusable fields and grids are refused" {
     pairs >stream
-    head -n 40 "$ROOT/common/flow/default_field.txt" >short
+    head -n 40 "$ROOT/common/tmrca/flow/default_field.txt" >short
     refused 1 "its grid needs 5100" gsmc-forward --model flow --flow-field short stream
     refused 1 "line 1" gsmc-forward --model flow --flow-field "$EXAMPLES/data/ages.tsv" stream
     refused 2 "goes with --model flow" gsmc-forward --flow-field short stream

@@ -5,10 +5,10 @@
 
 #include <zlib.h>
 
-#include "cnn/model.h"
-#include "cnn/shipped.h"
-#include "filter/filter.h"
 #include "fuzz/targets.h"
+#include "tmrca/cnn/model.h"
+#include "tmrca/cnn/shipped.h"
+#include "tmrca/filters.h"
 
 static void check_network(const struct network *network)
 {

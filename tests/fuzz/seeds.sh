@@ -96,7 +96,7 @@ model_seeds() {
     } >paper
     seed model 0 paper
     seed model 1 "$stored/tiny.layers"
-    seed model 1 "$root/common/cnn/models/array.layers"
+    seed model 1 "$root/common/tmrca/cnn/models/array.layers"
 }
 
 side_file_seeds() {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/regions.h"
 #include "fuzz/targets.h"
-#include "input/regions.h"
 
 static void write_vcf(const uint8_t *records, size_t size)
 {
@@ -29,7 +29,7 @@ static void read_regions(struct input input)
     names_add(&known, "HLA:1");
     struct strings runs = {0};
     if (regions_parse(&regions, &runs, text, &known) == 0) {
-        struct plan_part part;
+        struct partition_part part;
         for (const char *rest = text; regions_next_part(&rest, &part);)
             INSIST(part.number <= part.count);
     }

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ages/dating.h"
-#include "genotypes/bits.h"
+#include "analysis/ages/dating.h"
+#include "base/bits.h"
 #include "support/synthetic.h"
 #include "support/unit.h"
 
@@ -183,7 +183,7 @@ static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
         for (size_t i = 0; i < batches[b].capacity; i++)
             batches[b].mean[i] = random_code(&random, 5000);
     }
-    struct dating dating = {.scene.header = &header, .threads = 1};
+    struct dating dating = {.sample.header = &header, .threads = 1};
     for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
         dating_choose(&dating, &chunk, NULL);
         assert_true(dating.count > STRIP_BITS / 2);
@@ -192,7 +192,7 @@ static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
             t->flipped = true;
             t->count = t->called - t->count;
         }
-        sorter_init(&dating.sorter, &chunk, &dating.scene.columns, dating.targets, dating.count);
+        sorter_init(&dating.sorter, &chunk, &dating.sample.columns, dating.targets, dating.count);
         for (size_t strip = 0; strip < dating.sorter.strips; strip++)
             ISA_SELECT(sorter_add, isa)(&dating.sorter, &lot, strip);
         for (size_t t = 0; t < dating.count; t++) check_target(&dating, t, batches);
@@ -207,7 +207,7 @@ static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
 static double divergence(const struct dating *dating, const struct target *target, uint32_t site)
 {
     double called[2] = {0}, carriers[2] = {0};
-    for (uint32_t h = 0; h < header_haplotypes(dating->scene.header); h++) {
+    for (uint32_t h = 0; h < header_haplotypes(dating->sample.header); h++) {
         int own = derived_at(dating, target, h);
         int theirs = derived_at(dating, &(struct target){.site = site}, h);
         if (own < 0 || theirs < 0) continue;
@@ -225,9 +225,9 @@ static void every_instruction_set_walks_over_the_same_neighbours(void **state)
     struct random random = {4};
     struct header header = synthetic_header(50);
     struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
-    struct dating dating = {.scene.header = &header, .threads = 1};
+    struct dating dating = {.sample.header = &header, .threads = 1};
     dating_choose(&dating, &chunk, NULL);
-    const struct columns *columns = &dating.scene.columns;
+    const struct columns *columns = &dating.sample.columns;
     assert_true(columns->shared_count > 2 * WALK_SITES);
     for (uint32_t site = 0; site < chunk.site_count; site += 23) {
         struct target target = {.site = site, .flipped = site % 2};
@@ -237,10 +237,10 @@ static void every_instruction_set_walks_over_the_same_neighbours(void **state)
             if (columns->shared[i] != site && (i < before || ahead++ < WALK_SITES))
                 sum += divergence(&dating, &target, columns->shared[i]);
         float plain[SURROUNDINGS], wide[SURROUNDINGS];
-        surroundings_base(&dating.scene.shared, site, target.flipped, plain);
+        surroundings_base(&dating.sample.shared, site, target.flipped, plain);
         assert_true(fabs(plain[DIVERGENCE_OF_WHOLE_WALK] - log(sum)) < 1e-4);
         for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
-            ISA_SELECT(surroundings, isa)(&dating.scene.shared, site, target.flipped, wide);
+            ISA_SELECT(surroundings, isa)(&dating.sample.shared, site, target.flipped, wide);
             assert_memory_equal(plain, wide, sizeof plain);
         }
     }

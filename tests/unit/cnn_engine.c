@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "cnn/learn.h"
 #include "support/unit.h"
+#include "tmrca/cnn/learn.h"
 
 enum { GROUPS = 2, PER_GROUP = 2, ROWS = GROUPS * PER_GROUP };
 
@@ -216,7 +216,7 @@ static double run_both_ways(struct problem *problem)
     return learn_last_loss(&problem->engine, 0);
 }
 
-static void check_slope(struct problem *problem, double *value, double slope)
+static void check_derivative(struct problem *problem, double *value, double derivative)
 {
     double kept = *value, step = 1e-7;
     *value = kept + step;
@@ -224,7 +224,7 @@ static void check_slope(struct problem *problem, double *value, double slope)
     *value = kept - step;
     double expected = (above - reference_loss(problem)) / (2 * step);
     *value = kept;
-    assert_float_equal(slope, expected, (float)(2e-5 + 1e-3 * fabs(expected)));
+    assert_float_equal(derivative, expected, (float)(2e-5 + 1e-3 * fabs(expected)));
 }
 
 static void check_parameters(struct problem *problem, const struct tower *tower,
@@ -234,7 +234,7 @@ static void check_parameters(struct problem *problem, const struct tower *tower,
         size_t count = layer_parameters(layer);
         for (size_t draw = 0; count && draw < 4; draw++) {
             size_t i = layer->first + (draw ? random_below(random, count) : count - 1);
-            check_slope(problem, &problem->parameters[i], gradient[i]);
+            check_derivative(problem, &problem->parameters[i], gradient[i]);
         }
     }
 }
@@ -243,14 +243,14 @@ static void check_parameters(struct problem *problem, const struct tower *tower,
 static void check_inputs(struct problem *problem, const struct stack *stack, struct tensor *input)
 {
     if (!stack->tower->count) return;
-    float *slopes = NEW(float, NETWORK_GATES * stack->pitch);
-    assert_int_equal(engine_read(&problem->engine, stack, stack->slopes[0], NETWORK_GATES, slopes),
-                     0);
+    float *derivatives = NEW(float, NETWORK_GATES * stack->pitch);
+    assert_int_equal(
+        engine_read(&problem->engine, stack, stack->derivatives[0], NETWORK_GATES, derivatives), 0);
     for (size_t c = 0; c < NETWORK_GATES; c++) {
         size_t s = c * (input->sites - 1) / 2;
-        check_slope(problem, cell(input, 0, c, s), slopes[c * stack->pitch + s]);
+        check_derivative(problem, cell(input, 0, c, s), derivatives[c * stack->pitch + s]);
     }
-    free(slopes);
+    free(derivatives);
 }
 
 static void check_gradients(const struct kernels *kernels, const char *text, size_t outputs)
@@ -268,7 +268,7 @@ static void check_gradients(const struct kernels *kernels, const char *text, siz
     check_parameters(&problem, &network->site, gradient, &random);
     check_parameters(&problem, &network->pair, gradient, &random);
     for (size_t i = network->weights; i < network->trained; i++)
-        check_slope(&problem, &problem.parameters[i], gradient[i]);
+        check_derivative(&problem, &problem.parameters[i], gradient[i]);
     check_inputs(&problem, &engine->site, &problem.site);
     check_inputs(&problem, &engine->pair, &problem.pair);
     free(gradient);
@@ -301,9 +301,9 @@ static void adam_follows_its_formula(void **state)
         for (size_t i = 0; i < count; i++) length = hypot(length, read[i]);
         assert_true(length > clip);
         for (size_t i = 0; i < count; i++) {
-            double slope = read[i] * clip / length;
-            first[i] = 0.9 * first[i] + 0.1 * slope;
-            second[i] = 0.999 * second[i] + 0.001 * slope * slope;
+            double derivative = read[i] * clip / length;
+            first[i] = 0.9 * first[i] + 0.1 * derivative;
+            second[i] = 0.999 * second[i] + 0.001 * derivative * derivative;
             problem.parameters[i] -= rate * first[i] / (1 - pow(0.9, step)) /
                                      (sqrt(second[i] / (1 - pow(0.999, step))) + 1e-8);
         }

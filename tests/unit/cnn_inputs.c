@@ -1,14 +1,14 @@
 /* The networks' inputs. */
 #include <stdlib.h>
 
-#include "cnn/channels.h"
 #include "support/synthetic.h"
 #include "support/unit.h"
+#include "tmrca/cnn/channels.h"
 
 enum { SITES = 1300, OVERHANG = 40, PITCH = SITES + 2 * OVERHANG };
 static const struct window WHOLE = {-OVERHANG, PITCH};
 
-struct scene {
+struct sample_context {
     struct header header;
     struct chunk chunk;
     struct panel panel;
@@ -16,43 +16,45 @@ struct scene {
     uint8_t shapes[SITES];
 };
 
-static void open_scene(struct scene *scene, const char *set, uint32_t samples, double missing)
+static void open_context(struct sample_context *sample, const char *set, uint32_t samples,
+                         double missing)
 {
     struct random random = {samples};
-    *scene = (struct scene){.header = synthetic_header(samples)};
-    scene->chunk = synthetic_chunk(&scene->header, SITES, missing, &random);
-    panel_build(&scene->panel, input_set_find(set), &scene->header, &scene->chunk);
-    for (size_t s = 0; s < SITES; s++) scene->means[s] = (uint16_t)(30000 + s);
+    *sample = (struct sample_context){.header = synthetic_header(samples)};
+    sample->chunk = synthetic_chunk(&sample->header, SITES, missing, &random);
+    panel_build(&sample->panel, input_set_find(set), &sample->header, &sample->chunk);
+    for (size_t s = 0; s < SITES; s++) sample->means[s] = (uint16_t)(30000 + s);
 }
 
-static void close_scene(struct scene *scene)
+static void close_context(struct sample_context *sample)
 {
-    panel_free(&scene->panel);
-    chunk_free(&scene->chunk);
-    header_free(&scene->header);
+    panel_free(&sample->panel);
+    chunk_free(&sample->chunk);
+    header_free(&sample->header);
 }
 
 /* The caller frees the data. They start as NaNs, so that a cell left unwritten shows. */
-static struct sheet pair_lines(struct scene *scene, struct pair pair, struct window window)
+static struct sheet pair_lines(struct sample_context *sample, struct pair pair,
+                               struct window window)
 {
-    size_t size = scene->panel.set->pair_channels * PITCH * sizeof(float);
+    size_t size = sample->panel.set->pair_channels * PITCH * sizeof(float);
     struct sheet lines = {memset(xaligned(size, 1), 0xFF, size), PITCH};
-    inputs_of_pair(&scene->panel, &(struct track){pair, scene->means, scene->shapes}, window,
+    inputs_of_pair(&sample->panel, &(struct track){pair, sample->means, sample->shapes}, window,
                    lines);
     return lines;
 }
 
-static void check_windows(struct scene *scene)
+static void check_windows(struct sample_context *sample)
 {
     struct random random = {5};
-    struct sheet whole = pair_lines(scene, (struct pair){0, 1}, WHOLE);
+    struct sheet whole = pair_lines(sample, (struct pair){0, 1}, WHOLE);
     for (int trial = 0; trial < 20; trial++) {
         size_t start = random_below(&random, PITCH);
         struct window window = {WHOLE.first + (ptrdiff_t)start,
                                 1 + random_below(&random, PITCH - start)};
-        bool symmetric = scene->panel.set->kind != INPUTS_HAPLOTYPES;
-        struct sheet part = pair_lines(scene, (struct pair){symmetric, !symmetric}, window);
-        for (size_t c = 0; c < scene->panel.set->pair_channels; c++)
+        bool symmetric = sample->panel.set->kind != INPUTS_HAPLOTYPES;
+        struct sheet part = pair_lines(sample, (struct pair){symmetric, !symmetric}, window);
+        for (size_t c = 0; c < sample->panel.set->pair_channels; c++)
             for (size_t i = 0; i < window.count; i++)
                 assert_true(line_of(part, c)[i] == line_of(whole, c)[start + i]);
         free(part.data);
@@ -64,28 +66,28 @@ static void inputs_depend_on_neither_the_window_nor_the_order_of_the_pair(void *
 {
     static const char *const SETS[] = {"sequence", "array", "published", "haplotypes"};
     static const uint32_t SAMPLES[] = {1, 40, 1100};
-    struct scene scene;
+    struct sample_context sample;
     (void)state;
     for (size_t set = 0; set < COUNT_OF(SETS); set++)
         for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
-            open_scene(&scene, SETS[set], SAMPLES[i], i == 1 ? 0.05 : 0);
-            check_windows(&scene);
-            for (size_t c = 0; c < scene.panel.set->site_channels; c++)
+            open_context(&sample, SETS[set], SAMPLES[i], i == 1 ? 0.05 : 0);
+            check_windows(&sample);
+            for (size_t c = 0; c < sample.panel.set->site_channels; c++)
                 for (size_t s = 0; s < SITES; s++)
-                    assert_true(fabsf(line_of(scene.panel.site_inputs, c)[s]) < 10);
-            close_scene(&scene);
+                    assert_true(fabsf(line_of(sample.panel.site_inputs, c)[s]) < 10);
+            close_context(&sample);
         }
 }
 
 static void published_inputs_follow_their_definitions(void **state)
 {
-    struct scene scene;
+    struct sample_context sample;
     (void)state;
-    open_scene(&scene, "published", 10, 0);
-    const struct chunk *chunk = &scene.chunk;
+    open_context(&sample, "published", 10, 0);
+    const struct chunk *chunk = &sample.chunk;
     const uint64_t *a = chunk_bits(chunk, chunk->carriers, 2);
     const uint64_t *b = chunk_bits(chunk, chunk->carriers, 7);
-    struct sheet lines = pair_lines(&scene, (struct pair){2, 7}, (struct window){0, SITES});
+    struct sheet lines = pair_lines(&sample, (struct pair){2, 7}, (struct window){0, SITES});
     for (size_t s = 1; s < SITES; s++) {
         size_t first = s, end = s;
         while (end < SITES && bit_at(a, end) == bit_at(b, end)) end++;
@@ -102,23 +104,23 @@ static void published_inputs_follow_their_definitions(void **state)
             assert_true(fabs(line_of(lines, c)[s] - expected[c]) <= 1e-6 * expected[c]);
     }
     free(lines.data);
-    close_scene(&scene);
+    close_context(&sample);
 }
 
 static void site_inputs_are_the_same_on_every_instruction_set(void **state)
 {
-    struct scene scene;
+    struct sample_context sample;
     (void)state;
-    open_scene(&scene, "sequence", 40, 0);
-    size_t size = SITE_CHANNELS * scene.panel.site_inputs.pitch * sizeof(float);
-    compare_sites_base(&scene.panel);
-    float *base = memcpy(xaligned(size, 1), scene.panel.site_inputs.data, size);
+    open_context(&sample, "sequence", 40, 0);
+    size_t size = SITE_CHANNELS * sample.panel.site_inputs.pitch * sizeof(float);
+    compare_sites_base(&sample.panel);
+    float *base = memcpy(xaligned(size, 1), sample.panel.site_inputs.data, size);
     for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
-        ISA_SELECT(compare_sites, isa)(&scene.panel);
-        assert_memory_equal(base, scene.panel.site_inputs.data, size);
+        ISA_SELECT(compare_sites, isa)(&sample.panel);
+        assert_memory_equal(base, sample.panel.site_inputs.data, size);
     }
     free(base);
-    close_scene(&scene);
+    close_context(&sample);
 }
 
 int main(void)

@@ -4,9 +4,9 @@
 #include <zlib.h>
 
 #include "base/random.h"
-#include "cnn/model.h"
-#include "cnn/shipped.h"
 #include "support/unit.h"
+#include "tmrca/cnn/model.h"
+#include "tmrca/cnn/shipped.h"
 
 static void the_published_network_has_the_papers_size(void **state)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "flow/project.h"
+#include "tmrca/flow/project.h"
 
 #include "support/unit.h"
 

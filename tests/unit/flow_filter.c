@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "filter/filter.h"
-#include "flow/field.h"
-#include "flow/model.h"
 #include "stream/codes.h"
 #include "support/synthetic.h"
+#include "tmrca/filter/filter.h"
+#include "tmrca/flow/field.h"
+#include "tmrca/flow/model.h"
 
+#include "popgen/history.h"
 #include "support/unit.h"
 
 enum { SAMPLES = 10, SITES = 300, CHECKED_PAIRS = 6 };

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "filter/filter.h"
-#include "gamma/plan.h"
 #include "stream/codes.h"
 #include "support/synthetic.h"
 #include "support/unit.h"
+#include "tmrca/filters.h"
+#include "tmrca/gamma/prepared.h"
 
 enum { SAMPLES = 20, SITES = 2200, FLANK = 200 };
 
@@ -15,7 +15,7 @@ struct fixture {
     struct header header;
     struct chunk chunk;
     struct bytes constants;
-    struct gamma_plan plan;
+    struct gamma_chunk prepared;
     struct batch batch;
     uint32_t rows[SITES];
 };
@@ -37,29 +37,29 @@ static void set_up(struct fixture *f, double missing, uint32_t pairs)
         chunk->sample_gaps[0] = (struct sample_gap){3, {100000, 120000}};
     }
     gamma_model.default_constants(&f->constants);
-    f->plan = gamma_plan_new((const float *)f->constants.data + 1, &f->header, chunk, f->rows,
-                             isa_widest());
+    f->prepared = gamma_chunk_new((const float *)f->constants.data + 1, &f->header, chunk, f->rows,
+                                  isa_widest());
     synthetic_pairs(&f->batch, &f->header, pairs, &random);
 }
 
 static void tear_down(struct fixture *f)
 {
     batch_free(&f->batch);
-    gamma_plan_free(&f->plan);
+    gamma_chunk_free(&f->prepared);
     free(f->constants.data);
     chunk_free(&f->chunk);
     header_free(&f->header);
 }
 
-static void run_kernels(const struct gamma_plan *plan, enum isa isa, bool densities,
+static void run_kernels(const struct gamma_chunk *prepared, enum isa isa, bool densities,
                         struct batch *batch)
 {
     const struct gamma_kernels *kernels = ISA_SELECT(gamma_kernels, isa);
     RESERVE(batch->checkpoints.data, batch->checkpoints.capacity,
-            sizeof(float) * BELIEF_FLOATS * gamma_blocks(plan) * batch->count);
-    batch_reserve(batch, plan->steps.rows);
-    if (!densities) kernels->forward(plan, batch);
-    (densities ? kernels->densities : kernels->backward)(plan, batch);
+            sizeof(float) * BELIEF_FLOATS * gamma_blocks(prepared) * batch->count);
+    batch_reserve(batch, prepared->steps.rows);
+    if (!densities) kernels->forward(prepared, batch);
+    (densities ? kernels->densities : kernels->backward)(prepared, batch);
 }
 
 struct plain_step {
@@ -72,32 +72,35 @@ static bool either_has(const uint64_t *plane, size_t stride, struct pair pair, s
     return plane && (bit_at(plane + pair.a * stride, bit) || bit_at(plane + pair.b * stride, bit));
 }
 
-static struct plain_step plain_evidence(const struct gamma_plan *plan, struct pair pair, size_t k)
+static struct plain_step plain_evidence(const struct gamma_chunk *prepared, struct pair pair,
+                                        size_t k)
 {
-    const struct chunk *chunk = plan->chunk;
-    const struct probes *probes = &plan->probes;
+    const struct chunk *chunk = prepared->chunk;
+    const struct probes *probes = &prepared->probes;
     double seen = probes->hidden ? 0 : 1;
     for (size_t i = 0; probes->hidden && i < PROBES; i++)
         if (!either_has(probes->hidden, probes->words, pair, PROBES * k + i))
             seen += probes->shares[k][i];
-    struct plain_step step = {.rate = seen * plan->at_steps[k].exposure};
-    for (uint32_t s = plan->steps.at[k].first_site; s < plan->steps.at[k + 1].first_site; s++) {
+    struct plain_step step = {.rate = seen * prepared->at_steps[k].exposure};
+    for (uint32_t s = prepared->steps.at[k].first_site; s < prepared->steps.at[k + 1].first_site;
+         s++) {
         if (either_has(chunk->missing, chunk_words(chunk), pair, s)) continue;
         int copies = bit_at(chunk_bits(chunk, chunk->carriers, pair.a), s) +
                      bit_at(chunk_bits(chunk, chunk->carriers, pair.b), s);
-        const float *adds = plan->at_sites[s].adds;
+        const float *adds = prepared->at_sites[s].adds;
         if (copies == 1) step.shape += adds[ADD_SHAPE], step.shock += adds[ADD_SHOCK];
         if (copies == 2) step.rate += adds[ADD_RATE];
     }
     return step;
 }
 
-static void plain_pass(const struct gamma_plan *plan, enum direction d, struct plain_step *steps)
+static void plain_pass(const struct gamma_chunk *prepared, enum direction d,
+                       struct plain_step *steps)
 {
     double alpha = 0, beta = 0;
-    for (size_t n = 0; n < plan->steps.count; n++) {
-        size_t k = d == FORWARD ? n : plan->steps.count - 1 - n;
-        const float *jump = plan->at_steps[k].jump[d];
+    for (size_t n = 0; n < prepared->steps.count; n++) {
+        size_t k = d == FORWARD ? n : prepared->steps.count - 1 - n;
+        const float *jump = prepared->at_steps[k].jump[d];
         if (n == 0) alpha = jump[REST_SHAPE], beta = jump[REST_RATE];
         double odds = jump[JUMP_FLAT] + jump[JUMP_BY_MEAN] * alpha / beta +
                       jump[JUMP_BY_SHOCK] * steps[k].shock * beta;
@@ -117,16 +120,16 @@ static double plain_log2(double x)
 }
 
 /* The logarithms of the mean, in generations, and of the shape. */
-static void plain_combine(const struct gamma_plan *plan, size_t k, const struct plain_step *step,
-                          double out[2])
+static void plain_combine(const struct gamma_chunk *prepared, size_t k,
+                          const struct plain_step *step, double out[2])
 {
-    const float *bias = plan->at_steps[k].bias, *weight = plan->constants;
+    const float *bias = prepared->at_steps[k].bias, *weight = prepared->constants;
     double alpha = plain_log2(step->alpha[0] + step->alpha[1] + step->shape);
     double beta = plain_log2(step->beta[0] + step->beta[1] + step->rate);
     double left = plain_log2(step->alpha[0]) - plain_log2(step->beta[0]);
     double right = plain_log2(step->alpha[1]) - plain_log2(step->beta[1]);
     double inputs[HEAD_INPUTS] = {alpha - beta, alpha - 2, fmax(left, right), fmin(left, right)};
-    out[0] = plan->log_unit + bias[HEAD_MEAN] + *weight++ * inputs[0];
+    out[0] = prepared->log_unit + bias[HEAD_MEAN] + *weight++ * inputs[0];
     out[1] = bias[HEAD_SHAPE] + *weight++ * inputs[1];
     for (int u = 0; u < HEAD_UNITS; u++) {
         double sum = bias[u];
@@ -137,19 +140,19 @@ static void plain_combine(const struct gamma_plan *plan, size_t k, const struct 
 
 static void expect_plain_filter(const struct fixture *f, uint32_t i, bool densities)
 {
-    const struct gamma_plan *plan = &f->plan;
-    struct plain_step *steps = NEW(struct plain_step, plan->steps.count);
-    for (size_t k = 0; k < plan->steps.count; k++)
-        steps[k] = plain_evidence(plan, f->batch.pairs[i], k);
-    plain_pass(plan, FORWARD, steps);
-    plain_pass(plan, BACKWARD, steps);
-    for (size_t k = 0; k < plan->steps.count; k++) {
-        if (plan->steps.at[k].row == NO_INDEX) continue;
-        const float *jump = plan->at_steps[k].jump[BACKWARD];
+    const struct gamma_chunk *prepared = &f->prepared;
+    struct plain_step *steps = NEW(struct plain_step, prepared->steps.count);
+    for (size_t k = 0; k < prepared->steps.count; k++)
+        steps[k] = plain_evidence(prepared, f->batch.pairs[i], k);
+    plain_pass(prepared, FORWARD, steps);
+    plain_pass(prepared, BACKWARD, steps);
+    for (size_t k = 0; k < prepared->steps.count; k++) {
+        if (prepared->steps.at[k].row == NO_INDEX) continue;
+        const float *jump = prepared->at_steps[k].jump[BACKWARD];
         if (densities) steps[k].alpha[1] = jump[REST_SHAPE], steps[k].beta[1] = jump[REST_RATE];
         double logs[2];
-        plain_combine(plan, k, &steps[k], logs);
-        size_t cell = (size_t)plan->steps.at[k].row * f->batch.count + i;
+        plain_combine(prepared, k, &steps[k], logs);
+        size_t cell = (size_t)prepared->steps.at[k].row * f->batch.count + i;
         /* Half a code for rounding, and a little for single precision. */
         assert_true(fabs(log2(mean_decode(f->batch.mean[cell])) - logs[0]) <
                     0.52 * MEAN_GRAIN / MEAN_PER_OCTAVE);
@@ -166,9 +169,9 @@ static void every_instruction_set_matches_a_plain_filter(void **state)
         struct fixture f;
         bool densities = setting & 1;
         set_up(&f, setting & 2 ? 0.05 : 0, setting & 2 ? 37 : BATCH_PAIRS);
-        assert_in_range(gamma_blocks(&f.plan), 3, 100);
+        assert_in_range(gamma_blocks(&f.prepared), 3, 100);
         for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
-            run_kernels(&f.plan, isa, densities, &f.batch);
+            run_kernels(&f.prepared, isa, densities, &f.batch);
             for (uint32_t i = 0; i < f.batch.count; i++) expect_plain_filter(&f, i, densities);
         }
         tear_down(&f);
@@ -180,21 +183,22 @@ static void results_depend_on_neither_instruction_set_nor_batch(void **state)
     (void)state;
     struct fixture f;
     set_up(&f, 0.05, BATCH_PAIRS);
-    run_kernels(&f.plan, isa_widest(), false, &f.batch);
+    run_kernels(&f.prepared, isa_widest(), false, &f.batch);
     for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
         struct batch other = {.count = 21};
         for (uint32_t i = 0; i < other.count; i++) {
             struct pair pair = f.batch.pairs[BATCH_PAIRS - 1 - i];
             other.pairs[i] = (struct pair){pair.b, pair.a};
         }
-        struct gamma_plan plan = gamma_plan_new(f.plan.constants, &f.header, &f.chunk, f.rows, isa);
-        run_kernels(&plan, isa, false, &other);
-        for (size_t cell = 0; cell < (size_t)plan.steps.rows * other.count; cell++) {
+        struct gamma_chunk prepared =
+            gamma_chunk_new(f.prepared.constants, &f.header, &f.chunk, f.rows, isa);
+        run_kernels(&prepared, isa, false, &other);
+        for (size_t cell = 0; cell < (size_t)prepared.steps.rows * other.count; cell++) {
             size_t same = cell / other.count * BATCH_PAIRS + BATCH_PAIRS - 1 - cell % other.count;
             assert_int_equal(other.mean[cell], f.batch.mean[same]);
             assert_int_equal(other.shape[cell], f.batch.shape[same]);
         }
-        gamma_plan_free(&plan);
+        gamma_chunk_free(&prepared);
         batch_free(&other);
     }
     tear_down(&f);
@@ -205,10 +209,10 @@ static void missing_calls_hide_their_share_of_the_sequence(void **state)
     (void)state;
     struct fixture f;
     set_up(&f, 0.05, 1);
-    const struct probes *probes = &f.plan.probes;
+    const struct probes *probes = &f.prepared.probes;
     double hidden = 0, all = 0;
-    for (size_t p = 0; p < (size_t)PROBES * f.plan.steps.count; p++) {
-        int64_t start = f.plan.steps.at[p / PROBES].start;
+    for (size_t p = 0; p < (size_t)PROBES * f.prepared.steps.count; p++) {
+        int64_t start = f.prepared.steps.at[p / PROBES].start;
         if (start > 100000 && start < 110000)
             assert_true(bit_at(probes->hidden + 6 * probes->words, p) &&
                         bit_at(probes->hidden + 7 * probes->words, p));

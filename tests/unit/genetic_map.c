@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "input/genetic_map.h"
+#include "formats/genetic_map.h"
 
 #include "support/unit.h"
 

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "analysis/ldsc/least_squares.h"
+#include "analysis/ldsc/regression.h"
 #include "base/random.h"
-#include "ldsc/least_squares.h"
-#include "ldsc/regression.h"
 
 #include "support/unit.h"
 

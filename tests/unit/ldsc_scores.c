@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/ldsc/correlate.h"
+#include "analysis/ldsc/scores.h"
 #include "base/number.h"
 #include "base/overwrite.h"
 #include "base/random.h"
-#include "ldsc/correlate.h"
-#include "ldsc/scores.h"
 
 #include "support/unit.h"
 

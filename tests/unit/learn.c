@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "learn/adam.h"
-#include "learn/graph.h"
+#include "fitting/adam.h"
+#include "fitting/graph.h"
 #include "support/unit.h"
 
 static const struct mlp NETWORK = {3, {3, 8, 8, 1}};
@@ -14,7 +14,7 @@ enum { UNITS = 20, PARAMETERS = 113 };
 static double network_loss(const float *parameters, uint64_t seed, float *gradient)
 {
     struct random random = {seed};
-    mlp_row values[UNITS], slopes[UNITS];
+    mlp_row values[UNITS], derivatives[UNITS];
     for (size_t i = 0; i < (size_t)3 * MLP_BLOCK; i++)
         values[i % 3][i / 3] = (float)random_normal(&random);
     mlp_forward(&NETWORK, parameters, values);
@@ -22,9 +22,9 @@ static double network_loss(const float *parameters, uint64_t seed, float *gradie
     for (size_t i = 0; i < MLP_BLOCK; i++) {
         float error = values[UNITS - 1][i] - (values[0][i] * values[1][i] + values[2][i]);
         loss += (double)error * error / MLP_BLOCK;
-        slopes[UNITS - 1][i] = 2 * error / MLP_BLOCK;
+        derivatives[UNITS - 1][i] = 2 * error / MLP_BLOCK;
     }
-    mlp_backward(&NETWORK, parameters, values, slopes, gradient);
+    mlp_backward(&NETWORK, parameters, values, derivatives, gradient);
     return loss;
 }
 
@@ -72,17 +72,18 @@ static void every_operation_matches_differences(void **state)
             memset(graph, 0, sizeof *graph);
             graph->count = 4;
             graph->nodes[3] = (__typeof__(*graph->nodes)){(uint16_t)operation, 0, 1, 2};
-            /* The rough logarithm's slope is the true one's at 1 / ln 2 times a power of two. */
+            /* The rough logarithm's derivative is the true one's at 1 / ln 2 times a power of two.
+             */
             const float at[3] = {(float)M_LOG2E, (float)(4 * M_LOG2E), 3}, step = 0.01F;
             for (size_t i = 0; i < (size_t)3 * MLP_BLOCK; i++)
                 graph->values[i % 3][i / 3] = at[i % 3];
             graph->values[input][1] += step;
             graph->values[input][2] -= step;
             kernels->forward(graph);
-            graph->slopes[3][0] = 1;
+            graph->derivatives[3][0] = 1;
             kernels->backward(graph);
             float difference = (graph->values[3][1] - graph->values[3][2]) / (2 * step);
-            assert_true(fabsf(difference - graph->slopes[input][0]) < 0.01F);
+            assert_true(fabsf(difference - graph->derivatives[input][0]) < 0.01F);
         }
     free(graph);
 }

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pairs/near.h"
+#include "chunking/pairs/near.h"
 #include "support/synthetic.h"
 #include "support/unit.h"
 

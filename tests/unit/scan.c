@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "analysis/scan/lanes.h"
+#include "analysis/scan/scan.h"
 #include "base/overwrite.h"
-#include "scan/lanes.h"
-#include "scan/scan.h"
 #include "stats/gamma.h"
 #include "support/tiles.h"
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "input/feed.h"
-#include "input/variant_file.h"
+#include "chunking/chunker.h"
+#include "formats/vcf/variant_file.h"
 
 #include "support/unit.h"
 
@@ -32,18 +32,18 @@ static void write_vcf(const char *samples, const char *body)
 }
 
 /* Chunk number `index` of two samples' records. */
-static struct chunk chunk_with(struct feed_options options, const char *body, int index)
+static struct chunk chunk_with(struct chunker_options options, const char *body, int index)
 {
     write_vcf("A B", body);
     options.path = path;
     options.rates.ne = 10000;
-    struct feed *feed = feed_open(&options);
+    struct chunker *chunker = chunker_open(&options);
     unlink(path);
-    assert_non_null(feed);
+    assert_non_null(chunker);
     struct chunk chunk = {0};
-    for (int i = 0; i <= index; i++) assert_int_equal(feed_chunk(feed, &chunk), 1);
-    assert_null(chunk_fault(&chunk, feed_header(feed)));
-    feed_close(feed);
+    for (int i = 0; i <= index; i++) assert_int_equal(chunker_chunk(chunker, &chunk), 1);
+    assert_null(chunk_fault(&chunk, chunker_header(chunker)));
+    chunker_close(chunker);
     return chunk;
 }
 
@@ -80,7 +80,7 @@ static void assert_variants(const struct chunk *chunk, const char *expected)
 
 static void assert_reads_as(const char *body, const char *sites, const char *variants)
 {
-    struct chunk chunk = chunk_with((struct feed_options){0}, body, 0);
+    struct chunk chunk = chunk_with((struct chunker_options){0}, body, 0);
     assert_sites(&chunk, sites);
     if (variants) assert_variants(&chunk, variants);
     chunk_free(&chunk);
@@ -123,8 +123,8 @@ static void joined_and_split_alleles_agree(void **state)
 static void a_repeated_allele_keeps_its_own_carriers(void **state)
 {
     (void)state;
-    assert_reads_as("1 1 . A C . . AA=A GT 0|1 0|0\n1 1 . A C . . AA=A GT 0|1 1|0\n",
-                    "0100H 0110H", "A>C 1/4 used@, A>C 2/4 used@");
+    assert_reads_as("1 1 . A C . . AA=A GT 0|1 0|0\n1 1 . A C . . AA=A GT 0|1 1|0\n", "0100H 0110H",
+                    "A>C 1/4 used@, A>C 2/4 used@");
     assert_reads_as("1 1 . A C . . AA=A GT 0|1 0|0\n1 1 . A C . . AA=A GT 0|1 0|0\n", "0100H",
                     "A>C 1/4 used@, A>C 1/4 used@");
 }
@@ -180,8 +180,8 @@ static void no_flank_crosses_a_samples_change_of_ploidy(void **state)
     const char *body = "X 10 . A C . . AA=A GT 0|1 1|1\n"
                        "X 20 . A C . . AA=A GT 0|1 1\n"
                        "X 30 . A C . . AA=A GT 0|1 .\n";
-    struct chunk before = chunk_with((struct feed_options){0}, body, 0);
-    struct chunk after = chunk_with((struct feed_options){0}, body, 1);
+    struct chunk before = chunk_with((struct chunker_options){0}, body, 0);
+    struct chunk after = chunk_with((struct chunker_options){0}, body, 1);
     assert_sites(&before, "0111H 01..H 01..H");
     assert_sites(&after, "01.-H 011-H 01.-H");
     assert_int_equal(before.core.end, 19);
@@ -200,10 +200,10 @@ static void dosages_are_of_the_carried_allele(void **state)
                        "1 2 . A C . . AA=C GT:AP1:AP2 0|1:0.2:0.8 0|0:0:0.4\n"
                        "1 3 . A C . . AA=A GT 0|1 0|0\n";
     const uint8_t expected[4][3] = {{51, 204, 0}, {204, 51, 255}, {0, 255, 0}, {102, 153, 0}};
-    struct chunk chunk = chunk_with((struct feed_options){.dosages = true}, body, 0);
+    struct chunk chunk = chunk_with((struct chunker_options){.dosages = true}, body, 0);
     assert_memory_equal(chunk.dosages, expected, sizeof expected);
     chunk_free(&chunk);
-    chunk = chunk_with((struct feed_options){0}, body, 0);
+    chunk = chunk_with((struct chunker_options){0}, body, 0);
     assert_null(chunk.dosages);
     chunk_free(&chunk);
 }

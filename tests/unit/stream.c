@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cli.h"
 #include "stream/stage.h"
 #include "stream/writer.h"
 #include "support/synthetic.h"
@@ -143,8 +144,9 @@ static void a_stage_passes_optional_records_on(void **state)
     assert_int_equal(reader_open(&reader, "raw"), 0);
     struct stage_product product = {"changed", CONTENT_TMRCAS, "", reader.header.planes, {0}};
     struct cli_args args = {.threads = 2, .command = "second"};
-    assert_int_equal(
-        stage_run(&(struct stage){keep_chunk, keep_batch}, 0, &reader, &product, &args), 0);
+    assert_int_equal(stage_run(&(struct stage){keep_chunk, keep_batch}, 0, &reader, &product,
+                               args.command, args.threads),
+                     0);
     reader_close(&reader);
     expect_stream("changed", "second");
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "stream/codes.h"
-#include "truth/tmrca.h"
+#include "tmrca/truth/tmrca.h"
 
 #include "support/unit.h"
 

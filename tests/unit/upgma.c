@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/tree/newick.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "tree/newick.h"
 
 #include "support/unit.h"
 

@@ -1,10 +1,10 @@
 #include <string.h>
 
+#include "analysis/view/views.h"
 #include "base/npy.h"
 #include "base/overwrite.h"
 #include "stats/gamma.h"
 #include "support/tiles.h"
-#include "view/views.h"
 
 #include "support/unit.h"
 

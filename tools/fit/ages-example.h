@@ -2,7 +2,7 @@
 #ifndef COALPIPE_FIT_AGES_EXAMPLE_H
 #define COALPIPE_FIT_AGES_EXAMPLE_H
 
-#include "ages/features.h"
+#include "analysis/ages/features.h"
 
 enum lesson { LESSON_AGE, LESSON_POLARITY };
 #define LESSONS "age|polarity"

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "ages-example.h"
-#include "ages/networks.h"
+#include "analysis/ages/networks.h"
 #include "base/cli.h"
 #include "base/output.h"
-#include "learn/adam.h"
+#include "fitting/adam.h"
 
 enum { BLOCKS_PER_STEP = 8, SCALING_EXAMPLES = 100000 };
 static const double WITHOUT_PAIRS = 0.12; /* the share of examples shown with genotypes alone */
@@ -25,7 +25,7 @@ struct trainer {
     size_t count;
     float centre[AGE_FEATURES], scale[AGE_FEATURES];
     float *weights, *gradient;
-    mlp_row *values, *slopes;
+    mlp_row *values, *derivatives;
     struct random random;
 };
 
@@ -84,37 +84,41 @@ static float sigmoid(float x)
     return 1 / (1 + expf(-x));
 }
 
-/* The slope of the pinball loss at a quantile's log: the chance below it, less its level. */
-static float pinball_slope(const struct example *example, float log_time, double level)
+/* The derivative of the pinball loss at a quantile's log: the chance below it, less its level. */
+static float pinball_derivative(const struct example *example, float log_time, double level)
 {
     float length = fmaxf(example->branch[1] - example->branch[0], 1e-12F);
     return fminf(fmaxf((expf(log_time) - example->branch[0]) / length, 0), 1) - (float)level;
 }
 
 /* Returns the squared error of the mean. */
-static double age_slopes(const struct example *example, mlp_row *out, mlp_row *slopes, size_t i)
+static double age_derivatives(const struct example *example, mlp_row *out, mlp_row *derivatives,
+                              size_t i)
 {
     const float tail_weight = 2, least_weight = 0.3F, most_weight = 3;
     float mean = expf(example->prior.log_mean + out[OUT_MEAN][i]);
     float truth = (example->branch[0] + example->branch[1]) / 2;
     /* Between a gamma deviance, which is fair to young variants, and a Poisson one. */
-    slopes[OUT_MEAN][i] = fminf(least_weight + mean, most_weight) * fmaxf(1 - truth / mean, -100);
+    derivatives[OUT_MEAN][i] =
+        fminf(least_weight + mean, most_weight) * fmaxf(1 - truth / mean, -100);
 
     float median = example->prior.mean_log + out[OUT_MEDIAN][i];
-    float below = pinball_slope(example, median - softplus(out[OUT_BELOW][i]), INTERVAL_TAIL);
-    float above = pinball_slope(example, median + softplus(out[OUT_ABOVE][i]), 1 - INTERVAL_TAIL);
-    slopes[OUT_MEDIAN][i] = pinball_slope(example, median, 0.5) + tail_weight * (below + above);
-    slopes[OUT_BELOW][i] = -tail_weight * below * sigmoid(out[OUT_BELOW][i]);
-    slopes[OUT_ABOVE][i] = tail_weight * above * sigmoid(out[OUT_ABOVE][i]);
+    float below = pinball_derivative(example, median - softplus(out[OUT_BELOW][i]), INTERVAL_TAIL);
+    float above =
+        pinball_derivative(example, median + softplus(out[OUT_ABOVE][i]), 1 - INTERVAL_TAIL);
+    derivatives[OUT_MEDIAN][i] =
+        pinball_derivative(example, median, 0.5) + tail_weight * (below + above);
+    derivatives[OUT_BELOW][i] = -tail_weight * below * sigmoid(out[OUT_BELOW][i]);
+    derivatives[OUT_ABOVE][i] = tail_weight * above * sigmoid(out[OUT_ABOVE][i]);
     return (mean - truth) * (mean - truth);
 }
 
 /* Returns the cross-entropy. */
-static double polarity_slopes(const struct example *example, mlp_row *out, mlp_row *slopes,
-                              size_t i)
+static double polarity_derivatives(const struct example *example, mlp_row *out,
+                                   mlp_row *derivatives, size_t i)
 {
     float log_odds = example->prior_log_odds + out[0][i];
-    slopes[0][i] = sigmoid(log_odds) - example->derived;
+    derivatives[0][i] = sigmoid(log_odds) - example->derived;
     return softplus(example->derived > 0 ? -log_odds : log_odds);
 }
 
@@ -138,9 +142,9 @@ static double learn_block(struct trainer *trainer)
     mlp_forward(trainer->network, trainer->weights, trainer->values);
     double loss = 0;
     for (size_t i = 0; i < MLP_BLOCK; i++)
-        loss += (trainer->lesson == LESSON_AGE ? age_slopes : polarity_slopes)(
-            examples[i], trainer->values + first, trainer->slopes + first, i);
-    mlp_backward(trainer->network, trainer->weights, trainer->values, trainer->slopes,
+        loss += (trainer->lesson == LESSON_AGE ? age_derivatives : polarity_derivatives)(
+            examples[i], trainer->values + first, trainer->derivatives + first, i);
+    mlp_backward(trainer->network, trainer->weights, trainer->values, trainer->derivatives,
                  trainer->gradient);
     return loss / MLP_BLOCK;
 }
@@ -206,7 +210,7 @@ int main(int argc, char **argv)
     trainer.weights = NEW(float, count);
     trainer.gradient = NEW(float, count);
     trainer.values = xaligned(mlp_units(trainer.network), sizeof(mlp_row));
-    trainer.slopes = xaligned(mlp_units(trainer.network), sizeof(mlp_row));
+    trainer.derivatives = xaligned(mlp_units(trainer.network), sizeof(mlp_row));
 
     measure_inputs(&trainer);
     if (start_weights(&trainer, start) < 0) return 1;

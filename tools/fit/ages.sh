@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fit the weights in common/ages/weights to seeded simulations.
+# Fit the weights in common/analysis/ages/weights to seeded simulations.
 #
 #     tools/fit/ages.sh FOLDER [STEP]...
 #
@@ -14,7 +14,7 @@ work=$(cd "$1" && pwd)
 shift
 cd "$(dirname "$0")/../.."
 PATH=$PWD/build/bin:$PWD/build/fit:$PATH
-weights=common/ages/weights
+weights=common/analysis/ages/weights
 
 # Statistical phasing puts a singleton on either haplotype.
 scramble_singletons() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Train the built-in models of cnn-tmrca, and write them to common/cnn/models/.
+# Train the built-in models of cnn-tmrca, and write them to common/tmrca/cnn/models/.
 # Usage: tools/fit/cnn.sh WORK_DIRECTORY   (after `make`; needs msprime, bgzip and Beagle 5)
 #
 # It takes about ten minutes with THREADS=16 and an H100, and would take hours on one core.
@@ -7,7 +7,7 @@
 set -euo pipefail
 export LC_ALL=C
 root=$(cd "$(dirname "$0")/../.." && pwd)
-models=$root/common/cnn/models
+models=$root/common/tmrca/cnn/models
 PATH=$root/build/bin:$PATH
 mkdir -p "${1:?usage: cnn.sh WORK_DIRECTORY}"
 cd "$1"

@@ -3,8 +3,8 @@
 
 #include "base/cli.h"
 #include "base/output.h"
-#include "gamma/coefficients.h"
-#include "gammafit/fit.h"
+#include "fitting/filter/fit.h"
+#include "tmrca/gamma/coefficients.h"
 
 /* Exactly, as the body of a C initialiser. */
 static int write_constants(const char *path, const float *constants, size_t count)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fit the default filter, and write common/gamma/constants.inc.
+# Fit the default filter, and write common/tmrca/gamma/constants.inc.
 # Usage: tools/fit/filter.sh WORK_DIRECTORY   (after `make all fit`; needs msprime)
 #
 # The populations are coalpipe-simulate's random mixture. Each is decoded as users would decode it:
@@ -72,4 +72,4 @@ for population in "$work"/from-*/*; do
     decode "$population" 2
 done
 
-filter-fit --seed 101 --updates 12000 -o "$root/common/gamma/constants.inc" "$work"/streams/*
+filter-fit --seed 101 --updates 12000 -o "$root/common/tmrca/gamma/constants.inc" "$work"/streams/*

@@ -1,0 +1,129 @@
+#include "analysis/ages/sorter.h"
+
+#include <string.h>
+
+#include "simd/lanes.h"
+
+/* Copy the codes whose bits are set in `chosen`. May read and write all BATCH_PAIRS. */
+INLINE uint16_t *pack(const struct sorter *sorter, uint16_t *to, const uint16_t *codes,
+                      uint64_t chosen)
+{
+    (void)sorter;
+#if defined(__AVX512F__)
+    for (int first = 0; first < BATCH_PAIRS; first += 16) {
+        uint16_t set = (uint16_t)(chosen >> first);
+        __m512i wide = _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)(codes + first)));
+        wide = _mm512_mask_compress_epi32(wide, set, wide);
+        _mm256_storeu_si256((__m256i *)to, _mm512_cvtepi32_epi16(wide));
+        to += __builtin_popcount(set);
+    }
+    return to;
+#elif defined(__AVX2__)
+    if (chosen & (chosen - 1)) {
+        for (int first = 0; first < BATCH_PAIRS; first += 8) {
+            uint8_t set = (uint8_t)(chosen >> first);
+            __m128i eight = _mm_loadu_si128((const __m128i *)(codes + first));
+            __m128i order = _mm_load_si128((const __m128i *)sorter->shuffles[set]);
+            _mm_storeu_si128((__m128i *)to, _mm_shuffle_epi8(eight, order));
+            to += __builtin_popcount(set);
+        }
+        return to;
+    }
+#endif
+    for (; chosen; chosen &= chosen - 1) *to++ = codes[__builtin_ctzll(chosen)];
+    return to;
+}
+
+/* For each side and target of a strip, which of a batch's pairs are there. */
+struct members {
+    union {
+        struct strip strip;
+        uint64_t pairs[STRIP_BITS];
+    } sides[SIDES];
+    char padding[64]; /* or all batches' words for a target would share one set of the cache */
+};
+
+enum { STRIP_VECTORS = STRIP_WORDS * sizeof(uint64_t) / sizeof(words) };
+
+INLINE const words *bits_of(const struct strip *blocks, uint32_t haplotype)
+{
+    return (const words *)blocks + (size_t)haplotype * STRIP_VECTORS;
+}
+
+static void find_members(const struct sorter *sorter, const struct batch *batch, size_t strip,
+                         struct members *restrict members)
+{
+    const struct strip *derived = sorter->derived + strip * sorter->blocks;
+    const struct strip *missing = sorter->missing ? sorter->missing + strip * sorter->blocks : NULL;
+    const words *singletons = (const words *)sorter->singletons[strip];
+    if (batch->count < BATCH_PAIRS) memset(members, 0, sizeof *members);
+    for (uint32_t i = 0, count = batch->count; i < count; i++)
+        for (size_t v = 0; v < STRIP_VECTORS; v++) {
+            uint32_t a = batch->pairs[i].a, b = batch->pairs[i].b;
+            words of_a = bits_of(derived, a)[v], of_b = bits_of(derived, b)[v], uncalled = {0};
+            words of_mates = bits_of(derived, a ^ 1)[v] | bits_of(derived, b ^ 1)[v];
+            if (missing) uncalled = bits_of(missing, a)[v] | bits_of(missing, b)[v];
+            ((words *)members->sides[CONCORDANT].strip.rows[i])[v] =
+                ((of_a & of_b) | (of_mates & singletons[v])) & ~uncalled;
+            ((words *)members->sides[DISCORDANT].strip.rows[i])[v] = (of_a ^ of_b) & ~uncalled;
+        }
+    for (int side = 0; side < SIDES; side++) strip_transpose(&members->sides[side].strip);
+}
+
+/* The next batch's haplotypes, which in a large sample have long left the cache. */
+static void prefetch_haplotypes(const struct sorter *sorter, const struct batch *batch,
+                                size_t strip)
+{
+    const struct strip *derived = sorter->derived + strip * sorter->blocks;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        __builtin_prefetch(bits_of(derived, batch->pairs[i].b));
+        __builtin_prefetch(bits_of(derived, batch->pairs[i].b ^ 1));
+    }
+}
+
+INLINE void prefetch_row(const struct lot *lot, size_t row)
+{
+    for (const struct batch *batch = lot->batches; batch < lot->batches + lot->count; batch++)
+        for (size_t i = 0; i < BATCH_PAIRS; i += CODES_PER_CACHE_LINE)
+            __builtin_prefetch(batch->mean + row * batch->count + i);
+}
+
+/* Tally one side of one target, which has pairs in the batches of the set `busy`. */
+INLINE void sort_side(struct sorter *sorter, const struct lot *lot, const struct members *members,
+                      size_t target, int side, uint64_t busy)
+{
+    uint16_t codes[(MOST_GATHERED + 1) * BATCH_PAIRS], *end = codes;
+    size_t row = sorter->rows[target];
+    for (; busy; busy &= busy - 1) {
+        int b = __builtin_ctzll(busy);
+        const struct batch *batch = &lot->batches[b];
+        end = pack(sorter, end, batch->mean + row * batch->count,
+                   members[b].sides[side].pairs[target % STRIP_BITS]);
+    }
+    tally_add(&sorter->tallies[target][side], codes, (size_t)(end - codes));
+}
+
+void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t strip)
+{
+    enum { TALLY_LEAD = 3, ROW_LEAD = 8 }; /* how many targets ahead each is fetched */
+    struct members members[MOST_GATHERED];
+    uint64_t busy[SIDES][STRIP_BITS] = {0};
+    size_t first = strip * STRIP_BITS, count = MIN(STRIP_BITS, sorter->targets - first);
+    for (size_t b = 0; b < lot->count; b++) {
+        if (b + 1 < lot->count) prefetch_haplotypes(sorter, &lot->batches[b + 1], strip);
+        find_members(sorter, &lot->batches[b], strip, &members[b]);
+        for (int side = 0; side < SIDES; side++)
+            for (size_t t = 0; t < STRIP_BITS; t++)
+                busy[side][t] |= (uint64_t)(members[b].sides[side].pairs[t] != 0) << b;
+    }
+    for (size_t t = 0; t < count; t++) {
+        const uint32_t *rows = sorter->rows + first + t;
+        if (t + ROW_LEAD < count && rows[ROW_LEAD] != rows[ROW_LEAD - 1])
+            prefetch_row(lot, rows[ROW_LEAD]);
+        for (int side = 0; side < SIDES; side++) {
+            if (t + TALLY_LEAD < count && busy[side][t + TALLY_LEAD])
+                tally_prefetch(&sorter->tallies[first + t + TALLY_LEAD][side]);
+            if (busy[side][t]) sort_side(sorter, lot, members, first + t, side, busy[side][t]);
+        }
+    }
+}

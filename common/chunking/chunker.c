@@ -1,0 +1,328 @@
+#include "chunking/chunker.h"
+
+#include <stdlib.h>
+
+#include "chunking/assemble.h"
+#include "chunking/fingerprint.h"
+#include "chunking/first_sites.h"
+#include "chunking/totals.h"
+#include "formats/regions.h"
+#include "popgen/history.h"
+#include "popgen/thinned.h"
+
+struct chunker {
+    struct chunker_options options;
+    struct header header;
+    struct variant_file file;
+    struct samples samples;
+    struct lookahead ahead;
+    struct bed regions;
+    struct strings runs;
+    struct inputs inputs; /* with regions */
+    struct masks masks;
+    struct rates rates;
+    struct ancestral *ancestral;
+    struct pair_chooser *chooser;
+
+    struct phase phase;
+    struct locus locus;
+    struct flank_rule flank_rule;
+    struct border_rule border_rule;
+    struct core_rule core_rule;
+    struct loader loader;
+    struct contig_buffer *first, *last; /* the queue of contigs in memory */
+    bool previewed_all;                 /* Ne was estimated from all the data */
+    const char *first_with_sites;
+    struct totals totals;
+};
+
+static int choose_samples_and_pairs(struct chunker *chunker)
+{
+    const struct chunker_options *options = &chunker->options;
+    chunker->samples.forced = options->force_samples;
+    if (samples_choose(&chunker->samples, options->samples, options->samples_file) < 0) return -1;
+    chunker->chooser = pair_chooser_open(&options->pairs, &chunker->samples, &chunker->header);
+    if (!chunker->chooser) return -1;
+    chunker->header.samples = strings_copy(&chunker->samples.chosen.list);
+    return variant_file_choose(&chunker->file, &chunker->samples, options->dosages);
+}
+
+static int open_inputs(struct chunker *chunker)
+{
+    const struct chunker_options *options = &chunker->options;
+    struct variant_file *file = &chunker->file;
+    if (variant_file_open(file, options->path, options->threads, &chunker->samples.all) < 0 ||
+        choose_samples_and_pairs(chunker) < 0 ||
+        (options->region &&
+         regions_parse(&chunker->regions, &chunker->runs, options->region, &file->contigs) < 0) ||
+        masks_read(&chunker->masks, &options->include, &options->exclude, options->sample_masks,
+                   &chunker->samples,
+                   options->region && !chunker->runs.count ? &chunker->regions.contigs : NULL) <
+            0 ||
+        (options->ancestral && !(chunker->ancestral = ancestral_open(options->ancestral))))
+        return -1;
+    if (file->contigs.list.count &&
+        masks_check_overlap(&chunker->masks, &file->contigs, &file->contigs, file->name) < 0)
+        return -1;
+    return rates_open(&chunker->rates, &options->rates);
+}
+
+/* Where chunks are cut and how far they reach, by what is known of Ne. */
+static void update_rules(struct chunker *chunker)
+{
+    const struct chunker_options *options = &chunker->options;
+    const struct rates *rates = &chunker->rates;
+    uint32_t haplotypes = header_haplotypes(&chunker->header);
+    chunker->flank_rule = flank_rule_for(rates->ne, haplotypes, options->dosages);
+    int64_t most = chunker->flank_rule.most_sites;
+    chunker->core_rule = (struct core_rule){
+        .most_sites = (uint32_t)(options->chunk_sites ? MIN(options->chunk_sites, most) : most),
+        .stride = (uint32_t)options->stride,
+        .at_sites = options->at_sites || !options->stride};
+    chunker->border_rule = border_rule_for(population_scaled(rates->ne, rates->mu), haplotypes,
+                                           chunker->core_rule.most_sites);
+}
+
+static void start_loading(struct chunker *chunker)
+{
+    const struct chunker_options *options = &chunker->options;
+    uint32_t samples = (uint32_t)chunker->header.samples.count;
+    bool needs_phase = pair_chooser_crosses_samples(chunker->chooser);
+    lookahead_init(&chunker->ahead, &chunker->file, (enum ploidy_choice)options->ploidy,
+                   needs_phase);
+    phase_init(&chunker->phase, samples);
+    locus_init(&chunker->locus, samples, needs_phase ? &chunker->phase : NULL, options->dosages);
+    update_rules(chunker);
+    const char *regions = options->region;
+    bool printed = regions && regions_next_part(&regions, &(struct partition_part){0});
+    chunker->loader = (struct loader){.file = &chunker->file,
+                                      .ahead = &chunker->ahead,
+                                      .masks = &chunker->masks,
+                                      .rates = &chunker->rates,
+                                      .rule = &chunker->flank_rule,
+                                      .borders = &chunker->border_rule,
+                                      .aligns_lookups = options->pairs.near || printed,
+                                      .keep_gaps = options->keep_gaps,
+                                      .ancestral = chunker->ancestral,
+                                      .locus = &chunker->locus,
+                                      .regions = options->region ? &chunker->regions : NULL,
+                                      .runs = &chunker->runs};
+    loader_start(&chunker->loader, options->path);
+}
+
+/* Queue the next contig: 1, or 0 if there is none, or -1. */
+static int queue_buffer(struct chunker *chunker)
+{
+    struct contig_buffer *buffer;
+    int got = loader_next(&chunker->loader, &buffer);
+    if (got <= 0) return got;
+    *(chunker->first ? &chunker->last->next : &chunker->first) = buffer;
+    chunker->last = buffer;
+    if (!buffer->site_count) return 1;
+    const char *earlier = chunker->first_with_sites;
+    if (!earlier) chunker->first_with_sites = buffer->contig;
+    if (chunker->rates.map.name && buffer->map == &chunker->rates.uniform)
+        names_add(&chunker->totals.unmapped, buffer->contig);
+    if (!earlier || !chunker->rates.map.nameless) return 1;
+    return fail(
+        "%s has no column of contigs, so it cannot serve both %s and %s: choose one with -r",
+        chunker->rates.map.name, earlier, buffer->contig);
+}
+
+/* A file that has several of the input's contigs is meant for it, even if one job of a fan-out gets
+ * only scaffolds that it lacks. */
+static bool serves_other_regions(const struct chunker *chunker, const struct names *contigs)
+{
+    return chunker->options.region && contigs_shared(contigs, &chunker->file.contigs) > 1;
+}
+
+static int check_whole_input(const struct chunker *chunker)
+{
+    const struct variant_file *file = &chunker->file;
+    const struct names *used = chunker->options.region ? &chunker->loader.found : &file->met;
+    return used->list.count ? masks_check_overlap(&chunker->masks, used, &file->contigs, file->name)
+                            : 0;
+}
+
+static bool estimates_ne(const struct rate_options *given)
+{
+    return given->ne == 0 && given->theta == 0 && !given->demography;
+}
+
+/* Of the records so far. */
+static int check_calls(struct chunker *chunker)
+{
+    const struct locus *locus = &chunker->locus;
+    if (calling_check(&chunker->loader.calling, chunker->file.name) < 0 ||
+        phase_check(&chunker->phase, &chunker->samples, chunker->file.name) < 0)
+        return -1;
+    /* By chance, it is neither allele at half of the sites. */
+    if (locus->foreign_ancestral <= 20 + locus->with_ancestral / 3) return 0;
+    return fail("%s: the ancestral base is none of the alleles at %.0f%% of sites: give the "
+                "ancestral sequence of the same assembly, or none",
+                chunker->options.ancestral ? chunker->options.ancestral : chunker->file.name,
+                100 * (double)locus->foreign_ancestral / (double)locus->with_ancestral);
+}
+
+static int preview_and_settle(struct chunker *chunker)
+{
+    struct first_sites preview = {.sites_left = 2 * chunker->flank_rule.most_sites};
+    int got = 1;
+    while (preview.sites_left && (got = queue_buffer(chunker)) > 0)
+        if (first_sites_add(&preview, &chunker->loader, chunker->last) < 0) return -1;
+    chunker->previewed_all = got == 0;
+    if (got < 0 || (chunker->previewed_all && check_whole_input(chunker) < 0)) return -1;
+    if (check_calls(chunker) < 0) return -1;
+    if (!chunker->first_with_sites) return refuse_without_sites(&chunker->loader, chunker->first);
+    if (chunker->rates.map.name && !preview.on_map &&
+        !serves_other_regions(chunker, &chunker->rates.map.contigs))
+        return refuse_map(&chunker->rates.map, chunker->first_with_sites);
+    if (chunker->ancestral &&
+        !serves_other_regions(chunker, ancestral_contigs(chunker->ancestral)) &&
+        ancestral_check_overlap(chunker->ancestral, chunker->first_with_sites) < 0)
+        return -1;
+    if (estimates_ne(&chunker->rates.given) && diversity_lacks_lengths(&preview.diversity))
+        return fail("%s: most sites lie alone on contigs of unknown length, so Ne cannot be "
+                    "estimated: give the callable sequence by --include, the contigs' lengths in "
+                    "the header, or --ne",
+                    chunker->file.name);
+    if (rates_settle(&chunker->rates, diversity_per_bp(&preview.diversity, &chunker->loader)) < 0)
+        return -1;
+    update_rules(chunker);
+    return 0;
+}
+
+static void complete_header(struct chunker *chunker)
+{
+    struct header *header = &chunker->header;
+    const struct history *history = &chunker->rates.history;
+    header->content = CONTENT_PAIRS;
+    header->method = xstrdup("");
+    header->mu = chunker->rates.mu;
+    header->ne = chunker->rates.ne;
+    header->epochs = history->count;
+    header->history = NEW(struct epoch, history->count);
+    for (uint32_t i = 0; i < history->count; i++) header->history[i] = history->epochs[i];
+    header->stride = chunker->core_rule.stride;
+    header->at_sites = chunker->core_rule.at_sites;
+    header->region = xstrdup(chunker->options.region ? chunker->options.region : "");
+    if (!chunker->options.region) return;
+    chunker->inputs = fingerprint(&chunker->options, &chunker->rates, &chunker->masks);
+    struct partition_record record = {.inputs = chunker->inputs};
+    for (const char *text = header->region; regions_next_part(&text, &record.part);)
+        partition_record_add(&header->extra, &record);
+}
+
+struct chunker *chunker_open(const struct chunker_options *options)
+{
+    struct chunker *chunker = NEW(struct chunker, 1);
+    chunker->options = *options;
+    int result = open_inputs(chunker);
+    if (result == 0) start_loading(chunker);
+    if (result < 0 || preview_and_settle(chunker) < 0) {
+        chunker_close(chunker);
+        return NULL;
+    }
+    complete_header(chunker);
+    return chunker;
+}
+
+static void drop_first_buffer(struct chunker *chunker)
+{
+    struct contig_buffer *done = chunker->first;
+    chunker->first = done->next;
+    buffer_free(done);
+}
+
+void chunker_close(struct chunker *chunker)
+{
+    if (!chunker) return;
+    while (chunker->first) drop_first_buffer(chunker);
+    totals_free(&chunker->totals);
+    loader_free(&chunker->loader);
+    lookahead_free(&chunker->ahead);
+    strings_free(&chunker->runs);
+    locus_free(&chunker->locus);
+    phase_free(&chunker->phase);
+    pair_chooser_close(chunker->chooser);
+    ancestral_close(chunker->ancestral);
+    rates_free(&chunker->rates);
+    masks_free(&chunker->masks);
+    bed_free(&chunker->regions);
+    samples_free(&chunker->samples);
+    variant_file_close(&chunker->file);
+    header_free(&chunker->header);
+    free(chunker);
+}
+
+struct header *chunker_header(struct chunker *chunker)
+{
+    return &chunker->header;
+}
+
+static int next_cut(struct chunker *chunker, struct cut *cut)
+{
+    for (;; drop_first_buffer(chunker)) {
+        int got = chunker->first ? 1 : queue_buffer(chunker);
+        if (got <= 0) return got;
+        got = core_next(cut, chunker->first, &chunker->loader, &chunker->core_rule);
+        if (got != 0) return got;
+        if (!chunker->first->site_count)
+            diversity_add(&chunker->totals.diversity, chunker->first, WHOLE_CONTIG);
+    }
+}
+
+static void warn_if_thinned(const struct chunker *chunker, const struct chunk *chunk)
+{
+    if (estimates_ne(&chunker->rates.given) && chunk_looks_thinned(&chunker->header, chunk))
+        report_warning("these look like SNP-array or otherwise thinned data, whose diversity gives "
+                       "far too low an Ne: give --ne or --demography");
+}
+
+static void note_origin(const struct chunker *chunker, struct chunk *chunk)
+{
+    bool in_bytes = chunker->loader.indexed && !chunker->file.is_text;
+    struct origin_record origin = {chunker->inputs, in_bytes ? PLACE_IN_BYTES : PLACE_IN_CONTIGS,
+                                   chunker->first->place};
+    origin_record_add(&chunk->extra, &origin);
+}
+
+int chunker_chunk(struct chunker *chunker, struct chunk *chunk)
+{
+    chunk_free(chunk);
+    struct cut cut;
+    int got = next_cut(chunker, &cut);
+    if (got < 0 || check_calls(chunker) < 0) return -1;
+    if (got == 0) return check_whole_input(chunker);
+    assemble_chunk(chunk, chunker->first, &cut, &chunker->core_rule);
+    if (chunker->options.region) note_origin(chunker, chunk);
+    chunk->pair_count = pair_chooser_begin(chunker->chooser, chunk);
+    if (!chunker->totals.chunks) warn_if_thinned(chunker, chunk);
+    totals_add(&chunker->totals, chunk, chunker->first);
+    return 1;
+}
+
+bool chunker_batch(struct chunker *chunker, struct batch *batch)
+{
+    return pair_chooser_batch(chunker->chooser, batch);
+}
+
+void chunker_report(const struct chunker *chunker)
+{
+    totals_report(&chunker->totals, &chunker->header, &chunker->loader);
+}
+
+struct rate_options chunker_estimate(const struct chunker *chunker)
+{
+    const struct rates *rates = &chunker->rates;
+    struct rate_options plain = rates->given;
+    double ne = estimates_ne(&plain) && !chunker->previewed_all
+                    ? rates_implied_ne(
+                          rates, diversity_per_bp(&chunker->totals.diversity, &chunker->loader))
+                    : rates->ne;
+    plain.mu = rates->mu;
+    plain.ne = plain.demography ? 0 : ne;
+    plain.rec = plain.map ? 0 : rates_implied_rec(rates, ne);
+    plain.theta = plain.rho = plain.rho_over_theta = 0;
+    return plain;
+}

@@ -1,0 +1,146 @@
+#include "chunking/rates.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "stream/codes.h"
+
+static const double DEFAULT_MU = 1.25e-8, DEFAULT_REC = 1e-8;
+
+double rates_implied_ne(const struct rates *rates, double diversity)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.6g", fmax(diversity / (4 * rates->mu), 1));
+    return strtod(digits, NULL);
+}
+
+double rates_implied_rec(const struct rates *rates, double ne)
+{
+    const struct rate_options *given = &rates->given;
+    if (given->map) return rates->map.rate;
+    if (given->rho > 0) return given->rho / population_scaled(ne, 1);
+    if (given->rho_over_theta > 0) return given->rho_over_theta * rates->mu;
+    return given->rec > 0 ? given->rec : DEFAULT_REC;
+}
+
+static void set_ne(struct rates *rates, double ne)
+{
+    struct history *history = &rates->history;
+    if (!history->count)
+        PUSH(history->epochs, history->count, history->capacity, (struct epoch){0, ne});
+    rates->ne = ne;
+    if (rates->given.theta > 0 && rates->given.mu == 0 &&
+        (rates->given.ne > 0 || rates->given.demography))
+        rates->mu = rates->given.theta / population_scaled(ne, 1);
+    rates->rec = rates_implied_rec(rates, ne);
+    rates->uniform_knots[1] = (struct knot){MOST_POSITION, rates->rec * (double)MOST_POSITION};
+}
+
+int rates_open(struct rates *rates, const struct rate_options *given)
+{
+    *rates = (struct rates){.given = *given, .mu = given->mu > 0 ? given->mu : DEFAULT_MU};
+    rates->uniform = (struct contig_map){.knots = rates->uniform_knots, .count = 2};
+    if (given->map && genetic_map_read(&rates->map, given->map, (enum map_unit)given->map_unit) < 0)
+        return -1;
+    if (given->demography) {
+        struct history_hints hints = {given->population, given->generation_time,
+                                      given->theta > 0 ? 0 : rates->mu,
+                                      .mu_is_assumed = given->mu == 0 && given->theta == 0};
+        if (history_read(&rates->history, given->demography, &hints) < 0) return -1;
+        if (rates->history.mu > 0) rates->mu = rates->history.mu;
+        set_ne(rates, history_ne(history_sizes(&rates->history)));
+    } else if (given->ne > 0 || given->theta > 0) {
+        set_ne(rates, given->ne > 0 ? given->ne : given->theta / (4 * rates->mu));
+    }
+    return 0;
+}
+
+void rates_free(struct rates *rates)
+{
+    genetic_map_free(&rates->map);
+    free(rates->history.epochs);
+    *rates = (struct rates){0};
+}
+
+static void state_parameters(const struct rates *rates, bool estimated)
+{
+    const struct rate_options *given = &rates->given;
+    const char *ne_source = estimated           ? " (from the data's diversity)"
+                            : given->demography ? " (from the history)"
+                                                : "";
+    const char *mu_source = rates->history.mu > 0 ? " (as the history assumes)"
+                            : given->mu == 0 && rates->mu == DEFAULT_MU ? " (assumed)"
+                                                                        : "";
+    report_note("mu %.4g%s, Ne %.0f%s, theta %.4g", rates->mu, mu_source, rates->ne, ne_source,
+                population_scaled(rates->ne, rates->mu));
+    if (given->map)
+        report_note("map: %s, in %s layout and %s; %.3g cM/Mb on average", given->map,
+                    rates->map.layout, rates->map.unit, rates->map.rate * 1e8);
+    else
+        report_note("recombination: uniform, %.4g%s",
+                    rates->rec == NO_RECOMBINATION ? 0 : rates->rec,
+                    given->rec + given->rho + given->rho_over_theta > 0 ? "" : " (assumed)");
+}
+
+/* Times beyond the stream's codes would be cut off without a sign. */
+static int check_time_scale(const struct rates *rates, double diversity)
+{
+    double mean = diversity / (2 * rates->mu), longest = mean_decode(MEAN_CODES - 1);
+    if (mean > longest / 4)
+        return fail("at this mu, TMRCAs average %.2g generations, and a stream holds none above "
+                    "%.2g: check --mu, or give rates per 1000 generations and Ne in thousands",
+                    mean, longest);
+    if (mean > 0 && mean < 1)
+        return fail("at this mu, TMRCAs average under one generation: check --mu and its unit");
+    return 0;
+}
+
+/* Yeasts reach several hundred cM/Mb. Viruses and rescaled simulations go beyond 1,000, but with a
+ * mutation rate to match. */
+static int check_recombination(const struct rates *rates)
+{
+    const double most_rec = 1e-5, most_rec_over_mu = 500, least_rho_over_theta = 1e-4;
+    const struct rate_options *given = &rates->given;
+    double rec = rates->rec, ratio = rec / rates->mu;
+    if (given->rho > 0 && ratio < least_rho_over_theta)
+        return fail(
+            "--rho is 4 Ne times the rate per bp, and %g is next to none: for a rate per bp "
+            "per generation, give --rec",
+            given->rho);
+    if (rec <= most_rec || ratio <= most_rec_over_mu || given->map_unit) return 0;
+    if (given->map)
+        return fail("%s averages %.3g cM/Mb, more than any species has: its positions must be in "
+                    "bp. To state the unit of its distances, give --map-unit",
+                    given->map, rec * 1e8);
+    if (given->rec > 0)
+        return fail("--rec is per bp per generation, so %g is %.3g cM/Mb, more than any species "
+                    "has: for %g cM/Mb give --rec %g, and for rho = 4 Ne r give --rho",
+                    rec, rec * 1e8, rec, rec * 1e-8);
+    return fail("the rates given imply %.3g cM/Mb, more than any species has: --rho is 4 Ne r per "
+                "bp, not per kb or per locus",
+                rec * 1e8);
+}
+
+int rates_settle(struct rates *rates, double diversity)
+{
+    bool estimated = rates->ne == 0;
+    if (estimated && diversity == 0)
+        return fail("no contig has two variant positions, so Ne cannot be estimated: give --ne");
+    if (check_time_scale(rates, diversity) < 0) return -1;
+    if (estimated) set_ne(rates, rates_implied_ne(rates, diversity));
+    if (check_recombination(rates) < 0) return -1;
+    state_parameters(rates, estimated);
+    double theta = population_scaled(rates->ne, rates->mu);
+    if (diversity > 0 && (theta >= 10 * diversity || diversity >= 10 * theta))
+        report_warning("mu and Ne imply a diversity of %.3g per bp, but the data's is %.3g, as for "
+                       "Ne %.0f: check both, and their units",
+                       theta, diversity, rates_implied_ne(rates, diversity));
+    return 0;
+}
+
+const struct contig_map *rates_map(const struct rates *rates, const char *contig)
+{
+    const struct contig_map *map = rates->map.name ? genetic_map_find(&rates->map, contig) : NULL;
+    return map ? map : &rates->uniform;
+}

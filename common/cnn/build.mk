@@ -1,7 +1,0 @@
-$(BUILD)/obj/common/cnn/kernels.o: $(wildcard kernels/*.cl)
-$(BUILD)/obj/common/cnn/%.o: TUNING := -O3 -fno-trapping-math
-$(BUILD)/obj/common/cnn/shipped.o: $(wildcard common/cnn/models/*)
-
-$(BUILD)/bench/cnn-raw: $(BUILD)/obj/tests/bench/cnn_raw.o $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $^ $(OPENCL_LIBS) $(LIBS) -o $@

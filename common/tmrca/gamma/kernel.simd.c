@@ -1,0 +1,384 @@
+/* The passes of the default filter. A lane is a pair, so no result depends on the vectors' width
+ * or on the other pairs of the batch. */
+#include <string.h>
+
+#include "simd/lanes.h"
+#include "stream/codes.h"
+#include "tmrca/filter/rough.h"
+#include "tmrca/gamma/prepared.h"
+
+typedef floats value;
+#define v_add(a, b) ((a) + (b))
+#define v_mul(a, b) ((a) * (b))
+#define v_div(a, b) ((a) / (b))
+#define v_fma lanes_fma
+#define v_max lanes_max
+#define v_min lanes_min
+#define v_constant splat
+/* In units of 1 / ROUGH_OCTAVE, to save a multiplication. */
+#define v_log_ratio(a, b) __builtin_convertvector((ints)((words)(a) - (words)(b)), floats)
+#include "tmrca/gamma/cell.h"
+
+/* A step's arithmetic is one long chain, so several vectors are kept in flight. */
+enum { VECTORS = 4, GROUP = VECTORS * LANES, WORD_STEPS = WORD_BITS / PROBES };
+#define EACH_VECTOR UNROLLED for (int v = 0; v < VECTORS; v++)
+
+/* LANES consecutive words of bits, for each pair of a group. */
+typedef words slab[VECTORS][LANES];
+
+/* Up to GROUP pairs of a batch, from `first`; spare lanes repeat the last pair. */
+struct group {
+    const struct gamma_chunk *prepared;
+    struct batch *batch;
+    uint32_t first, count;
+    struct pair pairs[GROUP];
+
+    uint32_t site_slab, probe_slab; /* which are held */
+    _Alignas(64) slab differ, share, hidden;
+
+    /* The bits of the next slab, to be fetched one by one while this one is worked on. */
+    enum direction heading;
+    uint32_t unfetched;
+    const uint64_t *ahead[2 * GROUP];
+
+    /* For the steps from `start`, of which there are at most BLOCK_STEPS. */
+    uint32_t start, end;
+    _Alignas(64) struct evidence evidence[BLOCK_STEPS][VECTORS];
+    struct belief entering[BLOCK_STEPS][VECTORS];
+};
+
+/* One haplotype's part of slab `index`, in a plane with `stride` 64-bit words a haplotype. */
+INLINE words slab_row(const uint64_t *plane, size_t stride, uint32_t haplotype, size_t index)
+{
+    size_t at = index * LANES / 2;
+    const uint64_t *bits = plane + haplotype * stride;
+    if (at + LANES / 2 <= stride) return *(const words *)(bits + at);
+    words last = {0};
+    if (at < stride) memcpy(&last, bits + at, (stride - at) * sizeof *bits);
+    return last;
+}
+
+INLINE words either(const uint64_t *plane, size_t stride, struct pair pair, size_t index)
+{
+    return slab_row(plane, stride, pair.a, index) | slab_row(plane, stride, pair.b, index);
+}
+
+static void transpose_slab(slab rows)
+{
+    for (int v = 0; v < VECTORS; v++) lanes_transpose(rows[v]);
+}
+
+/* In a large sample, a haplotype's bits have left the cache since it was last in a pair. */
+static void list_ahead(struct group *group, uint32_t index)
+{
+    enum { CACHED_WORDS = 1 << 17, AHEAD = LANES / 2 + 7, BEHIND = 16 }; /* in 64-bit words */
+    const struct chunk *chunk = group->prepared->chunk;
+    size_t stride = chunk_words(chunk), at = (size_t)index * LANES / 2;
+    size_t next = group->heading == FORWARD ? at + AHEAD : at - BEHIND;
+    group->unfetched = 0;
+    if (next >= stride || stride * group->prepared->haplotypes <= CACHED_WORDS) return;
+    for (int i = 0; i < GROUP; i++) {
+        group->ahead[group->unfetched++] = chunk->carriers + group->pairs[i].a * stride + next;
+        group->ahead[group->unfetched++] = chunk->carriers + group->pairs[i].b * stride + next;
+    }
+}
+
+static void load_sites(struct group *group, uint32_t index)
+{
+    const struct chunk *chunk = group->prepared->chunk;
+    size_t stride = chunk_words(chunk);
+    for (int i = 0; i < GROUP; i++) {
+        struct pair pair = group->pairs[i];
+        words a = slab_row(chunk->carriers, stride, pair.a, index);
+        words b = slab_row(chunk->carriers, stride, pair.b, index), differ = a ^ b;
+        if (chunk->missing) differ &= ~either(chunk->missing, stride, pair, index);
+        group->differ[i / LANES][i % LANES] = differ;
+        group->share[i / LANES][i % LANES] = a & b;
+    }
+    transpose_slab(group->differ);
+    transpose_slab(group->share);
+    group->site_slab = index;
+    list_ahead(group, index);
+}
+
+static void load_probes(struct group *group, uint32_t index)
+{
+    const struct probes *probes = &group->prepared->probes;
+    for (int i = 0; i < GROUP; i++)
+        group->hidden[i / LANES][i % LANES] =
+            either(probes->hidden, probes->words, group->pairs[i], index);
+    transpose_slab(group->hidden);
+    group->probe_slab = index;
+}
+
+/* Add the exposure of the probes at which neither haplotype is hidden. */
+static void expose_probes(struct group *group)
+{
+    for (uint32_t k = group->start; k < group->end; k++) {
+        uint32_t word = k / WORD_STEPS, shift = k % WORD_STEPS * PROBES;
+        if (word / LANES != group->probe_slab) load_probes(group, word / LANES);
+        float tables[PROBES / 2][4];
+        memcpy(tables, group->prepared->lookups.exposures[k], sizeof tables);
+        struct evidence *sum = group->evidence[k - group->start];
+        EACH_VECTOR
+        {
+            words hidden = group->hidden[v][word % LANES] >> shift;
+            sum[v].rate += lanes_lookup(tables[0], hidden) + lanes_lookup(tables[1], hidden >> 2);
+        }
+    }
+}
+
+/* `keep` is 0 or 1, so the product is exact and fusing changes nothing. */
+INLINE floats keep_add(floats sum, floats keep, floats more)
+{
+#ifdef __FMA__
+    return lanes_fma(sum, keep, more);
+#else
+    return sum * keep + more;
+#endif
+}
+
+/* Add the look-ups from `next` that lie in one slab, and return the first that does not. Each
+ * stores its step's sum so far, so that no branch depends on where steps end. */
+static const struct lookup *look_up(struct group *group, const struct lookup *next,
+                                    const struct lookup *end, struct evidence carried[VECTORS])
+{
+    const uint32_t start = group->start, first_word = group->site_slab * LANES;
+    struct evidence sum[VECTORS];
+    uint32_t unfetched = group->unfetched;
+    EACH_VECTOR sum[v] = carried[v];
+    for (; next < end && next->word - first_word < LANES; next++) {
+        if (unfetched) __builtin_prefetch(group->ahead[--unfetched], 0, 2);
+        const struct lookup at = *next;
+        struct evidence *out = group->evidence[at.step - start];
+        floats keep = splat(at.keep);
+        EACH_VECTOR
+        {
+            words differ = group->differ[v][at.word - first_word] >> at.shift;
+            words share = group->share[v][at.word - first_word] >> at.shift;
+            sum[v].shape = keep_add(sum[v].shape, keep, lanes_lookup(at.tables[ADD_SHAPE], differ));
+            sum[v].rate = keep_add(sum[v].rate, keep, lanes_lookup(at.tables[ADD_RATE], share));
+            sum[v].shock = keep_add(sum[v].shock, keep, lanes_lookup(at.tables[ADD_SHOCK], differ));
+            out[v] = sum[v];
+        }
+    }
+    EACH_VECTOR carried[v] = sum[v];
+    group->unfetched = unfetched;
+    return next;
+}
+
+/* Move to the steps from `start` to `end`, and sum each one's evidence. */
+static void sum_evidence(struct group *group, uint32_t start, uint32_t end)
+{
+    const struct lookups *lookups = &group->prepared->lookups;
+    const struct lookup *next = lookups->at + lookups->first[start];
+    const struct lookup *last = lookups->at + lookups->first[end];
+    struct evidence sum[VECTORS] = {0};
+    group->start = start, group->end = end;
+    while (next < last) {
+        if (next->word / LANES != group->site_slab) load_sites(group, next->word / LANES);
+        next = look_up(group, next, last, sum);
+    }
+    if (lookups->exposures) expose_probes(group);
+}
+
+INLINE void splat_all(floats *to, const float *from, int count, float scale)
+{
+    UNROLLED for (int i = 0; i < count; i++) to[i] = splat(from[i] * scale);
+}
+
+INLINE void rest_at(const struct group *group, uint32_t k, enum direction direction,
+                    struct belief beliefs[VECTORS])
+{
+    floats jump[JUMP_TERMS];
+    splat_all(jump, group->prepared->at_steps[k].jump[direction], JUMP_TERMS, 1);
+    EACH_VECTOR beliefs[v] = cell_rest(jump);
+}
+
+/* Take the beliefs through step `k`, leaving in `entering` what they were before its evidence. */
+INLINE void advance(const struct group *group, uint32_t k, enum direction direction,
+                    struct belief beliefs[VECTORS], struct belief entering[VECTORS])
+{
+    floats jump[JUMP_TERMS];
+    splat_all(jump, group->prepared->at_steps[k].jump[direction], JUMP_TERMS, 1);
+    EACH_VECTOR
+    {
+        struct evidence evidence = group->evidence[k - group->start][v];
+        entering[v] = cell_jump(beliefs[v], evidence, jump);
+        beliefs[v] = cell_observe(entering[v], evidence);
+    }
+}
+
+/* Pass over the steps from `start` to `end`, or back, for the beliefs alone. */
+INLINE void pass_over(struct group *group, uint32_t start, uint32_t end, enum direction direction,
+                      struct belief kept[VECTORS])
+{
+    for (uint32_t count; (count = MIN(end - start, BLOCK_STEPS));) {
+        uint32_t first = direction == FORWARD ? (start += count) - count : (end -= count);
+        sum_evidence(group, first, first + count);
+        struct belief beliefs[VECTORS], entering[VECTORS];
+        EACH_VECTOR beliefs[v] = kept[v];
+        for (uint32_t i = 0; i < count; i++)
+            advance(group, first + (direction == FORWARD ? i : count - 1 - i), direction, beliefs,
+                    entering);
+        EACH_VECTOR kept[v] = beliefs[v];
+    }
+}
+
+static uint32_t block_start(const struct gamma_chunk *prepared, uint32_t block)
+{
+    return MIN(prepared->steps.first_reported + block * BLOCK_STEPS, prepared->steps.end_reported);
+}
+
+/* Pass forward over a block, keeping the belief that enters each step. */
+static void replay(struct group *group, uint32_t block, struct belief kept[VECTORS])
+{
+    sum_evidence(group, block_start(group->prepared, block),
+                 block_start(group->prepared, block + 1));
+    struct belief beliefs[VECTORS];
+    EACH_VECTOR beliefs[v] = kept[v];
+    for (uint32_t k = group->start, end = group->end; k < end; k++)
+        advance(group, k, FORWARD, beliefs, group->entering[k - group->start]);
+    EACH_VECTOR kept[v] = beliefs[v];
+}
+
+/* round(scale · logarithm + offset), held between `least` and `most` even if it is NaN. */
+INLINE ints code_of(floats logarithm, float scale, float offset, float least, float most)
+{
+    floats code = lanes_fma(logarithm, splat(scale / ROUGH_OCTAVE), splat(offset + 0.5F));
+    return __builtin_convertvector(lanes_min(lanes_max(code, splat(least)), splat(most)), ints);
+}
+
+INLINE void report(const struct group *group, uint32_t k, const struct belief backward[VECTORS],
+                   const floats *weights)
+{
+    enum { GRAINS = MEAN_PER_OCTAVE / MEAN_GRAIN, MOST_GRAINS = MEAN_CODES / MEAN_GRAIN - 1 };
+    const struct gamma_chunk *prepared = group->prepared;
+    uint32_t row = prepared->steps.at[k].row;
+    if (row == NO_INDEX) return;
+    size_t cell = (size_t)row * BATCH_PAIRS + group->first;
+    uint16_t *means = group->batch->mean + cell;
+    uint8_t *shapes = group->batch->shape + cell;
+    float mean_offset = (prepared->log_unit + MEAN_OFFSET) * GRAINS;
+    floats bias[HEAD_BIASES];
+    splat_all(bias, prepared->at_steps[k].bias, HEAD_BIASES, ROUGH_OCTAVE);
+    const struct belief *forward = group->entering[k - group->start];
+    const struct evidence *evidence = group->evidence[k - group->start];
+    EACH_VECTOR
+    {
+        struct posterior p = cell_combine(forward[v], backward[v], evidence[v], bias, weights);
+        ints grains = code_of(p.log_mean, GRAINS, mean_offset, 1, MOST_GRAINS);
+        ints shape = code_of(p.log_shape, SHAPE_PER_OCTAVE, SHAPE_OFFSET * SHAPE_PER_OCTAVE, 0,
+                             SHAPE_CODES - 1);
+        lanes_store_16(means + (size_t)v * LANES, grains * MEAN_GRAIN);
+        lanes_store_8(shapes + (size_t)v * LANES, shape);
+    }
+}
+
+/* Copy a block's checkpoint from the beliefs, or to them. */
+static void copy_checkpoint(const struct group *group, uint32_t block, bool saving,
+                            struct belief beliefs[VECTORS])
+{
+    for (size_t part = 0; part < BELIEF_FLOATS; part++) {
+        size_t at = ((size_t)block * BELIEF_FLOATS + part) * group->batch->count + group->first;
+        float *stored = (float *)group->batch->checkpoints.data + at;
+        floats lanes[VECTORS];
+        EACH_VECTOR lanes[v] = saving ? ((floats *)&beliefs[v])[part] : splat(1);
+        memcpy(saving ? (void *)stored : lanes, saving ? (void *)lanes : stored,
+               group->count * sizeof(float));
+        EACH_VECTOR((floats *)&beliefs[v])[part] = lanes[v];
+    }
+}
+
+static void forward_group(struct group *group)
+{
+    struct belief beliefs[VECTORS];
+    rest_at(group, 0, FORWARD, beliefs);
+    for (uint32_t block = 0, done = 0; block < gamma_blocks(group->prepared); block++) {
+        pass_over(group, done, block_start(group->prepared, block), FORWARD, beliefs);
+        done = block_start(group->prepared, block);
+        copy_checkpoint(group, block, true, beliefs);
+    }
+}
+
+static void backward_group(struct group *group)
+{
+    const struct steps *steps = &group->prepared->steps;
+    floats weights[HEAD_WEIGHTS];
+    splat_all(weights, group->prepared->constants, HEAD_WEIGHTS, 1);
+    struct belief forward[VECTORS], beliefs[VECTORS], entering[VECTORS];
+    rest_at(group, steps->count - 1, BACKWARD, beliefs);
+    pass_over(group, steps->end_reported, steps->count, BACKWARD, beliefs);
+    for (uint32_t block = gamma_blocks(group->prepared); block-- > 0;) {
+        copy_checkpoint(group, block, false, forward);
+        replay(group, block, forward);
+        for (uint32_t k = group->end; k-- > group->start;) {
+            advance(group, k, BACKWARD, beliefs, entering);
+            report(group, k, entering, weights);
+        }
+    }
+}
+
+/* The posterior with a backward pass that knows nothing. */
+static void densities_group(struct group *group)
+{
+    floats weights[HEAD_WEIGHTS];
+    splat_all(weights, group->prepared->constants, HEAD_WEIGHTS, 1);
+    struct belief beliefs[VECTORS], rest[VECTORS];
+    rest_at(group, 0, FORWARD, beliefs);
+    pass_over(group, 0, group->prepared->steps.first_reported, FORWARD, beliefs);
+    for (uint32_t block = 0; block < gamma_blocks(group->prepared); block++) {
+        replay(group, block, beliefs);
+        for (uint32_t k = group->start; k < group->end; k++) {
+            rest_at(group, k, BACKWARD, rest);
+            report(group, k, rest, weights);
+        }
+    }
+}
+
+static void each_group(const struct gamma_chunk *prepared, struct batch *batch,
+                       void (*pass)(struct group *))
+{
+    struct group group;
+    group.prepared = prepared;
+    group.batch = batch;
+    for (group.first = 0; prepared->steps.rows && group.first < batch->count;
+         group.first += GROUP) {
+        group.count = MIN(GROUP, batch->count - group.first);
+        for (uint32_t i = 0; i < GROUP; i++)
+            group.pairs[i] = batch->pairs[group.first + MIN(i, group.count - 1)];
+        group.site_slab = group.probe_slab = NO_INDEX;
+        group.heading = pass == backward_group ? BACKWARD : FORWARD;
+        pass(&group);
+    }
+}
+
+/* Rows are written BATCH_PAIRS wide; a smaller batch stores them closed up. */
+static void close_up(const struct gamma_chunk *prepared, struct batch *batch)
+{
+    size_t count = batch->count;
+    for (size_t row = 1; count < BATCH_PAIRS && row < prepared->steps.rows; row++) {
+        memmove(batch->mean + row * count, batch->mean + row * BATCH_PAIRS,
+                count * sizeof *batch->mean);
+        memmove(batch->shape + row * count, batch->shape + row * BATCH_PAIRS, count);
+    }
+}
+
+static void forward(const struct gamma_chunk *prepared, struct batch *batch)
+{
+    each_group(prepared, batch, forward_group);
+}
+
+static void backward(const struct gamma_chunk *prepared, struct batch *batch)
+{
+    each_group(prepared, batch, backward_group);
+    close_up(prepared, batch);
+}
+
+static void densities(const struct gamma_chunk *prepared, struct batch *batch)
+{
+    each_group(prepared, batch, densities_group);
+    close_up(prepared, batch);
+}
+
+const struct gamma_kernels ISA_NAME(gamma_kernels) = {forward, backward, densities};

@@ -1,0 +1,44 @@
+/* The default filter, "gamma": all that its kernel needs for one chunk. */
+#ifndef COALPIPE_TMRCA_GAMMA_PREPARED_H
+#define COALPIPE_TMRCA_GAMMA_PREPARED_H
+
+#include "tmrca/filter/model.h"
+#include "tmrca/gamma/lookups.h"
+
+/* Reported steps are cut into blocks, each with a checkpoint: the forward belief before it. */
+enum { BLOCK_STEPS = 128, BELIEF_FLOATS = 2 };
+
+struct gamma_chunk {
+    const struct chunk *chunk;
+    uint32_t haplotypes;
+    struct steps steps;
+    struct probes probes;
+    const float *constants;
+    struct step_coefficients *at_steps;
+    struct site_coefficients *at_sites;
+    struct lookups lookups;
+    float log_unit; /* log2 of 2·Ne */
+};
+
+/* Borrows the constants and the chunk. Also writes each point's row to `rows`. */
+struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *header,
+                                   const struct chunk *chunk, uint32_t *rows, enum isa isa);
+void gamma_chunk_free(struct gamma_chunk *prepared);
+
+static inline uint32_t gamma_blocks(const struct gamma_chunk *prepared)
+{
+    return (prepared->steps.end_reported - prepared->steps.first_reported + BLOCK_STEPS - 1) /
+           BLOCK_STEPS;
+}
+
+/* As in struct filter_model. Checkpoints are floats, [block][α or β][pair]. */
+struct gamma_kernels {
+    void (*forward)(const struct gamma_chunk *prepared, struct batch *batch);
+    void (*backward)(const struct gamma_chunk *prepared, struct batch *batch);
+    void (*densities)(const struct gamma_chunk *prepared, struct batch *batch);
+};
+ISA_DECLARE(const struct gamma_kernels, gamma_kernels);
+
+extern const struct filter_model gamma_model;
+
+#endif

@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/tmrca/truth/tmrca.o: TUNING := -O3

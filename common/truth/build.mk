@@ -1,1 +1,0 @@
-$(BUILD)/obj/common/truth/tmrca.o: TUNING := -O3
