@@ -46,6 +46,8 @@ static void parse_options(struct command *command, int argc, char **argv)
         CLI_TEXT('s', "samples", "LIST", &chunker->samples, "samples, separated by commas; ^LIST for the others"),
         CLI_TEXT('S', "samples-file", "FILE", &chunker->samples_file, "samples, one a line; ^FILE for the others"),
         CLI_FLAG(0, "force-samples", &chunker->force_samples, "leave out listed samples that the VCF lacks"),
+        CLI_TEXT(0, "populations", "FILE", &chunker->populations, "rows of a sample and its population"),
+        CLI_TEXT(0, "sample-ages", "FILE", &chunker->sample_ages, "rows of a sample and its age in generations"),
         CLI_CHOICE(0, "ploidy", "auto|1|2", &chunker->ploidy, "of samples written as diploids (auto)"),
         CLI_FLAG(0, "within", &pairs->within, "pair only the two haplotypes of each sample"),
         CLI_TEXT(0, "against", "FILE", &pairs->against, "pair these samples with the other chosen ones"),

@@ -20,6 +20,11 @@ static inline uint64_t last_word_mask(size_t bits)
     return UINT64_MAX >> (64 * words_for(bits) - bits);
 }
 
+static inline bool bit_at(const uint64_t *row, size_t index)
+{
+    return row[index / 64] >> index % 64 & 1;
+}
+
 static inline void bits_set(uint64_t *row, size_t index)
 {
     row[index / 64] |= (uint64_t)1 << index % 64;
@@ -34,10 +39,10 @@ static inline void bits_set(uint64_t *row, size_t index)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Spelt out, since the builtin is a library call on processors that lack the instruction. */
-static inline uint32_t bits_count(const uint64_t *row, size_t words)
+static inline uint32_t bits_count(const uint64_t *row, size_t length)
 {
     uint64_t count = 0;
-    for (size_t w = 0; w < words; w++) {
+    for (size_t w = 0; w < length; w++) {
         uint64_t x = row[w] - (row[w] >> 1 & 0x5555555555555555U);
         x = (x & 0x3333333333333333U) + (x >> 2 & 0x3333333333333333U);
         count += ((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56;
@@ -45,12 +50,12 @@ static inline uint32_t bits_count(const uint64_t *row, size_t words)
     return (uint32_t)count;
 }
 
-/* The index of the first set bit; 64 * words if there is none. */
-static inline size_t bits_first(const uint64_t *row, size_t words)
+/* The index of the first set bit; 64 * length if there is none. */
+static inline size_t bits_first(const uint64_t *row, size_t length)
 {
-    for (size_t w = 0; w < words; w++)
+    for (size_t w = 0; w < length; w++)
         if (row[w]) return 64 * w + (size_t)__builtin_ctzll(row[w]);
-    return 64 * words;
+    return 64 * length;
 }
 
 enum { STRIP_WORDS = 8, STRIP_BITS = 64 * STRIP_WORDS };

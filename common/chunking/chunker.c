@@ -6,6 +6,7 @@
 #include "chunking/fingerprint.h"
 #include "chunking/first_sites.h"
 #include "chunking/totals.h"
+#include "formats/populations.h"
 #include "formats/regions.h"
 #include "popgen/history.h"
 #include "popgen/thinned.h"
@@ -44,6 +45,13 @@ static int choose_samples_and_pairs(struct chunker *chunker)
     chunker->chooser = pair_chooser_open(&options->pairs, &chunker->samples, &chunker->header);
     if (!chunker->chooser) return -1;
     chunker->header.samples = strings_copy(&chunker->samples.chosen.list);
+    const struct names *chosen = &chunker->samples.chosen;
+    if (options->populations && populations_read(&chunker->header.populations, options->populations,
+                                                 NULL, chosen, &(size_t){0}) < 0)
+        return -1;
+    if (options->sample_ages && !(chunker->header.sample_ages = sample_ages_read(
+                                      options->sample_ages, chosen, &chunker->samples.all)))
+        return -1;
     return variant_file_choose(&chunker->file, &chunker->samples, options->dosages);
 }
 
@@ -200,6 +208,9 @@ static void complete_header(struct chunker *chunker)
     header->method = xstrdup("");
     header->mu = chunker->rates.mu;
     header->ne = chunker->rates.ne;
+    const struct rate_options *given = &chunker->rates.given;
+    bool has_rec = given->map || given->rec + given->rho + given->rho_over_theta > 0;
+    header->assumptions = has_rec ? 0 : ASSUMED_RECOMBINATION;
     header->epochs = history->count;
     header->history = NEW(struct epoch, history->count);
     for (uint32_t i = 0; i < history->count; i++) header->history[i] = history->epochs[i];
@@ -322,7 +333,9 @@ struct rate_options chunker_estimate(const struct chunker *chunker)
                     : rates->ne;
     plain.mu = rates->mu;
     plain.ne = plain.demography ? 0 : ne;
-    plain.rec = plain.map ? 0 : rates_implied_rec(rates, ne);
+    plain.rec = plain.map || chunker->header.assumptions & ASSUMED_RECOMBINATION
+                    ? 0
+                    : rates_implied_rec(rates, ne);
     plain.theta = plain.rho = plain.rho_over_theta = 0;
     return plain;
 }

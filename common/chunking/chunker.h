@@ -20,7 +20,7 @@ struct chunker_options {
     const char *region, *samples, *samples_file;
     bool force_samples;
     struct strings include, exclude;
-    const char *sample_masks, *ancestral;
+    const char *sample_masks, *ancestral, *populations, *sample_ages;
     int64_t stride, chunk_sites;
     int ploidy; /* an enum ploidy_choice */
     bool at_sites, dosages, keep_gaps;

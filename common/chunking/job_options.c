@@ -55,6 +55,8 @@ void print_job_options(struct output *out, const struct chunker_options *options
     put_text(out, "samples", options->samples);
     put_text(out, "samples-file", options->samples_file);
     put_flag(out, "force-samples", options->force_samples);
+    put_text(out, "populations", options->populations);
+    put_text(out, "sample-ages", options->sample_ages);
     put_number(out, "ploidy", options->ploidy);
     put_pairs(out, &options->pairs);
     for (size_t i = 0; i < options->include.count; i++)

@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/bits.h"
 #include "stream/header.h"
 #include "stream/positions.h"
 
-#define NO_INDEX UINT32_MAX
 enum { MOST_SITES = 1 << 20, MOST_POINTS = 1 << 20 }; /* in one chunk */
 
 /* How sure it is that the allele which carriers carry is the derived one. Where nothing is known,
@@ -77,6 +77,7 @@ struct chunk {
     uint64_t pair_count;  /* in the batches that follow, in this stream */
 
     struct knot *knots;
+    struct knot *mutability;   /* none if the rate is uniform; see chunk_mutable_bp */
     struct interval *callable; /* disjoint, over the core and its flanks; all else is unobserved */
     struct sample_gap *sample_gaps;
     struct site *sites; /* of the core and its flanks */
@@ -84,7 +85,7 @@ struct chunk {
     struct variant *variants;
     char *text; /* NUL-terminated strings, end to end */
     uint32_t knot_count, callable_count, sample_gap_count, site_count, point_count, variant_count;
-    uint32_t text_size;
+    uint32_t text_size, mutability_count;
 
     uint8_t *present;   /* per haplotype; 0 for the second of a haploid, which is in no pair */
     uint64_t *carriers; /* chunk_words() a haplotype; bit s % 64 of word s / 64 is site s */
@@ -115,11 +116,6 @@ static inline const uint64_t *chunk_bits(const struct chunk *chunk, const uint64
     return plane + haplotype * chunk_words(chunk);
 }
 
-static inline bool bit_at(const uint64_t *words, size_t index)
-{
-    return words[index / 64] >> (index % 64) & 1;
-}
-
 /* Give every point a row of its own. */
 void chunk_row_per_point(struct chunk *chunk);
 
@@ -135,5 +131,8 @@ static inline int64_t chunk_callable_bp(const struct chunk *chunk, struct interv
 {
     return overlap_bp(chunk->callable, chunk->callable_count, where);
 }
+
+/* The callable bp in `where`, each weighted by its mutation rate over the header's. */
+double chunk_mutable_bp(const struct chunk *chunk, struct interval where);
 
 #endif

@@ -17,15 +17,15 @@ static bool index_or_none(uint32_t index, uint32_t count)
     return index == NO_INDEX || index < count;
 }
 
-static bool sound_map(const struct chunk *chunk)
+static bool sound_map(const struct knot *knots, uint32_t count)
 {
     struct knot last = {-1, -1e6};
-    for (uint32_t i = 0; i < chunk->knot_count; last = chunk->knots[i++]) {
-        struct knot knot = chunk->knots[i];
+    for (uint32_t i = 0; i < count; last = knots[i++]) {
+        struct knot knot = knots[i];
         if (!within(knot.position, last.position + 1, MOST_POSITION + 1)) return false;
         if (!(knot.morgans >= last.morgans && knot.morgans < 1e15)) return false;
     }
-    return chunk->knot_count > 0;
+    return true;
 }
 
 static bool sound_masks(const struct chunk *chunk, const struct header *header)
@@ -111,7 +111,8 @@ const char *chunk_fault(const struct chunk *chunk, const struct header *header)
     if (chunk->site_count > MOST_SITES) return "over 1,048,576 sites in a chunk";
     if (chunk->point_count > MOST_POINTS) return "over 1,048,576 points in a chunk";
     if (!sound_interval(chunk->core, 0)) return "bad core";
-    if (!sound_map(chunk)) return "bad genetic map";
+    if (!chunk->knot_count || !sound_map(chunk->knots, chunk->knot_count)) return "bad genetic map";
+    if (!sound_map(chunk->mutability, chunk->mutability_count)) return "bad mutation map";
     if (!sound_masks(chunk, header)) return "bad mask";
     if (!sound_sites(chunk, haplotypes)) return "bad site";
     if (!chunk->present || (chunk->site_count && !chunk->carriers)) return "no genotypes";

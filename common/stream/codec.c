@@ -81,6 +81,15 @@ void codec_head(struct codec *codec, struct header *header)
     FIELD(header->pair_digest);
     FIELD(header->stride);
     FIELD(header->at_sites);
+    if (codec->old) return;
+    size_t samples = header->samples.count;
+    strings(codec, &header->populations.names);
+    header->populations.of_sample =
+        optional_block(codec, header->populations.of_sample, samples * sizeof(uint32_t));
+    header->sample_ages = optional_block(codec, header->sample_ages, samples * sizeof(double));
+    FIELD(header->design);
+    ARRAY(header->kept, header->kept_count);
+    FIELD(header->wrong_ancestral);
 }
 
 void codec_part(struct codec *codec, struct header *header)
@@ -89,6 +98,7 @@ void codec_part(struct codec *codec, struct header *header)
     ARRAY(header->held, header->held_count);
     string(codec, &header->region);
     strings(codec, &header->commands);
+    if (!codec->old) FIELD(header->assumptions);
 }
 
 void codec_chunk(struct codec *codec, struct chunk *chunk)
@@ -112,6 +122,7 @@ void codec_data(struct codec *codec, struct chunk *chunk, uint32_t haplotypes)
     chunk->carriers = block(codec, chunk->carriers, plane_size);
     chunk->missing = optional_block(codec, chunk->missing, plane_size);
     chunk->dosages = optional_block(codec, chunk->dosages, (size_t)haplotypes * chunk->site_count);
+    if (!codec->old) ARRAY(chunk->mutability, chunk->mutability_count);
 }
 
 void codec_result(struct codec *codec, struct chunk *chunk)

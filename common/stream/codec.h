@@ -11,7 +11,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "arrays are stored as they lie in memory");
 
-enum { STREAM_VERSION = 1, MAGIC_SIZE = 8, MOST_RECORD_SIZE = INT32_MAX };
+enum { STREAM_VERSION = 2, MAGIC_SIZE = 8, MOST_RECORD_SIZE = INT32_MAX };
 #define STREAM_MAGIC "\211COAL\r\n\032"
 
 /* Precedes every payload. A type that starts with a lower-case letter is optional. */
@@ -41,6 +41,7 @@ struct batch_lead {
 struct codec {
     struct bytes *bytes;
     bool reading;
+    bool old; /* it reads version 1 */
     size_t at;
     const char *broken; /* NULL, or why the payload cannot be read */
 };

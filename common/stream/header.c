@@ -1,6 +1,7 @@
 #include "stream/header.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void header_free(struct header *header)
 {
@@ -8,11 +9,26 @@ void header_free(struct header *header)
     free(header->model.data);
     free(header->history);
     strings_free(&header->samples);
-    free(header->held);
+    populations_free(&header->populations);
+    FREE_ALL(header->sample_ages, header->kept, header->held);
     free(header->region);
     strings_free(&header->commands);
     free(header->extra.data);
     *header = (struct header){0};
+}
+
+void populations_free(struct populations *populations)
+{
+    strings_free(&populations->names);
+    free(populations->of_sample);
+    populations->of_sample = NULL;
+}
+
+uint32_t population_number(const struct populations *populations, const char *name)
+{
+    for (uint32_t i = 0; i < populations->names.count; i++)
+        if (!strcmp(populations->names.items[i], name)) return i;
+    return NO_INDEX;
 }
 
 int header_expect(const struct header *header, enum content wanted, const char *stream_name)

@@ -9,6 +9,9 @@
 #include "base/memory.h"
 
 enum { MOST_SAMPLES = 1 << 20, MOST_EPOCHS = 1 << 16, MOST_SHARDS = 1 << 20 };
+enum { MOST_POPULATIONS = 1000, MOST_KEPT_KNOTS = 64 };
+
+#define NO_INDEX UINT32_MAX
 
 enum content { CONTENT_PAIRS, CONTENT_CHECKPOINTS, CONTENT_TMRCAS, CONTENT_SUMMARY, CONTENTS };
 
@@ -30,6 +33,25 @@ struct epoch {
     double generation, size;
 };
 
+/* Zeroed is none. */
+struct populations {
+    struct strings names;
+    uint32_t *of_sample; /* NO_INDEX for a sample in none */
+};
+
+/* How the variants were found. Streams of version 1 do not say. */
+enum design { DESIGN_UNKNOWN, DESIGN_SEQUENCE, DESIGN_ARRAY, DESIGNS };
+
+/* The share that the file kept of the variants whose minor allele has `count` copies in the
+ * samples. It is linear between knots, the first knot's below them, and 1 from one copy above the
+ * last. */
+struct kept_knot {
+    double count, share;
+};
+
+/* Which of the population's parameters were not the user's. */
+enum assumption { ASSUMED_RECOMBINATION = 1, ASSUMPTIONS = 2 };
+
 /* Owns all that it points to. */
 struct header {
     uint32_t content;
@@ -48,16 +70,33 @@ struct header {
     uint32_t stride;      /* of the grid of points, in bp; 0 for none */
     uint32_t at_sites;    /* 1 if every site in a core is a point */
 
+    struct populations populations;
+    double *sample_ages; /* in generations; NULL if all are 0 */
+    uint32_t design;
+    struct kept_knot *kept; /* none if nothing was lost */
+    uint32_t kept_count;
+    double wrong_ancestral[2]; /* the share of ancestral alleles, of low and of high confidence */
+
     /* The rest may differ between the streams that make up one job. */
     uint32_t shards; /* how many the pairs are split into */
     uint32_t *held;  /* those in this stream, from 0, ascending; only summaries hold several */
     uint32_t held_count;
     char *region; /* as the user gave it, or "" */
     struct strings commands;
+    uint32_t assumptions;
     struct bytes extra; /* optional records that came with it, framed, to be passed on */
 };
 
 void header_free(struct header *header);
+
+void populations_free(struct populations *populations);
+/* NO_INDEX if there is none of that name. */
+uint32_t population_number(const struct populations *populations, const char *name);
+
+static inline double haplotype_age(const struct header *header, uint32_t haplotype)
+{
+    return header->sample_ages ? header->sample_ages[haplotype / 2] : 0;
+}
 
 /* Returns 0, or -1 after naming the stage that makes what is wanted. */
 int header_expect(const struct header *header, enum content wanted, const char *stream_name);

@@ -108,7 +108,8 @@ static int expect_type(const struct reader *reader, const struct frame *frame, c
 static int read_payload(struct reader *reader, const struct frame *frame, struct codec *codec,
                         struct bytes *bytes)
 {
-    *codec = (struct codec){.bytes = bytes, .reading = true, .broken = codec->broken};
+    *codec = (struct codec){
+        .bytes = bytes, .reading = true, .old = reader->old, .broken = codec->broken};
     bytes->size = 0;
     return read_onto(reader, bytes, frame->size);
 }
@@ -137,8 +138,9 @@ static int read_magic(struct reader *reader)
     if (memcmp(magic, STREAM_MAGIC, (size_t)got) != 0)
         return fail("%s is not a coalpipe stream: vcf2pairs makes one from a VCF", reader->name);
     if (read_exactly(reader, &version, sizeof version) < 0) return -1;
-    if (version == STREAM_VERSION) return 0;
-    return fail("%s has format version %u, and this release reads %d", reader->name, version,
+    reader->old = version == 1;
+    if (version >= 1 && version <= STREAM_VERSION) return 0;
+    return fail("%s has format version %u, and this release reads up to %d", reader->name, version,
                 STREAM_VERSION);
 }
 
@@ -147,10 +149,41 @@ static bool sound_size(double size)
     return size >= 1e-3 && size <= 1e15;
 }
 
+static bool sound_samples(const struct header *h)
+{
+    const struct populations *populations = &h->populations;
+    if (populations->names.count > MOST_POPULATIONS ||
+        !populations->names.count != !populations->of_sample)
+        return false;
+    for (size_t s = 0; s < h->samples.count; s++) {
+        uint32_t population = populations->of_sample ? populations->of_sample[s] : NO_INDEX;
+        double age = haplotype_age(h, 2 * (uint32_t)s);
+        if ((population != NO_INDEX && population >= populations->names.count) ||
+            !(age >= 0 && age <= 1e7))
+            return false;
+    }
+    return true;
+}
+
+static bool is_share(double value)
+{
+    return value >= 0 && value <= 1;
+}
+
+static bool sound_ascertainment(const struct header *h)
+{
+    for (const struct kept_knot *k = h->kept; k != h->kept + h->kept_count; k++)
+        if (!is_share(k->share) || !(k->count > (k == h->kept ? 0 : k[-1].count)) ||
+            k->count > 2 * MOST_SAMPLES)
+            return false;
+    return h->design < DESIGNS && h->kept_count <= MOST_KEPT_KNOTS &&
+           is_share(2 * h->wrong_ancestral[0]) && is_share(2 * h->wrong_ancestral[1]);
+}
+
 static const char *header_fault(const struct header *h)
 {
     if (h->content >= CONTENTS || h->planes > (PLANE_SHAPE | PLANE_BREAKPOINT) ||
-        h->pair_choice >= PAIR_CHOICES || h->at_sites > 1)
+        h->pair_choice >= PAIR_CHOICES || h->at_sites > 1 || h->assumptions >= ASSUMPTIONS)
         return "unknown kind of content";
     if (!h->samples.count || h->samples.count > MOST_SAMPLES) return "bad number of samples";
     if (!(h->mu >= 1e-30 && h->mu <= 1) || !sound_size(h->ne)) return "bad rates";
@@ -160,6 +193,8 @@ static const char *header_fault(const struct header *h)
         bool ascends = e == h->history || e->generation > e[-1].generation;
         if (!ascends || !(e->generation < 1e18) || !sound_size(e->size)) return "bad history";
     }
+    if (!sound_samples(h)) return "bad populations or ages";
+    if (!sound_ascertainment(h)) return "bad ascertainment";
     if (h->shards > MOST_SHARDS || !h->held_count) return "bad shards";
     for (uint32_t i = 0; i < h->held_count; i++)
         if (h->held[i] >= h->shards || (i && h->held[i] <= h->held[i - 1])) return "bad shards";

@@ -8,6 +8,7 @@
 struct reader {
     char *name;
     struct header header;
+    bool old;           /* it is of version 1 */
     struct bytes extra; /* optional records that no chunk or batch has followed yet */
 
     /* Payloads as they were read, for comparing streams. */

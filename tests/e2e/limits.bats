@@ -136,10 +136,11 @@ record() {
     stopped "over 1,048,576 names" "${view[@]}" < <(head -c 12 whole && record HEAD <header)
 
     sites=$(((1 << 20) + 1))
+    zstd -qdc "$ROOT/tests/stored/1/pairs.zst" >whole # of six haplotypes
     {
         head -c "$(grep -abo -m 1 CHNK whole | awk -F: 'NR == 1 { print $1 }')" whole
         numbers 0 0 0 9 0 0 0 | record CHNK
-        { numbers 0 0 0 $sites && head -c $((24 * sites + 16 + 16 * (sites / 64 + 1))) /dev/zero; } |
+        { numbers 0 0 0 $sites && head -c $((24 * sites + 20 + 48 * (sites / 64 + 1))) /dev/zero; } |
             record DATA
         numbers 0 0 | record RSLT
     } >stream

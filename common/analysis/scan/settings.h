@@ -6,7 +6,7 @@
 
 #include "stream/batch.h"
 
-enum { MOST_THRESHOLDS = 16, MOST_POPULATIONS = 1000, MOST_STEPS_A_WINDOW = 100000 };
+enum { MOST_THRESHOLDS = 16, MOST_STEPS_A_WINDOW = 100000 };
 
 /* Stored in partial summaries as it stands. Bins are `step` long; a window is several of them. */
 struct scan_rules {

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "stream/chunk.h"
 
 /* Shares of a diploid's heterozygosity: the most that errors and residual heterozygosity leave in
  * a doubled sample, and the least that marks a heterozygous tract. */

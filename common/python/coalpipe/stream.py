@@ -26,7 +26,7 @@ MAGIC = b"\x89COAL\r\n\x1a"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZSTD_SKIPPABLE = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
 ZSTD_WINDOW = 1 << 31  # that of zstd --long=31
-VERSION = 1
+VERSION = 2
 TRUNCATED = "the stream is truncated: the stage that wrote it did not finish"
 READ_STEP, PACKED_STEP = 1 << 24, 1 << 14
 CONTENTS = ("pairs", "checkpoints", "TMRCAs", "summaries")
@@ -228,8 +228,8 @@ class Stream:
             self._read_some, start = _Unpacked(start, self._read_some).read, b""
         if start + self._read(len(MAGIC) - len(start)) != MAGIC:
             raise StreamError("this is not a coalpipe stream")
-        if (version := _Fields(self._read_exactly(4)).count()) != VERSION:
-            raise StreamError(f"the stream has version {version}, and this reads {VERSION}")
+        if (version := _Fields(self._read_exactly(4)).count()) not in range(1, VERSION + 1):
+            raise StreamError(f"the stream has version {version}, and this reads up to {VERSION}")
 
     def _read(self, size: int) -> bytes:
         """Memory grows only as bytes arrive, so a false length costs nothing."""
