@@ -6,11 +6,16 @@
 
 enum { MOST_TERMS = 10000, MOST_NEWTON_STEPS = 200 };
 
+double log_gamma(double x)
+{
+    int sign;
+    return lgamma_r(x, &sign);
+}
+
 /* x times the density at x. */
 static double scaled_density(double shape, double x)
 {
-    int sign;
-    return exp(shape * log(x) - x - lgamma_r(shape, &sign));
+    return exp(shape * log(x) - x - log_gamma(shape));
 }
 
 /* The lower tail over scaled_density, as a power series. */

@@ -6,6 +6,9 @@
 
 #include "stream/codes.h"
 
+/* Of the gamma function. Unlike lgamma, it is safe in threads. */
+double log_gamma(double x);
+
 /* The chance of a value below x. Good to 1e-10 for shapes from 0.01 to 10,000. */
 double gamma_cdf(double shape, double x);
 
