@@ -61,9 +61,10 @@ static void expect_row(const struct table *table, const struct scan_rules *rules
 /* Scan, check one row in `every` against the cells, and return the number of rows. */
 static size_t check_scan(int64_t window, int64_t step, bool probabilities, size_t every)
 {
-    const struct scan_options options = {.rules = {window, step, probabilities, 2, {512, 30000}},
-                                         .style = {.time_unit = 1},
-                                         .output = tiles.result};
+    const struct scan_options options = {
+        .rules = {window, step, probabilities, 2, .thresholds = {512, 30000}},
+        .style = {.time_unit = 1},
+        .output = tiles.result};
     const struct cli_args args = {3, 1, (const char *const *)&tiles.path, "test"};
     forget_declared_files();
     assert_int_equal(scan_run(&options, &args), 0);

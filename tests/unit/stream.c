@@ -172,6 +172,7 @@ static int read_as_stream(const uint8_t *bytes, size_t size)
                 used += batch.mean[(size_t)chunk.rows[p] * batch.count] +
                         chunk.present[batch.pairs[0].b];
     }
+    (void)used;
     batch_free(&batch);
     chunk_free(&chunk);
     reader_close(&reader);

@@ -112,7 +112,7 @@ void pair_features(const struct sample_context *sample, const struct target *tar
         return;
     }
     const double possible[SIDES] = {k * (k - 1) / 2, k * others}, one[SIDES] = {2 / k, 1 / others};
-    for (int side = 0; side < SIDES; side++, features += SIDE_FEATURES) {
+    for (enum side side = 0; side < SIDES; side++, features += SIDE_FEATURES) {
         side_features(&spreads[side], side, possible[side], one[side], origin, features);
         if (!spreads[side].total) continue;
         if (bounds[side].kept) features[QUANTILES + 4] = (float)(log(bounds[side].time) - origin);

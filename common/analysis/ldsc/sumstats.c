@@ -77,7 +77,7 @@ static int check_scale(const struct reader *reader, const char *name)
         return fail("%s has a mean chi-square of %.2g, where 1 or more is expected: its Z column "
                     "seems to hold betas or p-values. Z is beta over its standard error",
                     name, chi2);
-    if (n >= 100 && !reader->negative && chi2 - mean * mean < 0.04 &&
+    if (n >= 100 && reader->negative == 0 && chi2 - mean * mean < 0.04 &&
         fabs(reader->below_one / n - 0.5) < 0.2)
         return fail("%s has only values near 1 in its Z column: are they odds ratios? Z is their "
                     "logarithm over its standard error",

@@ -9,7 +9,8 @@ static struct graph *recording;
 value v_node(enum operation operation, value a, value b, value c)
 {
     assert(recording->count < GRAPH_NODES);
-    recording->nodes[recording->count] = (__typeof__(*recording->nodes)){operation, a, b, c};
+    recording->nodes[recording->count] =
+        (__typeof__(*recording->nodes)){(uint16_t)operation, a, b, c};
     return recording->count++;
 }
 

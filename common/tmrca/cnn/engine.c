@@ -155,8 +155,8 @@ int engine_open(struct engine *engine, const struct kernels *kernels, const stru
         .shape = kernels->shape,
         .queue = queue_open(&kernels->device, kernels->shape->team),
         .size = size,
-        .site = {&network->site, pitch_for(sites + 2 * network->site.margin), size.groups},
-        .pair = {&network->pair, pitch_for(sites), size.groups * size.per_group},
+        .site = {&network->site, pitch_for(sites + 2 * network->site.margin), .rows = size.groups},
+        .pair = {&network->pair, pitch_for(sites), .rows = size.groups * size.per_group},
     };
     if (!fits(&engine->site) || !fits(&engine->pair))
         return fail("a layer's output would take over 8 GB; use fewer or shorter windows");
