@@ -8,6 +8,9 @@
 
 #include "base/memory.h"
 
+/* As is usual with glibc. Threads get 512 kB on macOS and 128 kB with musl. */
+enum { STACK_SIZE = 8 << 20 };
+
 struct worker {
     pthread_t thread;
     int index;
@@ -27,11 +30,16 @@ static void *start_worker(void *argument)
 static int run_workers(int threads, void (*run)(void *, int), void *shared)
 {
     struct worker *workers = NEW(struct worker, (size_t)threads);
+    pthread_attr_t stack;
+    pthread_attr_init(&stack);
+    pthread_attr_setstacksize(&stack, STACK_SIZE);
     int started = 1;
     for (; started < threads; started++) {
         workers[started] = (struct worker){.index = started, .run = run, .shared = shared};
-        if (pthread_create(&workers[started].thread, NULL, start_worker, &workers[started])) break;
+        if (pthread_create(&workers[started].thread, &stack, start_worker, &workers[started]))
+            break;
     }
+    pthread_attr_destroy(&stack);
     run(shared, 0);
     for (int i = 1; i < started; i++) pthread_join(workers[i].thread, NULL);
     free(workers);

@@ -1,11 +1,13 @@
 #include "base/report.h"
 
+#include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,13 +42,24 @@ void report_mute(bool mute)
     muted = mute;
 }
 
+/* Not every printf knows %m. A format may have one. */
+static const char *with_reason(const char *format, char *room, size_t size)
+{
+    for (const char *at = format; (at = strchr(at, '%')) && at[1]; at += 2) {
+        if (at[1] != 'm') continue;
+        snprintf(room, size, "%.*s%s%s", (int)(at - format), format, strerror(errno), at + 2);
+        return room;
+    }
+    return format;
+}
+
 /* One write a message, so that the stages of a pipe do not interleave theirs. Control characters
  * from a file must not reach the terminal. */
 static void report(const char *kind, const char *format, va_list arguments)
 {
     if (muted) return;
-    char text[2048];
-    vsnprintf(text, sizeof text, format, arguments);
+    char text[2048], full_format[2048];
+    vsnprintf(text, sizeof text, with_reason(format, full_format, sizeof full_format), arguments);
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' && *c != '\n' && *c != '\t') *c = '?';
     pthread_mutex_lock(&printing);

@@ -10,6 +10,7 @@
 void report_set_program(const char *name);
 const char *report_program(void);
 
+/* In these and in `fail`, and nowhere else, %m stands for the text of errno. */
 void report_error(const char *format, ...) PRINTF_LIKE(1);
 void report_warning(const char *format, ...) PRINTF_LIKE(1);
 void report_note(const char *format, ...) PRINTF_LIKE(1);
