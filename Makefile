@@ -16,12 +16,15 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 # Without contraction, floating-point results are the same on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Icommon -ffp-contract=off -fno-math-errno
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS) $(TUNING) -pthread -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+TARGET := $(shell $(CC) -dumpmachine)
+DARWIN := $(findstring -apple-,$(TARGET))
+ONLY_NEEDED := -Wl,$(if $(DARWIN),-dead_strip_dylibs,--as-needed)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $(ONLY_NEEDED)
 LIBS = $(EXTRA_LIBS) -lhts -lzstd -lz -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # A *.simd.c file is compiled once for each instruction set; see common/simd/isa.h.
-ISAS := base $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+ISAS := base $(if $(filter x86_64-%,$(TARGET)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 

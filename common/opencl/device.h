@@ -5,7 +5,12 @@
 #include <stdbool.h>
 
 #define CL_TARGET_OPENCL_VERSION 120
+#ifdef __APPLE__
+#define CL_SILENCE_DEPRECATION
+#include <OpenCL/cl.h>
+#else
 #include <CL/cl.h>
+#endif
 
 #include "base/cli.h"
 

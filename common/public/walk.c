@@ -18,7 +18,11 @@ const char *coalpipe_version(void)
 
 static void name_program(void)
 {
+#ifdef __linux__
     report_set_program(program_invocation_short_name);
+#else
+    report_set_program(getprogname());
+#endif
 }
 
 struct coalpipe_stream *coalpipe_open(char *const *paths, size_t count, enum coalpipe_shards shards)

@@ -1,5 +1,6 @@
 #include "stream/merge.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -63,7 +64,11 @@ static size_t files_to_keep_open(void)
 {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) < 0) return MOST_OPEN;
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    rlim_t most = files.rlim_max;
+#ifdef __APPLE__
+    most = MAX(files.rlim_cur, MIN(most, OPEN_MAX)); /* it refuses more */
+#endif
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, files.rlim_max});
     return MIN(MOST_OPEN, files.rlim_cur / 4 + 1);
 }
 

@@ -36,7 +36,7 @@ static const void *map_file(const char *path, size_t unit, size_t *count)
     void *bytes = MAP_FAILED;
     if (fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size % unit == 0) {
         *count = (size_t)status.st_size / unit;
-        bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+        bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     }
     if (fd >= 0) close(fd);
     if (bytes != MAP_FAILED) return bytes;

@@ -14,7 +14,8 @@
 
 enum { ROWS_AT_ONCE = 256 };
 
-#ifdef OPENBLAS_VERSION
+/* Only Linux limits the address space. */
+#if defined(OPENBLAS_VERSION) && defined(__linux__)
 /* As it loads, OpenBLAS starts a thread with a large buffer for each processor, and hangs if there
  * is no room for them. So it is shown a single processor until it has loaded. */
 static cpu_set_t processors;
@@ -63,8 +64,10 @@ int blas_use_calling_threads(int wanted)
 {
     wanted = MIN(wanted, MOST_BLAS_CALLERS);
 #ifdef OPENBLAS_VERSION
-    struct rlimit limit;
     openblas_set_num_threads(1);
+#endif
+#if defined(OPENBLAS_VERSION) && defined(__linux__)
+    struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && blas_memory_alloc)
         return take_buffers(wanted);
 #endif
