@@ -39,7 +39,9 @@ void *xcalloc(size_t count, size_t size)
 
 void *xrealloc(void *old, size_t count, size_t size)
 {
-    return or_exit(reallocarray(old, MAX(count, 1), size));
+    size_t bytes;
+    if (__builtin_mul_overflow(MAX(count, 1), size, &bytes)) out_of_memory();
+    return or_exit(realloc(old, bytes));
 }
 
 void *xaligned(size_t count, size_t size)

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 
 void names_free(struct names *names)
 {
@@ -43,7 +44,7 @@ static const char *contig_key(const char *contig)
 
 int compare_contigs(const char *a, const char *b)
 {
-    return strverscmp(contig_key(a), contig_key(b));
+    return compare_numbered(contig_key(a), contig_key(b));
 }
 
 int contigs_add(struct names *names, const char *contig)

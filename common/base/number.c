@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 static const double TENS[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                               1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -92,7 +93,7 @@ static char *format_scaled(char *to, uint64_t digits, int decimals)
         if (decimals && place == decimals) *--start = '.';
         *--start = (char)('0' + digits % 10);
     }
-    return mempcpy(to, start, (size_t)(end - start));
+    return put_text(to, start, (size_t)(end - start));
 }
 
 char *format_integer(char *to, int64_t value)
@@ -104,7 +105,7 @@ char *format_integer(char *to, int64_t value)
 char *format_real(char *to, double value)
 {
     double size = fabs(value);
-    if (!isfinite(value)) return mempcpy(to, "NA", 2);
+    if (!isfinite(value)) return put_text(to, "NA", 2);
     if (size == 0) return format_integer(to, 0);
     if (size < 1e-4 || size >= 1e15) return to + snprintf(to, NUMBER_WIDTH, "%.5g", value);
     int decimals = 0;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { COMMAND_SIZE = 1 << 14 };
 
@@ -16,7 +17,7 @@ char *shell_quoted(const char *word)
     if (*word && !word[strspn(word, plain)]) return xstrdup(word);
     char *quoted = NEW(char, strlen(apostrophe) * strlen(word) + sizeof "''"), *end = quoted;
     *end++ = '\'';
-    for (; *word; word++) end = *word == '\'' ? stpcpy(end, apostrophe) : mempcpy(end, word, 1);
+    for (; *word; word++) end = *word == '\'' ? stpcpy(end, apostrophe) : put_text(end, word, 1);
     *end = '\'';
     return quoted;
 }

@@ -12,6 +12,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/file_time.h"
 #include "base/memory.h"
 #include "base/overwrite.h"
 
@@ -159,8 +160,8 @@ static ssize_t next_unpacked(struct source *source, uint8_t *to, size_t size)
 static bool is_unchanged(const struct stat *before, const struct stat *now)
 {
     return before->st_ino == now->st_ino && before->st_size == now->st_size &&
-           before->st_mtim.tv_sec == now->st_mtim.tv_sec &&
-           before->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
+           modified_at(before).tv_sec == modified_at(now).tv_sec &&
+           modified_at(before).tv_nsec == modified_at(now).tv_nsec;
 }
 
 static int resume(struct source *source)

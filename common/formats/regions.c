@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/text.h"
 
 static bool parse_position(const char *text, int64_t *position)
 {
@@ -86,7 +87,7 @@ static char *read_contig(const char **text, const struct names *known)
             end++;
     } else if (end == start) {
         end += strcspn(start, ",");
-        const char *colon = memrchr(start, ':', (size_t)(end - start));
+        const char *colon = find_last(start, end, ':');
         for (end = colon ? colon : end; end > start && end[-1] == ' ';) end--;
     }
     braced = braced && *end;

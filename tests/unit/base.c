@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "simd/lanes.h"
 #include "support/unit.h"
 
@@ -126,11 +127,24 @@ static void a_table_stops_after_its_most_lines(void **state)
     table_close(&table);
 }
 
+static void numbers_in_names_are_ordered_by_value(void **state)
+{
+    (void)state;
+    const char *names[] = {"",  "000", "00", "01", "010",  "09",    "0",  "1",
+                           "2", "2a",  "10", "X",  "a9.2", "a9.10", "a10"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (size_t j = 0; j < COUNT_OF(names); j++) {
+            int order = compare_numbered(names[i], names[j]);
+            assert_true((order < 0) == (i < j) && (order > 0) == (i > j));
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_read_as_strtod_reads_them),
         cmocka_unit_test(reals_are_written_to_five_digits),
+        cmocka_unit_test(numbers_in_names_are_ordered_by_value),
         cmocka_unit_test(a_table_stops_after_its_most_lines),
         cmocka_unit_test(a_pipeline_keeps_its_order_and_stops_at_a_failure),
         cmocka_unit_test(multiply_add_rounds_once),

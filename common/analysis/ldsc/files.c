@@ -9,6 +9,7 @@
 #include <htslib/kstring.h>
 
 #include "base/overwrite.h"
+#include "base/text.h"
 
 char *name_for_chromosome(const char *pattern, const char *chromosome)
 {
@@ -100,7 +101,7 @@ static bool matches(const char *expression, const char *text)
 
 static int compare_naturally(const void *a, const void *b)
 {
-    return strverscmp(*(char *const *)a, *(char *const *)b);
+    return compare_numbered(*(char *const *)a, *(char *const *)b);
 }
 
 /* Neighbours such as 6_old or "all" would count SNPs twice, so a name must look like a

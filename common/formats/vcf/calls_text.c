@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { MOST_KEYS = 64 };
 
@@ -110,7 +111,7 @@ bool calls_from_text(struct calls *calls, struct sample_fields *fields,
         text = read_genotype(text, alleles, fields->alleles + 2 * s, fields->marks + 2 * s + 1);
         if (!text) return false;
         if (format.count > 1) text = read_values(fields, &format, s, text);
-        if (*text == ':') text = strchrnul(text, '\t');
+        if (*text == ':') text = find_or_end(text, '\t');
     }
     if (text == end) calls_from_fields(calls, fields, rules);
     return text == end;

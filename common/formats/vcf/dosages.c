@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 void dosages_free(struct dosages *dosages)
 {
@@ -61,7 +62,7 @@ static int field_index(const bcf_hdr_t *header, const char *format, const char *
 {
     size_t length = strlen(name);
     for (int index = 0;; index++) {
-        const char *end = strchrnul(format, ':');
+        const char *end = find_or_end(format, ':');
         if ((size_t)(end - format) == length && !memcmp(format, name, length))
             return declared(header, name) ? index : -1;
         if (!*end) return -1;
@@ -112,7 +113,7 @@ const float *dosages_from_text(struct dosages *dosages, const bcf_hdr_t *header,
     size_t samples = (size_t)bcf_hdr_nsamples(header);
     RESERVE(dosages->values, dosages->capacity, 2 * samples);
     const char *column = text;
-    for (size_t s = 0; s < samples; s++, column = strchrnul(column, '\t') + 1) {
+    for (size_t s = 0; s < samples; s++, column = find_or_end(column, '\t') + 1) {
         if (!(wanted[s / 32] >> 2 * s % 64 & 1)) continue;
         float *values = dosages->values + 2 * s;
         bool plain = both >= 0 ? read_values(column, both, values, 2)
