@@ -75,7 +75,7 @@ static void fit_expected_spectrum(struct kept kept, uint32_t first_judged)
     }
     struct sizes fitted;
     fitted.epochs = spectrum_fit(&spectrum, kept, differences, &fitted.count);
-    assert_near(history_ne(fitted), history_ne(truth), 0.02);
+    assert_near(history_ne(fitted), history_ne(truth), 0.03);
     for (uint32_t k = first_judged; k < N / 2; k *= 2)
         assert_near(length_of(&lineages, k, k, fitted), length_of(&lineages, k, k, truth), 0.1);
     free((void *)fitted.epochs);

@@ -7,7 +7,7 @@ import numpy as np
 import tskit
 
 from . import SimulationError
-from .population import Population
+from .population import History, Population
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Process:
     tract_length: float = 300
     beta_alpha: float | None = None
     sweep: Sweep | None = None
+    demography: msprime.Demography | None = None  # in place of the population's history
+    samples: list[msprime.SampleSet] | None = None  # in place of contemporaries from its first deme
 
 
 def sweep_models(sweep: Sweep, population: Population) -> list[msprime.AncestryModel]:
@@ -54,14 +56,19 @@ def models(process: Process, population: Population) -> list[msprime.AncestryMod
     return [msprime.StandardCoalescent()]
 
 
-def simulate(population: Population, process: Process, seed: int) -> tskit.TreeSequence:
-    history, genetic_map = population.history, population.genetic_map
-    demography = msprime.Demography.isolated_model([history.sizes[0]])
+def add_sizes(demography: msprime.Demography, history: History, deme: int = 0) -> None:
     for generation, size in zip(history.generations[1:], history.sizes[1:], strict=True):
-        demography.add_population_parameters_change(generation, initial_size=size)
+        demography.add_population_parameters_change(generation, initial_size=size, population=deme)
+
+
+def genealogy(population: Population, process: Process, seed: int) -> tskit.TreeSequence:
+    genetic_map, demography = population.genetic_map, process.demography
+    if demography is None:
+        demography = msprime.Demography.isolated_model([population.history.sizes[0]])
+        add_sizes(demography, population.history)
     try:
-        genealogy = msprime.sim_ancestry(
-            population.haplotypes // 2,
+        return msprime.sim_ancestry(
+            process.samples or population.haplotypes // 2,
             demography=demography,
             recombination_rate=msprime.RateMap(
                 position=genetic_map.knots, rate=genetic_map.rates()
@@ -73,7 +80,16 @@ def simulate(population: Population, process: Process, seed: int) -> tskit.TreeS
         )
     except (ValueError, msprime._msprime.InputError, msprime._msprime.LibraryError) as error:
         raise SimulationError(f"msprime: {error}") from error
-    return single_hits(msprime.sim_mutations(genealogy, rate=population.mu, random_seed=seed))
+
+
+def mutated(
+    trees: tskit.TreeSequence, rate: float | msprime.RateMap, seed: int
+) -> tskit.TreeSequence:
+    return single_hits(msprime.sim_mutations(trees, rate=rate, random_seed=seed))
+
+
+def simulate(population: Population, process: Process, seed: int) -> tskit.TreeSequence:
+    return mutated(genealogy(population, process, seed), population.mu, seed)
 
 
 def single_hits(trees: tskit.TreeSequence) -> tskit.TreeSequence:

@@ -1,6 +1,6 @@
 """What separates observed genotypes from true ones: errors and missing information.
 
-The errors are those of Nait Saada et al. (2023), the CoalNN paper.
+The errors of genotype and phase are those of Nait Saada et al. (2023), the CoalNN paper.
 """
 
 from dataclasses import dataclass, replace
@@ -22,6 +22,12 @@ class Assay:
     switch_error: float = 0
     missing: float = 0
     unknown_ancestral: float = 0
+    wrong_ancestral: float = 0
+    min_count: int = 0
+    min_maf: float = 0
+    lose_singletons: float = 0
+    misphase_rare: bool = False
+    recurrent: float = 0
 
 
 def with_genotype_errors(calls: Calls, rate: float, rng: np.random.Generator) -> Calls:
@@ -86,3 +92,34 @@ def with_unknown_ancestral(calls: Calls, share: float, rng: np.random.Generator)
     """Without INFO/AA at a share of the sites, where REF is then either allele."""
     unknown, heads = rng.uniform(size=(2, len(calls.positions))) < [[share], [0.5]]
     return replace(calls, polarised=~unknown, swapped=unknown & heads)
+
+
+def with_wrong_ancestral(calls: Calls, share: float, rng: np.random.Generator) -> Calls:
+    return replace(calls, misled=rng.uniform(size=len(calls.positions)) < share)
+
+
+def with_rare_misphased(calls: Calls, rng: np.random.Generator) -> Calls:
+    """Statistical phasing puts a singleton on either haplotype, and errs with a few copies too."""
+    derived, (minor, _) = calls.derived.copy(), calls.minor_counts()
+    for site in np.flatnonzero((minor > 0) & (minor <= 4) & (derived.shape[1] > 2)):
+        pairs = derived[site].reshape(-1, 2)
+        samples = np.flatnonzero(pairs[:, 0] != pairs[:, 1])
+        samples = samples[rng.uniform(size=len(samples)) < 0.5 / minor[site] ** 2]
+        pairs[samples] = pairs[samples, ::-1]
+    return replace(calls, derived=derived)
+
+
+def with_recurrent(calls: Calls, share: float, rng: np.random.Generator) -> Calls:
+    """At this share of the sites, the next site's mutation falls too, unless it is commoner."""
+    derived, counts = calls.derived.copy(), calls.derived.sum(axis=1, dtype=np.int64)
+    hit = 2 * np.flatnonzero(rng.uniform(size=len(counts) // 2) < 4 * share)
+    hit = hit[counts[hit + 1] <= counts[hit]]
+    derived[hit] |= derived[hit + 1]
+    return replace(calls, derived=derived).at(np.delete(np.arange(len(counts)), hit + 1))
+
+
+def kept_sites(calls: Calls, how: Assay, rng: np.random.Generator) -> Integers:
+    """Low coverage loses a variant only if it misses every copy."""
+    minor, called = calls.minor_counts()
+    common = minor >= np.maximum(how.min_count, how.min_maf * called)
+    return np.flatnonzero(common & (rng.uniform(size=len(minor)) >= how.lose_singletons**minor))

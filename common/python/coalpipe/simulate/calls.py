@@ -25,6 +25,7 @@ class Calls:
     polarised: NDArray[np.bool_]  # whether INFO/AA is written
     swapped: NDArray[np.bool_]
     percent: NDArray[np.uint8] | None = None  # the imputed chance of the derived allele
+    misled: NDArray[np.bool_] | None = None  # where INFO/AA names the derived allele
     typed: NDArray[np.bool_] | None = None  # in imputed data, the sites of the array
 
     @staticmethod
@@ -48,15 +49,24 @@ class Calls:
         columns = {name: rows for name, rows in vars(self).items() if rows is not None}
         return Calls(**{name: rows[sites] for name, rows in columns.items()})
 
+    def minor_counts(self) -> tuple[Integers, Integers]:
+        """Copies of the rarer allele, and haplotypes with a call."""
+        carriers, others = (np.count_nonzero(self.derived == k, axis=1) for k in (1, 0))
+        return np.minimum(carriers, others), carriers + others
+
     def of(self, haplotypes: slice) -> "Calls":
         return replace(self, derived=self.derived[:, haplotypes])
 
 
-def vcf_header(calls: Calls, contig: str, length: int, prefix: str) -> str:
+def vcf_header(calls: Calls, contig: str, length: int, prefix: str, scaffold: int) -> str:
+    lengths = {f"{contig}_{i}": scaffold for i in range(-(-length // scaffold))} if scaffold else {}
     lines = [
         "##fileformat=VCFv4.2",
         "##source=coalpipe-simulate",
-        f"##contig=<ID={contig},length={length}>",
+        *(
+            f"##contig=<ID={name},length={bp}>"
+            for name, bp in (lengths or {contig: length}).items()
+        ),
         '##INFO=<ID=AA,Number=1,Type=String,Description="Ancestral allele">',
         '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">',
     ]
@@ -71,7 +81,7 @@ def vcf_header(calls: Calls, contig: str, length: int, prefix: str) -> str:
     return "\n".join([*lines, "\t".join(fixed + samples), ""])
 
 
-def vcf_records(calls: Calls, contig: str) -> Iterator[bytes]:
+def vcf_records(calls: Calls, contig: str, scaffold: int) -> Iterator[bytes]:
     """The samples' columns have one width, so each row is written into the same template."""
     symbols = np.frombuffer(b"01.10.", np.uint8).reshape(2, 3)
     decimals = np.array([list(b"%.2f" % (percent / 100)) for percent in range(101)], np.uint8)
@@ -84,22 +94,36 @@ def vcf_records(calls: Calls, contig: str) -> Iterator[bytes]:
         if calls.percent is not None:
             text = decimals[100 - calls.percent[site] if swapped else calls.percent[site]]
             cells[:, 5:9], cells[:, 10:14] = text[0::2], text[1::2]
-        info = [f"AA={ancestral}"] if calls.polarised[site] else []
+        named = derived if calls.misled is not None and calls.misled[site] else ancestral
+        info = [f"AA={named}"] if calls.polarised[site] else []
         if calls.typed is not None and not calls.typed[site]:
             info.append("IMP")
-        fixed = f"{contig}\t{calls.positions[site]}\tv{site}\t{ref}\t{alt}\t.\tPASS"
+        part, offset = divmod(calls.positions[site] - 1, scaffold or 2**62)
+        fixed = f"{contig}_{part}" if scaffold else contig
+        fixed += f"\t{offset + 1}\tv{site}\t{ref}\t{alt}\t.\tPASS"
         yield f"{fixed}\t{';'.join(info) or '.'}\t{keys}".encode() + cells.tobytes() + b"\n"
 
 
-def write_vcf(path: Path, calls: Calls, contig: str, length: int, prefix: str = "S") -> None:
+def write_vcf(
+    path: Path,
+    calls: Calls,
+    contig: str,
+    length: int,
+    prefix: str = "S",
+    scaffold: int = 0,
+    level: int = -1,
+) -> None:
+    """With `scaffold`, the contig is cut into many of that length."""
     with path.open("wb") as file:
         try:
-            bgzip = subprocess.Popen(["bgzip"], stdin=subprocess.PIPE, stdout=file)
+            bgzip = subprocess.Popen(
+                ["bgzip", "-l", str(level)], stdin=subprocess.PIPE, stdout=file
+            )
         except FileNotFoundError as error:
             raise SimulationError("bgzip was not found; Debian has it in tabix") from error
         with bgzip:
             assert bgzip.stdin
-            bgzip.stdin.write(vcf_header(calls, contig, length, prefix).encode())
-            bgzip.stdin.writelines(vcf_records(calls, contig))
+            bgzip.stdin.write(vcf_header(calls, contig, length, prefix, scaffold).encode())
+            bgzip.stdin.writelines(vcf_records(calls, contig, scaffold))
     if bgzip.returncode:
         raise SimulationError("bgzip could not write the VCF")

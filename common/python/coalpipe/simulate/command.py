@@ -66,6 +66,10 @@ def assay_of(options: Namespace) -> Assay:
         switch_error=options.switch_error or 0,
         missing=options.missing or 0,
         unknown_ancestral=options.unknown_ancestral or 0,
+        wrong_ancestral=options.wrong_ancestral or 0,
+        min_count=options.min_count or 0,
+        min_maf=options.min_maf or 0,
+        lose_singletons=options.lose_singletons or 0,
     )
 
 

@@ -35,6 +35,8 @@ def observe(
     studied = trees.num_samples - how.panel_haplotypes
     everyone = Calls.from_trees(trees)
     calls = everyone.of(slice(studied))
+    if how.recurrent:
+        calls = assay.with_recurrent(calls, how.recurrent, rng)
     if how.array:
         calls = calls.at(array_sites(calls, how.array, trees.sequence_length, rng))
     if how.genotype_error:
@@ -42,6 +44,8 @@ def observe(
     if how.switch_error:
         switches = assay.draw_switches(calls, how.switch_error, rng)
         calls, trees = assay.switch_calls(calls, switches), assay.switch_trees(trees, switches)
+    if how.misphase_rare:
+        calls = assay.with_rare_misphased(calls, rng)
     if how.missing:
         calls = assay.with_missing_calls(calls, how.missing, rng)
     if how.panel_haplotypes and population:
@@ -50,6 +54,10 @@ def observe(
         panel = panel.at(np.flatnonzero(varies | np.isin(panel.positions, calls.positions)))
         calls = impute(calls, panel, population.genetic_map, how.beagle, seed)
         trees = trees.simplify(np.arange(studied), filter_sites=False)
+    if how.min_count or how.min_maf or how.lose_singletons:
+        calls = calls.at(assay.kept_sites(calls, how, rng))
+    if how.wrong_ancestral:
+        calls = assay.with_wrong_ancestral(calls, how.wrong_ancestral, rng)
     if how.unknown_ancestral:
         calls = assay.with_unknown_ancestral(calls, how.unknown_ancestral, rng)
     return Dataset(only_sites_of(trees, calls), calls, population)

@@ -1,5 +1,7 @@
 """The broad mixture of populations on which the shipped constants and models are trained."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .hotspots import hotspot_map
@@ -8,6 +10,7 @@ from .population import Floats, GeneticMap, History, Population
 THETA_LENGTH = 1500  # the scaled mutation rate of a whole contig
 MOST_RHO_LENGTH = 4000  # the coalescent's cost is quadratic in this
 HUMAN_THETA = 8e-4
+LEAST_SIZE = 20
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -40,6 +43,34 @@ def mild_change(rng: np.random.Generator) -> History:
     return through([60, 350, 1000, 3000, 9000, 27_000, 80_000], sizes)
 
 
+def exploding(rng: np.random.Generator) -> History:
+    """A bottleneck or none, and then ever faster growth, as very large samples show."""
+    old = log_uniform(rng, 8000, 22_000)
+    low = old * log_uniform(rng, 0.06, 1)
+    onset = log_uniform(rng, 80, 500)
+    trough = onset * log_uniform(rng, 2.5, 8)
+    middle, present = low * log_uniform(rng, 1, 10), log_uniform(rng, 1e5, 5e6)
+    times = np.linspace(onset / 20, onset, 8)
+    sizes = np.geomspace(present, middle, 8)
+    return through([*times, trough, trough * 2.5, 80_000], [*sizes, low, old, old * 0.7])
+
+
+def random_curve(rng: np.random.Generator) -> History:
+    """A smooth walk in log size, with a drift that may be a long decline or a long growth."""
+    times = np.geomspace(1e-4, 4, 12)
+    walk = np.cumsum(rng.normal(rng.normal(0, 0.3), rng.uniform(0.2, 1), len(times)))
+    fine = np.geomspace(times[0], times[-1], 40)
+    sizes = np.exp(np.interp(np.log(fine), np.log(times), np.clip(walk - walk[-2], -5, 5)))
+    return History(np.append(0, np.cumsum(np.diff(fine, prepend=0) * sizes)[:-1]), sizes)
+
+
+def domesticated(rng: np.random.Generator) -> History:
+    """A decline that quickens, to a hundredth of the old size or less."""
+    times = np.geomspace(log_uniform(rng, 2e-5, 1e-3), log_uniform(rng, 0.05, 1), 5)
+    sizes = np.geomspace(log_uniform(rng, 1e-3, 0.05), 1, 5) * rng.lognormal(0, 0.3, 5)
+    return through(list(times), sizes)
+
+
 def random_epochs(rng: np.random.Generator) -> History:
     """A random walk in log size, in units of the present size; growth and decline are alike."""
     changes = rng.integers(1, 6)
@@ -50,25 +81,38 @@ def random_epochs(rng: np.random.Generator) -> History:
     return History(np.append(0, np.cumsum(np.diff(starts, prepend=0) * sizes[:-1])), sizes)
 
 
+HUMAN_HISTORIES: dict[str, Callable[[np.random.Generator], History]] = {
+    "bottleneck": out_of_africa,
+    "mild": mild_change,
+    "constant": lambda rng: History.constant(log_uniform(rng, 7000, 25_000)),
+    "exploding": exploding,
+}
+OTHER_HISTORIES: dict[str, Callable[[np.random.Generator], History]] = {
+    "constant": lambda rng: History.constant(1),
+    "epochs": random_epochs,
+    "curve": random_curve,
+    "domesticated": domesticated,
+}
+
+
 def sample_size(rng: np.random.Generator) -> int:
-    low, high = [(40, 300), (2, 600), (1000, 2000)][rng.choice(3, p=[0.6, 0.37, 0.03])]
+    low, high = [(40, 500), (2, 60), (500, 2500), (2500, 12_000)][
+        rng.choice(4, p=[0.62, 0.25, 0.1, 0.03])
+    ]
     return 2 * round(log_uniform(rng, low, high) / 2)
 
 
-def affordable_length(history: History, mu: float, rec: float) -> int:
-    scale = 2 * history.mean_tmrca()
+def affordable_length(history: History, mu: float, rec: float, haplotypes: int) -> int:
+    scale = 2 * history.mean_tmrca() * max(haplotypes / 2000, 1) ** 0.5
     return round(min(THETA_LENGTH / mu, MOST_RHO_LENGTH / rec) / scale)
 
 
 def human(rng: np.random.Generator, haplotypes: int, length: int | None) -> Population:
-    kind = str(rng.choice(["bottleneck", "mild", "constant"], p=[0.45, 0.25, 0.3]))
-    if kind == "constant":
-        history = History.constant(log_uniform(rng, 7000, 25_000))
-    else:
-        history = out_of_africa(rng) if kind == "bottleneck" else mild_change(rng)
-    mu = rng.uniform(1e-8, 2e-8)
+    kind = str(rng.choice(list(HUMAN_HISTORIES), p=[0.33, 0.2, 0.22, 0.25]))
+    history = HUMAN_HISTORIES[kind](rng)
+    mu = rng.uniform(1e-8, 2.5e-8)
     rec = 1.2e-8 * rng.lognormal(0, 0.35)
-    length = length or affordable_length(history, mu, rec)
+    length = length or affordable_length(history, mu, rec, haplotypes)
     uniform = rng.uniform() < 1 / 3
     genetic_map = GeneticMap.uniform(rec, length) if uniform else hotspot_map(rng, rec, length)
     return Population(history, genetic_map, mu, haplotypes, f"human-{kind}")
@@ -78,10 +122,11 @@ def other_species(rng: np.random.Generator, haplotypes: int, length: int | None)
     theta = log_uniform(rng, 5e-6, 2e-2)
     mu = min(log_uniform(rng, 2e-9, 2e-8), theta / 400)  # Ne is at least 100
     rec = mu * log_uniform(rng, 0.03, 10)
-    kind = str(rng.choice(["constant", "epochs"], p=[0.45, 0.55]))
-    history = History.constant(1) if kind == "constant" else random_epochs(rng)
+    kind = str(rng.choice(list(OTHER_HISTORIES), p=[0.35, 0.25, 0.28, 0.12]))
+    history = OTHER_HISTORIES[kind](rng)
     history = history.scaled(theta / (2 * mu * history.mean_tmrca()))
-    length = length or affordable_length(history, mu, rec)
+    history = History(history.generations, np.maximum(history.sizes, LEAST_SIZE))
+    length = length or affordable_length(history, mu, rec, haplotypes)
     if rng.uniform() < 0.6:
         genetic_map = GeneticMap.uniform(rec, length)
     else:

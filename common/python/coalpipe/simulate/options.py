@@ -96,6 +96,10 @@ GROUPS: dict[str, list[Option]] = {
         ("--switch-error", "RATE", SHARE, "share of heterozygous sites at which phase flips"),
         ("--missing", "RATE", SHARE, "share of genotypes to leave uncalled"),
         ("--unknown-ancestral", "SHARE", SHARE, "share of sites without INFO/AA"),
+        ("--wrong-ancestral", "SHARE", SHARE, "share of sites at which INFO/AA is wrong"),
+        ("--min-count", "N", whole(1, 1e6), "drop sites whose minor allele has fewer copies"),
+        ("--min-maf", "F", real(0, 0.5), "drop sites whose minor allele is rarer"),
+        ("--lose-singletons", "SHARE", SHARE, "and doubletons at the square of this, and so on"),
     ],
 }
 
