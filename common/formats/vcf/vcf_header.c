@@ -39,7 +39,9 @@ static int read_text(struct lines *lines, struct bytes *text, const char *name)
         if (line[1] != '#') return check_samples(count_samples(line), name);
     }
     if (result == LINE_NONE_LEFT || result == LINE_UNREADABLE)
-        return fail("%s is truncated or damaged: its header does not end", name);
+        return fail(
+            "%s is truncated or damaged: its header does not end, or its lines end in CR alone",
+            name);
     return fail("%s has a header of over 256 MB", name);
 }
 
