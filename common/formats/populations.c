@@ -1,58 +1,54 @@
 #include "formats/populations.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
-#include "base/table.h"
-#include "formats/samples.h"
+#include "formats/sample_rows.h"
 
-/* Where a table has its samples, and what it says of them. */
-struct sample_table {
-    struct table table;
-    const struct names *samples;
-    const char *headings; /* that the second column may have */
-    size_t sample, value;
-};
-
-static bool is_header(const struct table *table, const void *context)
+/* PLINK's cluster files (family, sample) and EIGENSTRAT's (sample, sex) have the population third.
+ * Yields whether every row of the preview is of one of these kinds, or -1. */
+static int has_population_third(struct table *table)
 {
-    const struct sample_table *rows = context;
-    return names_find(rows->samples, table->fields[0]) < 0 &&
-           (sample_column(table) >= 0 || table_find(table, rows->headings) >= 0);
+    struct table_place start = table_place(table);
+    size_t rows = 0, alike = 0;
+    int got;
+    for (; (got = table_peek(table)) > 0; rows++) {
+        if (table->count != 3) continue;
+        const char *second = table->fields[1];
+        alike +=
+            !strcmp(second, table->fields[0]) || (strlen(second) == 1 && strchr("MFU", *second));
+    }
+    table_go_back(table, start);
+    return got < 0 ? -1 : rows && alike == rows;
 }
 
-/* Close the table even if opening fails. */
-static int open_rows(struct sample_table *rows, const char *path, const struct names *samples,
-                     const char *headings)
+static int add_population(struct strings *names, const struct table *table, const char *population)
 {
-    *rows = (struct sample_table){.samples = samples, .headings = headings, .value = 1};
-    int got = sample_table_open(&rows->table, path, samples);
-    if (got == 0) got = table_seek_header(&rows->table, is_header, rows);
-    if (got <= 0) return got;
-    int sample = sample_column(&rows->table), value = table_find(&rows->table, headings);
-    if (sample < 0) sample = value == 0;
-    rows->sample = (size_t)sample;
-    rows->value = (size_t)(value < 0 ? sample + 1 : value);
+    if (names->count == MOST_POPULATIONS)
+        return table_fail(table, "over %d populations", MOST_POPULATIONS);
+    for (size_t i = 0; i < names->count; i++)
+        if (!strcasecmp(names->items[i], population))
+            report_warning("%s: %.80s and %.80s are taken for two populations", table->name,
+                           names->items[i], population);
+    strings_add(names, population);
     return 0;
 }
 
-static int enrol(struct populations *populations, const struct sample_table *rows,
-                 const char *population, size_t *strangers)
+static int enrol(struct populations *populations, struct sample_rows *rows, const char *population,
+                 size_t *strangers)
 {
     const struct table *table = &rows->table;
     if (!population && rows->value < table->count) population = table->fields[rows->value];
     if (rows->sample >= table->count || !population || !*population)
         return table_fail(table, "a row needs a sample and its population");
     const char *name = table->fields[rows->sample];
-    int sample = names_find(rows->samples, name);
+    int sample = sample_rows_find(rows);
     *strangers += sample < 0;
     if (sample < 0) return 0;
     uint32_t index = population_number(populations, population);
     if (index == NO_INDEX) {
-        if (populations->names.count == MOST_POPULATIONS)
-            return table_fail(table, "over %d populations", MOST_POPULATIONS);
         index = (uint32_t)populations->names.count;
-        strings_add(&populations->names, population);
+        if (add_population(&populations->names, table, population) < 0) return -1;
     }
     uint32_t *known = &populations->of_sample[sample];
     if (*known != NO_INDEX && *known != index)
@@ -69,52 +65,22 @@ int populations_read(struct populations *populations, const char *path, const ch
         populations->of_sample = NEW(uint32_t, samples->list.count);
         for (size_t s = 0; s < samples->list.count; s++) populations->of_sample[s] = NO_INDEX;
     }
-    struct sample_table rows;
+    struct sample_rows rows;
     size_t count = 0, before = *strangers;
-    int got = open_rows(&rows, path, samples, "population|pop|population code|population_id|group");
+    int got = sample_rows_open(&rows, path, samples,
+                               "population|pop|population code|population_id|group");
+    if (got == 0 && !population && !rows.headed && (got = has_population_third(&rows.table)) > 0)
+        got = fail("%s has sexes or samples in its second column: add a header with \"sample\" and "
+                   "\"population\" above the columns that you mean",
+                   rows.table.name);
     for (; got >= 0 && (got = table_next(&rows.table)) > 0; count++)
         got = enrol(populations, &rows, population, strangers);
     if (got == 0 && *strangers - before == count)
         got = fail("%s names no sample of the stream", rows.table.name);
-    table_close(&rows.table);
+    const char *unlisted = NULL;
+    for (size_t s = samples->list.count; s--;)
+        if (populations->of_sample[s] == NO_INDEX) unlisted = samples->list.items[s];
+    if (got == 0 && !population) sample_rows_warn(&rows, unlisted, "get no population");
+    sample_rows_close(&rows);
     return got;
-}
-
-static int read_age(double *ages, const struct sample_table *rows, const struct names *chosen)
-{
-    const struct table *table = &rows->table;
-    double age;
-    if (table_real(table, rows->value, "age", &age) < 0) return -1;
-    if (age < 0 || age > 1e7)
-        return table_fail(table, "an age of %g generations is out of range", age);
-    int sample = rows->sample < table->count ? names_find(chosen, table->fields[rows->sample]) : -1;
-    if (sample < 0) return 0;
-    if (!isnan(ages[sample]) && ages[sample] != age)
-        return table_fail(table, "%s has two ages", table->fields[rows->sample]);
-    ages[sample] = age;
-    return 0;
-}
-
-double *sample_ages_read(const char *path, const struct names *samples, const struct names *all)
-{
-    size_t count = samples->list.count, known = 0;
-    double *ages = NEW(double, count);
-    for (size_t s = 0; s < count; s++) ages[s] = NAN;
-    struct sample_table rows;
-    int got = open_rows(&rows, path, all, "generations|generation|age|sample_age|time");
-    if (got == 0 && rows.table.count &&
-        table_find(&rows.table, "years|year|age_years|years_bp|ybp|bp") == (int)rows.value)
-        got = table_fail(&rows.table,
-                         "ages must be in generations: divide years by the generation time");
-    while (got >= 0 && (got = table_next(&rows.table)) > 0) {
-        known +=
-            rows.sample < rows.table.count && names_find(all, rows.table.fields[rows.sample]) >= 0;
-        got = read_age(ages, &rows, samples);
-    }
-    if (got == 0 && !known) got = fail("%s names no sample of the VCF", rows.table.name);
-    table_close(&rows.table);
-    for (size_t s = 0; s < count; s++) ages[s] = isnan(ages[s]) ? 0 : ages[s];
-    if (got == 0) return ages;
-    free(ages);
-    return NULL;
 }

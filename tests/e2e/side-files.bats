@@ -224,3 +224,50 @@ rate() {
     done
     refused 1 "shares no contig" vcf2pairs --ancestral plain.fa "$DATA"
 }
+
+# sample_table OPTION TEXT: a small stream, made with a table of this text. Standard input keeps the
+# table's name and identity out of the stream.
+sample_table() {
+    printf '%b' "$2" | vcf2pairs --ne 1e4 -s S0,S1,S2 -r chr1:1-9000 "$1" - "$DATA" 2>said | cat
+}
+
+@test "ages of samples are found by their heading" {
+    sample_table --sample-ages 'S0 40\nS1 1250.5\n' >expected
+    run ! cmp -s expected <(sample_table --sample-ages 'S0 40\nS1 1250\n')
+    for text in 'Our ages\r\nage,id\r\n40,S0\r\n1250.5,S1\r\n0,S2\r\n' \
+        'sample age (generations)\nS0 40\nS1 1250.5\n' \
+        '# generations of 29 years\nS0 40\nS1 1250.5\nS9 7\n' \
+        'sample\tdepth\tDate BP\tAge (generations)\nS0\t3\t1160\t40\nS1\t9\t36265\t1250.5\n'; do
+        sample_table --sample-ages "$text" | cmp - expected
+        run ! grep warning said
+    done
+    run ! sample_table --sample-ages 'sample depth date\nS0 3 40\n'
+    said "which column has the ages?"
+}
+
+@test "ages in years are refused" {
+    for header in 'sample\tyears' 'sample\tAge (years)' 'sample age (years)' 'id,Date mean in BP' \
+        'sample\tage_kya' 'sample\tageYears' '# ages in years' 'Years BP\nsample\tage' \
+        'Genetic ID\tcalBP'; do
+        run ! sample_table --sample-ages "$header\nS0\t1160\nS1\t36265\n"
+        said "line 1: ages must be in generations"
+    done
+    run ! sample_table --sample-ages 'S0 1160 years\nS1 36265 years\n'
+    said "must be in generations"
+}
+
+@test "a misspelt sample or population is pointed out, and sexes are not populations" {
+    sample_table --sample-ages 'S0 40\ns1 50\n' >/dev/null
+    said 'such as "s1", and lacks others, such as "S1", which are taken to be of the present'
+    sample_table --populations 'S0 CEU\ns1 CEU\nS2 ceu\n' >/dev/null
+    said 'such as "s1", and lacks others, such as "S1", which get no population'
+    said "CEU and ceu are taken for two populations"
+
+    sample_table --populations 'S0 CEU\nS1 CEU\nS2 YRI\nS9 YRI\n' >expected
+    run ! grep warning said
+    for rows in 'S0 M CEU\nS1 F CEU\nS2 U YRI\n' 'S0 S0 CEU\nS1 S1 CEU\nS2 S2 YRI\n'; do
+        run ! sample_table --populations "$rows"
+        said "has sexes or samples in its second column"
+        sample_table --populations "sample other population\n$rows" | cmp - expected
+    done
+}
