@@ -1,4 +1,5 @@
-/* The filter's arithmetic for one pair at one step, written once for the kernel and the fitter.
+/* The filter's arithmetic for one pair at one step, written once for the processor's kernel, the
+ * fitter and the networks' devices: it is both C and OpenCL C, where it follows terms.h.
  * Whoever includes it first defines the type `value`, and these operations on it:
  *   v_add(a, b)  v_mul(a, b)  v_div(a, b)  v_fma(a, b, c)  v_max(a, b)  v_min(a, b)
  *   v_constant(x)  v_log_ratio(a, b), a multiple of rough_log2(a) - rough_log2(b)
@@ -7,7 +8,9 @@
 #ifndef COALPIPE_TMRCA_GAMMA_CELL_H
 #define COALPIPE_TMRCA_GAMMA_CELL_H
 
-#include "tmrca/gamma/coefficients.h"
+#ifndef __OPENCL_VERSION__
+#include "tmrca/gamma/terms.h"
+#endif
 
 #define CELL static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")

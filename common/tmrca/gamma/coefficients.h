@@ -7,29 +7,8 @@
 #include "learn/mlp.h"
 #include "tmrca/gamma/features.h"
 
-/* A step's jump, in each pass. */
-enum { JUMP_FLAT, JUMP_BY_MEAN, JUMP_BY_SHOCK, REST_SHAPE, REST_RATE, JUMP_TERMS };
-
-/* A site adds to the shape and the shock of a pair that differs at it, and to the rate of a pair
- * that shares its allele. Evidence has these parts too. */
-enum { ADD_SHAPE, ADD_RATE, ADD_SHOCK, SITE_TERMS };
-
-/* The head has hidden units, and yields the logarithms of the mean and of the shape. */
-enum { HEAD_INPUTS = 4, HEAD_UNITS = 4, HEAD_MEAN = HEAD_UNITS, HEAD_SHAPE, HEAD_BIASES };
-enum { HEAD_WEIGHTS = 2 + HEAD_UNITS * (HEAD_INPUTS + 2) };
-
 /* The step network's outputs: the jump, then two kinds that are summed over the passes. */
 enum { STEP_EXPOSURE = JUMP_TERMS, STEP_BIAS, STEP_OUTPUTS = STEP_BIAS + HEAD_BIASES };
-
-struct step_coefficients {
-    float jump[DIRECTIONS][JUMP_TERMS];
-    float exposure; /* added to the rate of a pair that is observed throughout the step */
-    float bias[HEAD_BIASES];
-};
-
-struct site_coefficients {
-    float adds[SITE_TERMS];
-};
 
 /* The constants are the head's weights, then the step network's, then the site network's. */
 extern const struct mlp step_network, site_network;

@@ -5,8 +5,8 @@
 
 #include "simd/isa.h"
 #include "tmrca/filter/steps.h"
+#include "tmrca/gamma/terms.h"
 
-enum direction { FORWARD, BACKWARD, DIRECTIONS };
 enum { WIDE_WINDOW = 200 };
 enum { HISTORY_FEATURES = 6, CONTEXT_FEATURES = 12 + HISTORY_FEATURES };
 enum { SITE_FEATURES = 12, ENTRY_FEATURES = 15 };
