@@ -4,6 +4,7 @@
 
 #include "fitting/filter/formulas.h"
 #include "fitting/filter/gradient.h"
+#include "tmrca/gamma/coefficients.h"
 
 enum { BELIEF_ROWS = 2 }; /* α and β, in the order of their rest and of their evidence */
 
