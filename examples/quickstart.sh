@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 .ci/packages build
-make --silent -j "$(nproc)"
+make --silent -j "$(getconf _NPROCESSORS_ONLN)"
 PATH=$PWD/build/bin:$PATH
 
 data=examples/data

@@ -32,7 +32,8 @@ static _Thread_local bool own_output;
 /* The time tells a file from a deleted one whose inode it has taken. */
 static uint64_t key_of(const struct stat *file)
 {
-    const uint64_t fields[] = {file->st_dev, file->st_ino, (uint64_t)modified_at(file).tv_sec,
+    const uint64_t fields[] = {(uint64_t)file->st_dev, file->st_ino,
+                               (uint64_t)modified_at(file).tv_sec,
                                (uint64_t)modified_at(file).tv_nsec};
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(fields); i++) key = random_mix(key ^ fields[i]);

@@ -30,7 +30,8 @@ _coalpipe() {
     if ((COMP_CWORD > 1)) && [[ $help == *$'\n'"    ${COMP_WORDS[1]}  "* ]]; then
         help=$("$tool" "${COMP_WORDS[1]}" --help 2>/dev/null </dev/null)
     fi
-    mapfile -t COMPREPLY < <(compgen -W "$(_coalpipe_words "$before" "$word" <<<"$help")" -- "$word")
+    # shellcheck disable=SC2207 # the bash of macOS has no mapfile, and these words are plain
+    COMPREPLY=($(compgen -W "$(_coalpipe_words "$before" "$word" <<<"$help")" -- "$word"))
 }
 
 complete -o bashdefault -o default -F _coalpipe "${BASH_SOURCE[0]##*/}"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # For make install and make uninstall: install.sh install|remove TOOL...
 # Both walk the same list of files, so that the second removes what the first wrote, and no more.
+# It keeps to bash 3.2 and to the options that the tools of macOS and BusyBox have too.
 set -euo pipefail
 umask 022
 action=$1
@@ -8,10 +9,18 @@ shift
 
 # The shell may have left a ~ as it was, and make runs where the Makefile is.
 absolute() {
-    realpath --canonicalize-missing --no-symlinks -- "${1/#\~\//$HOME/}"
+    local path=${1/#\~\//$HOME/} clean='' part
+    [[ $path == /* ]] || path=$PWD/$path
+    while IFS= read -r -d / part; do
+        case $part in
+        '' | .) ;;
+        ..) clean=${clean%/*} ;;
+        *) clean+=/$part ;;
+        esac
+    done <<<"$path/"
+    echo "$clean"
 }
 prefix=$(absolute "${PREFIX:-/}")
-prefix=${prefix%/}
 libdir=${LIBDIR:-lib}
 [[ $libdir == [/~]* ]] || libdir=$prefix/$libdir
 libdir=$(absolute "$libdir")
@@ -20,7 +29,10 @@ share=$root$prefix/share
 
 # put MODE SOURCE DESTINATION
 put() {
-    if [ "$action" = install ]; then install -D -T -m "$1" "$2" "$3"; else rm -f "$3"; fi
+    [ ! -e "$3" ] && [ ! -L "$3" ] || rm -f "$3"
+    [ "$action" = install ] || return 0
+    [ -d "${3%/*}" ] || mkdir -p "${3%/*}"
+    install -m "$1" "$2" "$3"
 }
 
 # write MODE DESTINATION COMMAND...: put what the command prints.
@@ -67,13 +79,15 @@ libraries() {
     put 644 common/public/coalpipe.h "$root$prefix/include/coalpipe.h"
     put 644 "$BUILD/lib/libcoalpipe.a" "$root$libdir/libcoalpipe.a"
     write 644 "$root$libdir/pkgconfig/coalpipe.pc" pkg_config
-    for file in common/python/**/*.py; do put 644 "$file" "$share/coalpipe/${file#common/}"; done
+    find common/python -name '*.py' | while IFS= read -r file; do
+        put 644 "$file" "$share/coalpipe/${file#common/}"
+    done
 }
 
 documents() {
     for page in man/*.[1-8]; do put 644 "$page" "$share/man/man${page##*.}/${page#man/}"; done
-    for file in README.md CHANGELOG.md LICENSE examples/**; do
-        [[ -f $file && $file != */quickstart.sh && $file != *.pyc ]] || continue
+    find README.md CHANGELOG.md LICENSE examples -type f | while IFS= read -r file; do
+        [[ $file != */quickstart.sh && $file != *.pyc ]] || continue
         put "$([ -x "$file" ] && echo 755 || echo 644)" "$file" "$share/doc/coalpipe/$file"
     done
 }
@@ -87,7 +101,6 @@ remove_folders() {
     done
 }
 
-shopt -s globstar
 scratch=$(mktemp)
 trap 'rm -f "$scratch"' EXIT
 programs "$@"

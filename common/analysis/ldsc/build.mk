@@ -1,5 +1,6 @@
 # Only least_squares.c calls BLAS and LAPACK, and only ldsc-h2 and its tests link it.
-BLAS_LIBS ?= -llapacke -lopenblas
+# Homebrew's OpenBLAS holds LAPACKE.
+BLAS_LIBS ?= $(if $(DARWIN),,-llapacke) -lopenblas
 $(BUILD)/bin/ldsc-h2 $(BUILD)/unit/ldsc_regression: EXTRA_LIBS += $(BLAS_LIBS)
 $(call optional,BLAS or LAPACK,libopenblas-dev liblapacke-dev,\
 	-include cblas.h -include lapacke.h $(BLAS_LIBS),\
