@@ -76,7 +76,7 @@ static void tally_record(struct doubling *doubling, const struct record *record,
         {
             struct sample_tally *tally = &doubling->tallies[h / 2];
             tally->early += early;
-            tally->unphased += slashed >> h % 64 & 1;
+            tally->unphased += (uint32_t)(slashed >> h % 64 & 1);
             if (++tally->differences[0] > most) bits_set(doubling->barred, h);
         }
     }
