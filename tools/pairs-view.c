@@ -7,9 +7,9 @@
 struct options {
     struct selection_options selection;
     const char *output, *pair_labels, *position_labels;
-    bool header, shape_and_rate, npy, segments;
+    bool header, shape_and_rate, npy;
     int value;
-    double threshold, generation_time;
+    double generation_time;
     int64_t rate_window;
 };
 
@@ -19,16 +19,14 @@ static void settle(struct options *o)
 {
     const struct selection_options *s = &o->selection;
     o->npy |= o->output && has_format_suffix(o->output, ".npy");
-    if (o->header + o->npy + o->segments + !!o->rate_window + o->shape_and_rate > 1)
-        cli_misuse("choose one of --shape-rate, --npy, --segments, --breakpoint-rate and --header");
+    if (o->header + o->npy + !!o->rate_window + o->shape_and_rate > 1)
+        cli_misuse("choose one of --shape-rate, --npy, --breakpoint-rate and --header");
     if (!o->npy && (o->value != NOT_GIVEN || o->pair_labels || o->position_labels))
         cli_misuse("--value, --pair-labels and --position-labels go with --npy");
-    if (!o->segments && o->threshold != NOT_GIVEN) cli_misuse("--threshold goes with --segments");
     if (o->header &&
         (s->pairs.count || s->pairs_file || s->samples || s->samples_file || s->region))
         cli_misuse("--header describes whole streams: it takes no selection");
     if (o->value == NOT_GIVEN) o->value = VALUE_TMRCA;
-    if (o->threshold == NOT_GIVEN) o->threshold = 0.2;
 }
 
 static int expect_content(const struct options *o, const struct merge *merge)
@@ -38,7 +36,7 @@ static int expect_content(const struct options *o, const struct merge *merge)
         report_note("--header describes any stream");
         return -1;
     }
-    bool breakpoints = o->segments || o->rate_window || o->value == VALUE_BREAKPOINT;
+    bool breakpoints = o->rate_window || o->value == VALUE_BREAKPOINT;
     if (breakpoints && !(header->planes & PLANE_BREAKPOINT))
         return fail("%s has no breakpoint probabilities: those come from cnn-tmrca", merge->name);
     if (!breakpoints && o->value != VALUE_TMRCA && !(header->planes & PLANE_SHAPE))
@@ -61,7 +59,6 @@ static int write_array(const struct options *o, struct view *view)
 static int write_view(const struct options *o, struct view *view)
 {
     if (o->npy) return write_array(o, view);
-    if (o->segments) return view_segments(view, o->threshold);
     if (o->rate_window) return view_breakpoint_rate(view, o->rate_window);
     return view_listing(view, o->shape_and_rate);
 }
@@ -89,7 +86,7 @@ static int show_briefs(const struct cli_args *args, struct output *out)
 
 int main(int argc, char **argv)
 {
-    struct options o = {.value = NOT_GIVEN, .threshold = NOT_GIVEN, .generation_time = 1};
+    struct options o = {.value = NOT_GIVEN, .generation_time = 1};
     const struct cli_option options[] = {
         CLI_TEXT('r', "region", "REGION", &o.selection.region,
                  "only CHROM or CHROM:FROM-TO, or several"),
@@ -103,8 +100,6 @@ int main(int argc, char **argv)
         CLI_CHOICE(0, "value", ARRAY_VALUES, &o.value, "what the array holds (default tmrca)"),
         CLI_OUTPUT_FILE(0, "pair-labels", "FILE", &o.pair_labels, "list the array's rows here"),
         CLI_OUTPUT_FILE(0, "position-labels", "FILE", &o.position_labels, "list its columns here"),
-        CLI_FLAG(0, "segments", &o.segments, "print the segments between breakpoints"),
-        CLI_REAL(0, "threshold", "P", &o.threshold, 0, 1, "the chance that ends one (default 0.2)"),
         CLI_INT(0, "breakpoint-rate", "BP", &o.rate_window, 1, 1e12,
                 "print the rate of breakpoints in windows of this size"),
         CLI_FLAG(0, "header", &o.header, "describe the streams, whatever they hold"),

@@ -95,11 +95,11 @@ scanned() {
 refined() {
     cnn-tmrca -o network pairs
     pairs-view --pair S1 network | moved "-$1" 2
-    pairs-view --pair S1 --segments network | moved "-$1" 2 3
+    tmrca-segments --older 20000 --min-cm 0.001 network | moved "-$1" 2 3
     pairs-view --breakpoint-rate 10k network | moved "-$1" 2 3
 }
 
-@test "a network's TMRCAs, segments and rates are the same past 2^31 and 2^32" {
+@test "a network's TMRCAs, tracts and rates are the same past 2^31 and 2^32" {
     need_tool cnn-tmrca
     everywhere refined
 }

@@ -144,7 +144,7 @@ END
     own make stream >made
     pairs-view --pair S0 --shape-rate made >table
     [ "$(column tmrca table | head -n 2 | xargs) $(column shape table | sort -u)" = "1024 2048 4" ]
-    [ "$(pairs-view --pair S0 --segments made | wc -l)" -ge "$(wc -l <table)" ]
+    [ "$(column breakpoint table | sort -n | head -n 1)" != 0 ]
     refused 1 "were not set" own forget stream
     refused 1 "those come from gsmc-forward" cap-tmrca 100 stream
 }

@@ -29,7 +29,7 @@ load truth
     refused 1 S0.0,S1.0 pairs-view --pair S0.0,S1.0 -o out.tsv stream
     [ ! -e out.tsv ]
     refused 1 "no TMRCAs lie in" pairs-view -r chr2 stream
-    refused 1 cnn-tmrca pairs-view --segments stream
+    refused 1 cnn-tmrca pairs-view --breakpoint-rate 10k stream
     refused 1 "without posterior" pairs-view --npy --value lower stream
     refused 2 "go with --npy" pairs-view --value lower stream
     pairs_of --within >pairs

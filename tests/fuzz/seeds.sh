@@ -37,7 +37,7 @@ decode() {
 }
 
 stream_seeds() {
-    local consumers="2 3 4 7 8 9 10 11 12"
+    local consumers="2 3 4 5 7 8 9 10 11 12"
     gzip -dc "$root/examples/data/data.vcf.gz" | awk '/^#/ || $2 < 12000' >small.vcf
     printf 'chr1\t0\t3000\nchr1\t3500\t9000\n' >mask.bed
     printf 'S1 mask.bed\n' >masks
@@ -49,7 +49,7 @@ stream_seeds() {
     decode <near >near-tmrcas
     zstd -qdc "$stored/network-tmrcas.zst" >network
     zstd -qdc "$stored/truth.zst" >truth
-    seed stream "0 2" masked
+    seed stream "0 2 13" masked
     seed stream 0 near
     seed stream 1 gamma
     seed stream 1 published
@@ -69,6 +69,8 @@ summary_seeds() {
     printf '%s\n' "S0 A" "S1 A" "S2 B" >populations
     for shard in 1 2; do
         datevar --partial shard$shard >ages$shard
+        tmrca-segments --partial --younger 20000 --min-cm 0 shard$shard >young$shard
+        tmrca-segments --partial --older 20000 --min-cm 0 shard$shard >old$shard
         tmrca-scan --partial --recent 500,20000 shard$shard >scan$shard
         tmrca-scan --partial --window 2000 --step 1000 --probabilities --populations populations \
             --between A,B shard$shard >windows$shard
@@ -80,6 +82,8 @@ summary_seeds() {
     seed summary "0 1 2" ages1 ages2
     seed summary "0 1" near-ages
     seed summary 0 network-ages
+    seed summary 6 young1 young2
+    seed summary 6 old1 old2
     seed summary "3 4 5" scan1 scan2
     seed summary "3 4 5" windows1 windows2
 }

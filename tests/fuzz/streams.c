@@ -41,21 +41,23 @@ void fuzz_stream(struct input input)
         {"pairs-view --header"},
         {"pairs-view --shape-rate"},
         {"pairs-view --npy --pair-labels pairs --position-labels positions"},
-        {"pairs-view --segments"},
+        {"tmrca-segments --older 20000 --min-cm 0"},
         {"pairs-view --breakpoint-rate 10G"},
         {"datevar"},
         {"datevar --rule paper -O vcf"},
         {"datevar --partial -o next", "pairs-view --header next"},
         {"tmrca-scan --probabilities --recent 500,20000 --rank"},
         {"tmrca-scan --window 20G --step 10G --min-callable 0 --peaks"},
-        {"tmrca-tree -p chr1:2000 --matrix matrix"}};
+        {"tmrca-tree -p chr1:2000 --matrix matrix"},
+        {"tmrca-segments --younger 20000 --min-cm 0"}};
     run_on_parts(input, ways[input.way % COUNT_OF(ways)]);
 }
 
 void fuzz_summary(struct input input)
 {
     static const char *const ways[][2] = {
-        {"datevar"},    {"datevar --rule paper -O vcf"}, {"datevar --partial"},
-        {"tmrca-scan"}, {"tmrca-scan --rank --peaks"},   {"tmrca-scan --partial"}};
+        {"datevar"},       {"datevar --rule paper -O vcf"}, {"datevar --partial"},
+        {"tmrca-scan"},    {"tmrca-scan --rank --peaks"},   {"tmrca-scan --partial"},
+        {"tmrca-segments"}};
     run_on_parts(input, ways[input.way % COUNT_OF(ways)]);
 }

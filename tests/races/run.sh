@@ -55,6 +55,8 @@ consumers() {
     threaded tmrca-scan --recent 500,4000 tmrcas.zst
     printf 'S%s\n' {0..9}\ A {10..19}\ B >panel
     threaded tmrca-scan --probabilities -w 10k --populations panel --between A,B tmrcas.zst
+    threaded tmrca-segments --younger 2000 tmrcas.zst
+    threaded tmrca-segments --older 20000 --min-cm 0.01 tmrcas.zst
     threaded tmrca-tree -p chr1:50000 -p chr1:60000 -p chr1:140000 --matrix matrix tmrcas.zst
     threaded pairs-view --shape-rate -s S0,S1,S2,S3,S4,S5,S6 -o table.gz tmrcas.zst
     threaded pairs-view --pair-labels rows --position-labels columns -o array.npy tmrcas.zst
@@ -67,7 +69,6 @@ networks() {
     local model=$root/tests/stored/1/tiny.model
     threaded cnn-tmrca -m "$model" -o refined pairs
     threaded cnn-tmrca -m "$model" --piecewise tmrcas.zst
-    threaded pairs-view --segments refined
     threaded pairs-view --breakpoint-rate 10k refined
     threaded cnn-train --init "$model" --validation truth --steps 4 --windows 3 --sites 100 \
         --sampling alternate -o tuned truth truth truth

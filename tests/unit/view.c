@@ -82,41 +82,6 @@ static void array_joins_the_chunks_of_each_pair(void **state)
     npy_close(&array);
 }
 
-/* Check the next row against the segment that starts at or after *cell, among one pair's cells. */
-static void expect_segment(const struct table *table, struct pair pair,
-                           const struct tile_cell **cell)
-{
-    const struct tile_cell *first = NULL, *last = NULL;
-    double sum = 0, timed = 0, points = 0;
-    for (; *cell < tiles.cells + tiles.count; ++*cell) {
-        if (pair_number((*cell)->pair) != pair_number(pair)) continue;
-        if (first && ((*cell)->breakpoint >= 0.7 || (*cell)->contig != first->contig)) break;
-        last = *cell;
-        if (!first) first = last;
-        points++;
-        timed += !isnan(last->mean);
-        sum += isnan(last->mean) ? 0 : last->mean;
-    }
-    assert_true(first && number_at(table, 1) == (double)first->position + 1 &&
-                number_at(table, 2) == (double)last->position + 1);
-    assert_true(near(number_at(table, 5), sum / timed, 1e-4) && number_at(table, 6) == points);
-}
-
-static void segments_cross_chunks_but_not_contigs(void **state)
-{
-    (void)state;
-    struct view view = open_view();
-    close_view(&view, view_segments(&view, 0.7));
-    struct table table = open_result();
-    const struct tile_cell *next[2] = {tiles.cells, tiles.cells};
-    while (table_next(&table) > 0)
-        for (uint32_t i = 0; i < 2; i++)
-            if (!strcmp(table.fields[3], i ? "S7.0" : "S0.0") && !strcmp(table.fields[4], "S7.1"))
-                expect_segment(&table, (struct pair){14 * i, 15}, &next[i]);
-    assert_true(next[0] == tiles.cells + tiles.count && next[1] == next[0]);
-    table_close(&table);
-}
-
 static void breakpoint_rate_leaves_out_near_pairs(void **state)
 {
     (void)state;
@@ -151,7 +116,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(listing_shows_every_listed_cell),
                                        cmocka_unit_test(array_joins_the_chunks_of_each_pair),
-                                       cmocka_unit_test(segments_cross_chunks_but_not_contigs),
                                        cmocka_unit_test(breakpoint_rate_leaves_out_near_pairs)};
     tiles = tiles_make(1);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,9 +24,6 @@ enum array_value {
 int view_array(struct view *view, enum array_value value, struct output *pair_labels,
                struct output *position_labels);
 
-/* Each pair's track, cut where the chance of a breakpoint reaches `threshold`. */
-int view_segments(struct view *view, double threshold);
-
 /* Expected breakpoints per pair and bp, in windows. */
 int view_breakpoint_rate(struct view *view, int64_t window);
 
