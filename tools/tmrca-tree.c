@@ -8,7 +8,7 @@
 struct options {
     struct tree_options trees;
     struct strings positions;
-    const char *positions_file, *output, *matrix;
+    const char *positions_file, *output, *matrix, *leaves;
 };
 
 static int open_outputs(struct options *o)
@@ -16,6 +16,7 @@ static int open_outputs(struct options *o)
     const char *output = o->output ? o->output : "-";
     bool matrix_instead = o->matrix && !strcmp(o->matrix, output);
     if (!matrix_instead && !(o->trees.trees = output_open(output, OUTPUT_TEXT))) return -1;
+    if (o->leaves && !(o->trees.leaves = output_open(o->leaves, OUTPUT_TEXT))) return -1;
     return o->matrix && !(o->trees.matrices = output_open(o->matrix, OUTPUT_TEXT)) ? -1 : 0;
 }
 
@@ -29,6 +30,7 @@ static int run(struct options *o, const struct cli_args *args)
     staged_group_begin();
     if (result == 0) result = open_outputs(o);
     if (result == 0) result = write_trees(&merge, &requests, &o->trees);
+    if (o->trees.leaves) result = output_close(o->trees.leaves, result);
     if (o->trees.matrices) result = output_close(o->trees.matrices, result);
     if (o->trees.trees) result = output_close(o->trees.trees, result);
     merge_close(&merge);
@@ -46,6 +48,8 @@ int main(int argc, char **argv)
         CLI_TEXT('S', "samples-file", "FILE", &o.trees.samples_file, "the same, from a file"),
         CLI_FLAG(0, "newick", &o.trees.bare, "print the trees alone, one a line"),
         CLI_OUTPUT_FILE(0, "matrix", "FILE", &o.matrix, "write the matrices too; - for instead"),
+        CLI_OUTPUT_FILE(0, "leaves", "FILE", &o.leaves,
+                        "write the leaves' alleles and populations"),
         CLI_GENERATION_TIME(&o.trees.time_unit),
         CLI_OUTPUT(&o.output),
         CLI_END,
@@ -56,6 +60,7 @@ int main(int argc, char **argv)
         options};
     struct cli_args args = cli_parse(&tool, argc, argv);
     if (!o.positions.count && !o.positions_file) cli_misuse("say where, with --position CHROM:POS");
+    if (o.leaves && !strcmp(o.leaves, "-")) cli_misuse("--leaves needs a file");
     int result = run(&o, &args);
     strings_free(&o.positions);
     return cli_status(result);

@@ -61,6 +61,7 @@ stock_variants() {
     for file in chr2.vcf.gz chr2.bcf genome.bcf; do bcftools index $file; done
     gzip -dc chr2.vcf.gz | awk '/^#/ || gsub(/1\||\|1/, "&") > 2 && NR % 3 == 0' | bgzip >array.vcf.gz
     printf '2\t136510000\t136690000\n' >callable.bed
+    printf '2\t136545409\t136594750\tLCT\n' >genes.bed
     printf '0\t40000\n1000\t20000\n' >CEU.demo
     cp "$data/demography.tsv" mine.tsv
 }

@@ -50,6 +50,19 @@ tidy_clades() {
     sed 1d matrix.tsv | sort -n -k4,4 | cut -f3 | cmp - <(grep -o 'S[0-9]*\.[01]' tree.nwk)
 }
 
+@test "the leaves have the VCF's alleles, and their populations" {
+    gzip -dc "$EXAMPLES/data/data.vcf.gz" | awk '!/^#/ && gsub(/0\|1/, "&") > 5' | sed -n 100p >record
+    pos=$(cut -f 2 record)
+    echo "S1 north" >populations
+    truth --populations populations | tmrca-tree -p "chr1:$pos" -p "chr1:$((pos + 1))" --leaves leaves.tsv 2>said >/dev/null
+    head -n 41 leaves.tsv >first
+    [ "$(column carrier first | xargs)" = "$(cut -f 10- record | tr '|' ' ' | xargs)" ]
+    [ "$(sed 1d first | cut -f 6,7 | sort -u -k 2 | xargs)" = "$(cut -f 4 record) 0 $(cut -f 5 record) 1" ]
+    [ "$(column population first | head -n 5 | xargs)" = "NA NA north north NA" ]
+    [ "$(tail -n 40 leaves.tsv | cut -f 5- | uniq | xargs)" = "NA NA NA" ]
+    grep -q "no SNP varies" said
+}
+
 @test "shards and a file of positions give the same trees" {
     truth | tmrca-tree -p chr1:300000 -p chr1:600000 >whole.tsv
     truth --shard 1/2 >first

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/tree/leaves.h"
 #include "analysis/tree/matrices.h"
 #include "analysis/tree/newick.h"
 #include "stream/codes.h"
@@ -114,6 +115,9 @@ static int write_chunk(struct tree_run *run, struct merge *merge, const int64_t 
         build_tree(run, &local);
         if (trees) write_tree(run, &local, trees);
         if (tables && !repeats) write_matrix(run, &local, tables);
+        if (run->options->leaves)
+            write_leaves(run->options->leaves, merge->header, run->chunk, &run->roster, run->wanted,
+                         positions[i]);
         free(local.tree.joins);
         if ((trees && output_status(trees) < 0) || (tables && output_status(tables) < 0))
             result = -1;
@@ -130,6 +134,7 @@ int write_trees(struct merge *merge, struct bed *requests, const struct tree_opt
         run.wanted = roster_choose(&run.roster, options->samples, options->samples_file);
     if (options->trees && !options->bare)
         output_printf(options->trees, "chrom\tpos\tasked\ttree\n");
+    if (options->leaves) output_printf(options->leaves, LEAVES_HEADER);
     int got = run.wanted ? 0 : -1;
     while (got == 0 && (got = merge_chunk(merge)) > 0) {
         size_t count;

@@ -8,8 +8,8 @@
 
 struct tree_options {
     const char *samples, *samples_file;
-    struct output *trees, *matrices; /* either may be NULL */
-    bool bare;                       /* trees without the table around them */
+    struct output *trees, *matrices, *leaves; /* any may be NULL */
+    bool bare;                                /* trees without the table around them */
     double time_unit;
 };
 

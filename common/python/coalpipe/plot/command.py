@@ -9,10 +9,17 @@ from pathlib import Path
 
 import matplotlib
 
-from . import PlotError, ages, matrix, pair, saliency, scan, style
+from . import PlotError, ages, matrix, pair, saliency, scan, style, tree
 from .tables import split_name
 
-KINDS = {"pair": pair, "scan": scan, "matrix": matrix, "ages": ages, "saliency": saliency}
+KINDS = {
+    "pair": pair,
+    "scan": scan,
+    "matrix": matrix,
+    "tree": tree,
+    "ages": ages,
+    "saliency": saliency,
+}
 NO_DATE: dict[str, dict[str, None]] = {
     "png": {},
     "svg": {"Date": None},
@@ -55,7 +62,8 @@ def write_whole(path: Path, data: bytes) -> None:
 def input_paths(options: Namespace) -> list[str]:
     given = vars(options)
     paths = [split_name(source)[1] for source in given.get("tables", [])]
-    return paths + [given[name] for name in ("table", "truth", "classes") if given.get(name)]
+    others = ("table", "truth", "classes", "genes", "leaves", "populations")
+    return paths + [given[name] for name in others if given.get(name)]
 
 
 def regular_file(path: str, descriptor: int) -> os.stat_result | None:

@@ -7,20 +7,14 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from . import PlotError, style
-from .tables import read_table, rows_in, with_numbers
+from .tables import one_position, read_table, with_numbers
 
 MOST_NAMES = 50
 
 
 def draw(options: Namespace) -> Figure:
     whole = read_table(options.table, ["pos", "order"], ["chrom", "haplotype"])
-    table = rows_in(whole, options.position, "pos", "pos")
-    if len(table[["chrom", "pos"]].drop_duplicates()) != 1:
-        first = whole.iloc[0]
-        raise PlotError(
-            f"choose one of the table's positions, as in -p {first['chrom']}:{first['pos']}"
-        )
-    table = table.sort_values("order", kind="stable")
+    table = one_position(whole, options.position, "pos").sort_values("order", kind="stable")
     names = table["haplotype"].tolist()
     if len(names) < 2 or sorted(names) != sorted(table.columns[4:]):
         raise PlotError("the matrix needs a row and a column for each haplotype")

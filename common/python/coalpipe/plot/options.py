@@ -20,6 +20,16 @@ def count(text: str) -> int:
     return int(text)
 
 
+def natural(text: str) -> int:
+    return 0 if text == "0" else count(text)
+
+
+def share(text: str) -> float:
+    if (value := positive(text)) > 1:
+        raise ValueError(text)
+    return value
+
+
 def shared_options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     add = parser.add_argument
@@ -57,10 +67,20 @@ def build_parser() -> argparse.ArgumentParser:
     pair("--truth", metavar="TABLE", help="from true-tmrca | pairs-view")
     pair("-r", "--region", help="CHROM or CHROM:FROM-TO")
 
-    scan = kind("scan", "a scan, genome-wide or at a locus, from tmrca-scan", True).add_argument
-    scan("--column", default="recent", help="what to draw (default recent)")
+    scan = kind("scan", "a scan, from tmrca-scan or selectvar", True).add_argument
+    scan("--column", help="what to draw (default p, or recent if there is none)")
     scan("-r", "--region", help="CHROM or CHROM:FROM-TO")
     scan("--mark", action="append", default=[], metavar="[NAME=]CHROM:POS", help="may repeat")
+    scan("--significance", type=share, default=0.05, metavar="RATE", help="(default 0.05)")
+    scan("--line", type=share, metavar="P", help="draw the significance line at this p instead")
+    scan("--peaks", type=natural, metavar="N", help="label this many (default 5 with p, else 0)")
+    scan("--genes", metavar="FILE", help="BED, GFF or GTF")
+    scan("--recent", type=positive, metavar="GENERATIONS", help="the scan's, for the axis label")
+
+    tree = kind("tree", "a local tree, from tmrca-tree").add_argument
+    tree("-p", "--position", metavar="CHROM:POS", help="if the table has several")
+    tree("--leaves", metavar="TABLE", help="carriers and populations, from tmrca-tree --leaves")
+    tree("--populations", metavar="TABLE", help="samples and their populations")
 
     matrix = kind("matrix", "TMRCAs in tree order, from tmrca-tree --matrix").add_argument
     matrix("-p", "--position", metavar="CHROM:POS", help="if the table has several")

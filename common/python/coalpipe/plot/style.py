@@ -4,9 +4,11 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
@@ -35,6 +37,12 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
+def distinct_colours(count: int) -> list[str]:
+    if count <= len(COLOURS):
+        return list(COLOURS[:count])
+    return [to_hex(colormaps["turbo"](index / (count - 1))) for index in range(count)]
+
+
 def line_style(index: int) -> str:
     return LINES[index // len(COLOURS) % len(LINES)]
 
@@ -45,6 +53,12 @@ def time_label(options: Namespace, what: str) -> str:
 
 def time_scale(options: Namespace) -> float:
     return float(options.generation_time or 1)
+
+
+def time_text(options: Namespace, *generations: float) -> str:
+    """One time that a table or option gives in generations, or a range of two."""
+    numbers = " to ".join(f"{time_scale(options) * time:,.0f}" for time in generations)
+    return f"{numbers} {'years' if options.generation_time else 'generations'}"
 
 
 def plain_log_ticks(axis: Axis) -> None:

@@ -1,24 +1,44 @@
 """Reading the tools' tables, and choosing rows by place."""
 
+import gzip
 import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Any
 
 import pandas as pd
 
 from . import PlotError
 
-TEXT_COLUMNS = ("chrom", "hap_a", "hap_b", "haplotype", "population", "id", "class", "status")
+TEXT_COLUMNS = (
+    *("chrom", "hap_a", "hap_b", "haplotype", "population"),
+    *("id", "allele", "carrier", "class", "status"),
+)
+
+
+def read_text(path: str) -> str:
+    """All of a small file, plain or gzip, or of standard input."""
+    data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    try:
+        return (gzip.decompress(data) if path.endswith(".gz") else data).decode("utf-8-sig")
+    except (ValueError, EOFError) as error:
+        raise PlotError(f"{path} is not text: {error}") from error
 
 
 def read_table(path: str, numbers: Sequence[str], texts: Sequence[str] = ()) -> pd.DataFrame:
     """A table that has these columns. Only in `numbers` does NA mean no value."""
+    return parse_table(sys.stdin.buffer if path == "-" else path, path, numbers, texts)
+
+
+def parse_table(
+    source: str | IO[Any], path: str, numbers: Sequence[str], texts: Sequence[str]
+) -> pd.DataFrame:
     name = "standard input" if path == "-" else path
     try:
         table = pd.read_csv(
-            sys.stdin.buffer if path == "-" else path,
+            source,
             sep="\t",
             dtype=dict.fromkeys([*TEXT_COLUMNS, *texts], str),
             keep_default_na=False,
@@ -110,3 +130,12 @@ def rows_in(table: pd.DataFrame, text: str | None, first: str, last: str) -> pd.
         table["chrom"].isin(names) & (table[last] >= region.start) & (table[first] <= region.end)
     )
     return table[inside]
+
+
+def one_position(whole: pd.DataFrame, text: str | None, column: str) -> pd.DataFrame:
+    """The rows at the position given, or at the table's only one."""
+    table = rows_in(with_numbers(whole, [column]), text, column, column)
+    if len(table[["chrom", column]].drop_duplicates()) != 1:
+        example = f"{whole['chrom'].iloc[0]}:{whole[column].iloc[0]}"
+        raise PlotError(f"choose one of the table's positions, as in -p {example}")
+    return table
