@@ -46,19 +46,20 @@ static int lay_out(struct binned *binned, const struct layout *layout)
 {
     const struct chunk *chunk = layout->chunk;
     double last_cell = NAN;
+    size_t pieces = 0;
     for (uint32_t i = 0; i < chunk->callable_count; i++)
         for (struct interval left = chunk->callable[i]; left.start < left.end;) {
             struct bin bin = {.where = {left.start, cell_end(layout, left)}};
             double cell = cell_of(layout, left.start);
             bin.starts_block = floor(cell / BLOCK_BINS) != floor(last_cell / BLOCK_BINS);
+            if (pieces++ > MOST_BINS + (size_t)chunk->callable_count)
+                return fail("the chunk at %s:%lld is too long for this threshold: lower it, "
+                            "or vcf2pairs --chunk-sites",
+                            chunk->contig, (long long)chunk->core.start + 1);
             if (cell == last_cell)
                 binned->bins[binned->count - 1].where.end = bin.where.end;
-            else if (binned->count < MOST_BINS)
-                PUSH(binned->bins, binned->count, binned->capacity, bin);
             else
-                return fail("the chunk at %s:%lld is too long for segments this short: raise "
-                            "--min-cm, or lower vcf2pairs --chunk-sites",
-                            chunk->contig, (long long)chunk->core.start + 1);
+                PUSH(binned->bins, binned->count, binned->capacity, bin);
             last_cell = cell;
             left.start = bin.where.end;
         }
