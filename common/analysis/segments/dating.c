@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+static const double OLDER_WEIGHT = 0.3;
+
 struct place {
     int64_t position;
     double morgans;
@@ -61,7 +63,8 @@ static double quantile(const struct pair_model *model, const double chances[TIME
            fmin(share / chances[i], 1) * (cell[1].start - cell->start);
 }
 
-/* The age is the median given that the segment is young. The interval does not presume that. */
+/* A median given that the segment is young is too low over all calls, and the plain median too high
+ * for those that are. So for the age, but not for its interval, older times count only in part. */
 static void set_age(const struct decoder *decoder, const struct span *span, struct segment *segment)
 {
     struct segment_evidence evidence = span_evidence(decoder, span);
@@ -70,7 +73,8 @@ static void set_age(const struct decoder *decoder, const struct span *span, stru
     mix_in_mean_posterior(decoder, span, chances);
     double young = 0;
     for (int i = 0; i < YOUNG_STATES * TIMES_A_STATE; i++) young += chances[i];
-    segment->tmrca = quantile(decoder->model, chances, young / 2);
+    segment->tmrca =
+        quantile(decoder->model, chances, fmin((young + OLDER_WEIGHT * (1 - young)) / 2, young));
     segment->lower = fmin(quantile(decoder->model, chances, 0.025), segment->tmrca);
     segment->upper = quantile(decoder->model, chances, 0.975);
 }
