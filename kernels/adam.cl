@@ -3,14 +3,14 @@
 /* One group. */
 KERNEL gradient_length(global const float *gradient, int count, global float *length)
 {
-    local float scratch[TEAM];
+    local float scratch[GROUP_SIZE];
     lanes squares = 0;
     FOR_LINE (i, count) {
         lanes derivative = within(load(gradient + i), i, count);
         squares += derivative * derivative;
     }
-    float sum = team_sum(lane_sum(squares), scratch);
-    if (MEMBER == 0) *length = sqrt(sum);
+    float sum = group_sum(lane_sum(squares), scratch);
+    if (ITEM == 0) *length = sqrt(sum);
 }
 
 /* `moments` holds the first moments, then the second. The host has folded the corrections for

@@ -8,7 +8,7 @@
 #define CONV_SITES (CONV_STEPS * STRIDE)
 #define SLAB 128 /* taps whose weights a GPU's group holds in local memory at a time */
 
-#if TEAM > 1
+#if GROUP_SIZE > 1
 #define WEIGHT_SPACE local
 #else
 #define WEIGHT_SPACE global
@@ -17,9 +17,9 @@
 INLINE WEIGHT_SPACE const float *stage_weights(global const float *weights, int taps,
                                                local float *slab)
 {
-#if TEAM > 1
+#if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = MEMBER; i < taps * CONV_OUTS; i += TEAM) slab[i] = weights[i];
+    for (int i = ITEM; i < taps * CONV_OUTS; i += GROUP_SIZE) slab[i] = weights[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     return slab;
 #else
@@ -31,20 +31,21 @@ INLINE void convolve_block(lanes sums[CONV_OUTS][CONV_STEPS], global const float
                            global const float *weights, int taps, int width, int dilation,
                            int pitch, int least, local float *slab)
 {
-    UNROLLED (int o = 0; o < CONV_OUTS; o++)
-        UNROLLED (int j = 0; j < CONV_STEPS; j++) sums[o][j] = weights[o];
+    FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)
+        FOR_UNROLLED (int j = 0; j < CONV_STEPS; j++) sums[o][j] = weights[o];
     int k = 0, to_next_line = pitch - (width - 1) * dilation;
     for (int first = 0; first < taps; first += SLAB) {
         int count = taps - first < SLAB ? taps - first : SLAB;
         WEIGHT_SPACE const float *w = stage_weights(weights + (first + 1) * CONV_OUTS, count, slab);
-#if TEAM > 1
+#if GROUP_SIZE > 1
 #pragma unroll 4
 #endif
         for (int tap = 0; tap < count; tap++, w += CONV_OUTS) {
             lanes in[CONV_STEPS];
-            UNROLLED (int j = 0; j < CONV_STEPS; j++) in[j] = rectify(load(x + j * STRIDE), least);
-            UNROLLED (int o = 0; o < CONV_OUTS; o++)
-                UNROLLED (int j = 0; j < CONV_STEPS; j++) sums[o][j] += w[o] * in[j];
+            FOR_UNROLLED (int j = 0; j < CONV_STEPS; j++)
+                in[j] = rectify(load(x + j * STRIDE), least);
+            FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)
+                FOR_UNROLLED (int j = 0; j < CONV_STEPS; j++) sums[o][j] += w[o] * in[j];
             k = k + 1 == width ? 0 : k + 1;
             x += k ? dilation : to_next_line;
         }
@@ -63,13 +64,13 @@ KERNEL convolve(global const float *x, global float *y, global const float *pack
     int centre = shift + (width - 1) / 2 * dilation, end = min((GROUP(1) + 1) * SPAN, length);
     global const float *weights = packed + first + out * (taps + 1);
     for (int start = GROUP(1) * SPAN; start < end; start += CONV_SITES) {
-        int s = start + MEMBER * VEC;
+        int s = start + ITEM * VEC;
         lanes sums[CONV_OUTS][CONV_STEPS];
         convolve_block(sums, LINE(x, row * inputs) + s + shift, weights, taps, width, dilation,
                        pitch, least, slab);
-        UNROLLED (int o = 0; o < CONV_OUTS; o++) {
+        FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++) {
             long at = ((long)row * outputs + out + o + 1) * pitch + s;
-            UNROLLED (int j = 0; j < CONV_STEPS; j++, at += STRIDE) {
+            FOR_UNROLLED (int j = 0; j < CONV_STEPS; j++, at += STRIDE) {
                 if (out + o >= outputs || s + j * STRIDE >= length) continue;
                 lanes value = sums[o][j];
                 if (masked) value = load(mask + at) > 0 ? value : (lanes)0;
@@ -87,41 +88,41 @@ KERNEL convolve_gradient(global const float *x, global const float *dy, global f
                          int pitch)
 {
     enum { COLUMNS = GRAD_TAPS + 1, SUMS = GRAD_OUTS * COLUMNS };
-    local float shares[SUMS][TEAM + 1]; /* the spare column keeps rows in different banks */
+    local float shares[SUMS][GROUP_SIZE + 1]; /* the spare column keeps rows in different banks */
     int taps = inputs * width, row = GROUP(2);
     int out = GROUP(0) * GRAD_OUTS, tap = GROUP(1) * GRAD_TAPS;
     int x_at[GRAD_TAPS], dy_at[GRAD_OUTS];
     lanes sums[GRAD_OUTS][COLUMNS];
-    UNROLLED (int t = 0; t < GRAD_TAPS; t++) {
+    FOR_UNROLLED (int t = 0; t < GRAD_TAPS; t++) {
         int real = min(tap + t, taps - 1);
         x_at[t] = real / width * pitch + real % width * dilation;
     }
-    UNROLLED (int o = 0; o < GRAD_OUTS; o++) {
+    FOR_UNROLLED (int o = 0; o < GRAD_OUTS; o++) {
         dy_at[o] = min(out + o, outputs - 1) * pitch;
-        UNROLLED (int t = 0; t < COLUMNS; t++) sums[o][t] = 0;
+        FOR_UNROLLED (int t = 0; t < COLUMNS; t++) sums[o][t] = 0;
     }
     x = LINE(x, row * inputs);
     dy = LINE(dy, row * outputs);
     FOR_LINE (s, length) {
         lanes in[GRAD_TAPS];
-        UNROLLED (int t = 0; t < GRAD_TAPS; t++) in[t] = rectify(load(x + x_at[t] + s), least);
-        UNROLLED (int o = 0; o < GRAD_OUTS; o++) {
+        FOR_UNROLLED (int t = 0; t < GRAD_TAPS; t++) in[t] = rectify(load(x + x_at[t] + s), least);
+        FOR_UNROLLED (int o = 0; o < GRAD_OUTS; o++) {
             lanes derivative = load(dy + dy_at[o] + s);
-            UNROLLED (int t = 0; t < GRAD_TAPS; t++) sums[o][t] += derivative * in[t];
+            FOR_UNROLLED (int t = 0; t < GRAD_TAPS; t++) sums[o][t] += derivative * in[t];
             sums[o][GRAD_TAPS] += derivative;
         }
     }
-    UNROLLED (int o = 0; o < GRAD_OUTS; o++)
-        UNROLLED (int t = 0; t < COLUMNS; t++)
-            shares[o * COLUMNS + t][MEMBER] = lane_sum(sums[o][t]);
-#if TEAM > 1
+    FOR_UNROLLED (int o = 0; o < GRAD_OUTS; o++)
+        FOR_UNROLLED (int t = 0; t < COLUMNS; t++)
+            shares[o * COLUMNS + t][ITEM] = lane_sum(sums[o][t]);
+#if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
     partial += (long)row * outputs * (taps + 1);
-    for (int i = MEMBER; i < SUMS; i += TEAM) {
+    for (int i = ITEM; i < SUMS; i += GROUP_SIZE) {
         int o = out + i / COLUMNS, t = i % COLUMNS;
         float sum = 0;
-        for (int member = 0; member < TEAM; member++) sum += shares[i][member];
+        for (int item = 0; item < GROUP_SIZE; item++) sum += shares[i][item];
         if (o >= outputs) continue;
         if (t < GRAD_TAPS && tap + t < taps) partial[o * taps + tap + t] = sum;
         if (t == GRAD_TAPS && tap == 0) partial[outputs * taps + o] = sum;

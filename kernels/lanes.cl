@@ -1,9 +1,12 @@
 /* What every kernel shares. One source serves processors and GPUs; the host defines its shape:
  *
- *   VEC    sites in a work-item's vector: the SIMD width on a processor, 1 on a GPU
- *   TEAM   work-items in a group: 1 on a processor. On a GPU neighbours take neighbouring sites,
- *          so that reads and writes coalesce.
- *   SPAN   sites of a line that one group covers
+ *   VEC         sites in a work-item's vector: the SIMD width on a processor, 1 on a GPU
+ *   GROUP_SIZE  work-items in a group: 1 on a processor. On a GPU neighbours take neighbouring
+ *               sites, so that reads and writes coalesce.
+ *   SPAN        sites of a line that one group covers
+ *
+ * The pair tower's sites are bins. Kernels that walk along a chunk have pairs in their lanes
+ * instead; see image.cl.
  *
  * Intel's FPGA compiler reserves the word `channel`, so nothing may have that name.
  *
@@ -15,34 +18,39 @@
 #define JOIN(a, b) PASTE(a, b)
 
 #if VEC == 1
-typedef float lanes;
+#define VECTOR(type) type
 #define load(from) (*(from))
 #define store(value, to) (*(to) = (value))
-#define as_lanes as_float
-#define as_bits as_int
+#define any_lane(condition) (condition)
 #else
-typedef JOIN(float, VEC) lanes;
+#define VECTOR(type) JOIN(type, VEC)
 #define load(from) JOIN(vload, VEC)(0, from)
 #define store(value, to) JOIN(vstore, VEC)(value, 0, to)
-#define as_lanes JOIN(as_float, VEC)
-#define as_bits JOIN(as_int, VEC)
+#define any_lane any
 #endif
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("unroll") for
+typedef VECTOR(float) lanes;
+typedef VECTOR(int) ints; /* also what comparisons give, for ?: and any_lane */
+#define as_lanes VECTOR(as_float)
+#define as_bits VECTOR(as_int)
+#define to_lanes VECTOR(convert_float)
+#define to_ints VECTOR(convert_int)
 
-#define STRIDE (VEC * TEAM)
-#define MEMBER ((int)get_local_id(0))
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline))
+#define FOR_UNROLLED _Pragma("unroll") for
+
+#define STRIDE (VEC * GROUP_SIZE)
+#define ITEM ((int)get_local_id(0))
 #define GROUP(dimension) ((int)get_group_id(dimension))
 #define GROUPS(dimension) ((int)get_num_groups(dimension))
 #define LINE(tensor, index) ((tensor) + ((long)(index) + 1) * pitch)
 
 /* This work-item's share of a whole line, and of the span that the grid's second axis names. */
-#define FOR_LINE(s, length) for (int s = MEMBER * VEC; s < (length); s += STRIDE)
+#define FOR_LINE(s, length) for (int s = ITEM * VEC; s < (length); s += STRIDE)
 #define FOR_SPAN(s, length)                                                                        \
-    for (int s = GROUP(1) * SPAN + MEMBER * VEC, end = min((GROUP(1) + 1) * SPAN, length);         \
-         s < end; s += STRIDE)
+    for (int s = GROUP(1) * SPAN + ITEM * VEC, end = min((GROUP(1) + 1) * SPAN, length); s < end;  \
+         s += STRIDE)
 
 constant float lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -59,6 +67,35 @@ INLINE lanes rectify(lanes value, int least)
     return as_lanes(as_bits(value) > least ? as_bits(value) : least);
 }
 
+/* These two give `b` if either is NaN. */
+INLINE lanes lesser(lanes a, lanes b)
+{
+    return a < b ? a : b;
+}
+
+INLINE lanes greater(lanes a, lanes b)
+{
+    return a > b ? a : b;
+}
+
+INLINE lanes one_if(ints condition)
+{
+    return condition ? (lanes)1 : (lanes)0;
+}
+
+INLINE ints gather(global const int *from, ints index)
+{
+    int values[VEC];
+    store(index, values);
+    FOR_UNROLLED (int i = 0; i < VEC; i++) values[i] = from[values[i]];
+    return load(values);
+}
+
+INLINE lanes gather_floats(global const float *from, ints index)
+{
+    return as_lanes(gather((global const int *)from, index));
+}
+
 INLINE float lane_sum(lanes value)
 {
 #if VEC == 16
@@ -73,15 +110,15 @@ INLINE float lane_sum(lanes value)
     return (four.x + four.z) + (four.y + four.w);
 }
 
-/* The sum over the group, for all of its members. `scratch` holds TEAM floats. */
-INLINE float team_sum(float value, local float *scratch)
+/* The sum over the group, for all of its work-items. `scratch` holds GROUP_SIZE floats. */
+INLINE float group_sum(float value, local float *scratch)
 {
-#if TEAM > 1
+#if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    scratch[MEMBER] = value;
-    for (int apart = TEAM / 2; apart > 0; apart /= 2) {
+    scratch[ITEM] = value;
+    for (int apart = GROUP_SIZE / 2; apart > 0; apart /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (MEMBER < apart) scratch[MEMBER] += scratch[MEMBER + apart];
+        if (ITEM < apart) scratch[ITEM] += scratch[ITEM + apart];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     value = scratch[0];
@@ -95,6 +132,7 @@ KERNEL sum_rows(global const float *partial, int rows, int count, global float *
     int i = (int)get_global_id(0);
     if (i >= count) return;
     float sum = 0;
+#pragma unroll 16
     for (int row = 0; row < rows; row++) sum += partial[(long)row * count + i];
     sums[first + i] = sum;
 }

@@ -7,9 +7,9 @@
 #define MUON_SCALE 0.2f /* a step is then as long as Adam's */
 #define PADDED(count) (((count) + 15) / 16 * 16)
 
-INLINE void team_sync(void)
+INLINE void group_sync(void)
 {
-#if TEAM > 1
+#if GROUP_SIZE > 1
     barrier(CLK_GLOBAL_MEM_FENCE);
 #endif
 }
@@ -25,13 +25,13 @@ INLINE void multiply_add(global float *to, float keep, float gain, global const 
             sum += left[row * PADDED(rows) + k] * load(right + k * pitch + column);
         store(keep * load(right + at) + gain * sum, to + at);
     }
-    team_sync();
+    group_sync();
 }
 
 /* Each row's product with each. */
 INLINE void gram(global float *to, global const float *x, int rows, int pitch)
 {
-    for (int at = MEMBER; at < rows * rows; at += TEAM) {
+    for (int at = ITEM; at < rows * rows; at += GROUP_SIZE) {
         int i = at / rows, j = at % rows;
         lanes sum = 0;
         if (j > i) continue;
@@ -39,7 +39,7 @@ INLINE void gram(global float *to, global const float *x, int rows, int pitch)
             sum += load(x + i * pitch + k) * load(x + j * pitch + k);
         to[i * PADDED(rows) + j] = to[j * PADDED(rows) + i] = lane_sum(sum);
     }
-    team_sync();
+    group_sync();
 }
 
 /* A layer is its first parameter, outputs, taps, and place in `scratch`. The matrix is turned, if
@@ -47,7 +47,7 @@ INLINE void gram(global float *to, global const float *x, int rows, int pitch)
 KERNEL muon(global float *parameters, global const float *moments, global const int4 *layers,
             global float *scratch, float rate)
 {
-    local float sums[TEAM];
+    local float sums[GROUP_SIZE];
     int4 layer = layers[GROUP(0)];
     int taps = layer.z, count = layer.y * taps, turned = layer.y > taps;
     int rows = turned ? taps : layer.y, columns = turned ? layer.y : taps, pitch = PADDED(columns);
@@ -56,12 +56,12 @@ KERNEL muon(global float *parameters, global const float *moments, global const 
     global float *square = next + rows * pitch, *polynomial = square + rows * PADDED(rows);
 
     float squares = 0;
-    for (int i = MEMBER; i < count; i += TEAM)
+    for (int i = ITEM; i < count; i += GROUP_SIZE)
         squares += moments[layer.x + i] * moments[layer.x + i];
-    float scale = 1 / (sqrt(team_sum(squares, sums)) + 1e-12f);
-    for (int i = MEMBER; i < count; i += TEAM)
+    float scale = 1 / (sqrt(group_sum(squares, sums)) + 1e-12f);
+    for (int i = ITEM; i < count; i += GROUP_SIZE)
         x[i / taps * output_step + i % taps * tap_step] = scale * moments[layer.x + i];
-    team_sync();
+    group_sync();
     for (int iteration = 0; iteration < MUON_ITERATIONS; iteration++) {
         global float *last = x;
         gram(square, x, rows, pitch);
@@ -71,6 +71,6 @@ KERNEL muon(global float *parameters, global const float *moments, global const 
         next = last;
     }
     rate *= MUON_SCALE * sqrt((float)columns);
-    for (int i = MEMBER; i < count; i += TEAM)
+    for (int i = ITEM; i < count; i += GROUP_SIZE)
         parameters[layer.x + i] -= rate * x[i / taps * output_step + i % taps * tap_step];
 }

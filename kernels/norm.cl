@@ -8,18 +8,18 @@
 /* Each line's mean and variance. Grid: channels, 1, rows. */
 KERNEL norm_moments(global const float *x, global float2 *moments, int length, int pitch)
 {
-    local float scratch[TEAM];
+    local float scratch[GROUP_SIZE];
     int line = GROUP(2) * GROUPS(0) + GROUP(0);
     lanes sum = 0, squares = 0;
     x = LINE(x, line);
     FOR_LINE (s, length) sum += within(load(x + s), s, length);
-    float mean = team_sum(lane_sum(sum), scratch) / length;
+    float mean = group_sum(lane_sum(sum), scratch) / length;
     FOR_LINE (s, length) {
         lanes deviation = within(load(x + s) - mean, s, length);
         squares += deviation * deviation;
     }
-    float variance = team_sum(lane_sum(squares), scratch) / length;
-    if (MEMBER == 0) moments[line] = (float2)(mean, variance);
+    float variance = group_sum(lane_sum(squares), scratch) / length;
+    if (ITEM == 0) moments[line] = (float2)(mean, variance);
 }
 
 /* Pool the rows' moments and update the running ones; with no rows, use the running ones. */
@@ -56,7 +56,7 @@ KERNEL norm_forward(global const float *x, global float *y, global const float *
 KERNEL norm_gradient(global const float *x, global const float *dy, global float *partial,
                      global const float2 *statistics, int length, int pitch)
 {
-    local float scratch[TEAM];
+    local float scratch[GROUP_SIZE];
     int c = GROUP(0), channels = GROUPS(0), line = GROUP(2) * channels + c;
     lanes scale = 0, shift = 0;
     FOR_LINE (s, length) {
@@ -64,9 +64,9 @@ KERNEL norm_gradient(global const float *x, global const float *dy, global float
         scale += derivative * (load(LINE(x, line) + s) - statistics[c].x);
         shift += derivative;
     }
-    float of_scale = team_sum(lane_sum(scale), scratch) * statistics[c].y;
-    float of_shift = team_sum(lane_sum(shift), scratch);
-    if (MEMBER != 0) return;
+    float of_scale = group_sum(lane_sum(scale), scratch) * statistics[c].y;
+    float of_shift = group_sum(lane_sum(shift), scratch);
+    if (ITEM != 0) return;
     partial[GROUP(2) * 2 * channels + c] = of_scale;
     partial[GROUP(2) * 2 * channels + channels + c] = of_shift;
 }

@@ -1,61 +1,115 @@
-/* Where the two towers meet. For each site, the site tower offers three vectors, and a pair adds
- * the one for its genotype there. Its first three input channels are the gates that choose: no
- * copy of the derived allele, one, or two; fractions for dosages, and all zero for a missing call.
+/* Where the two towers meet. The site tower gives each site three embeddings, and a pair adds those
+ * for its genotypes at the sites of a bin, weighted by the gates of image.cl.
  *
- * Consecutive runs of `per_group` rows share one row of `offers`, which has `offered` channels;
- * this layer's start at `first`. Site 0 of a pair's line is site `margin` of its gates and offers.
- */
+ * The site tower's output has rows of `site_length` sites, and `embedded` channels, of which this
+ * layer's start at `first`. `embeddings` is the same, site by site. Bin 0 of a pair's line is bin
+ * `margin` of its window. */
 
-#define GATES 3
+#define PICK_PARAMETERS                                                                            \
+    global const int *images, global const struct window *windows, int per_window, int channels,   \
+        int margin, int embedded, int first, int site_length, int site_pitch, int length,          \
+        int pitch
 
-/* Grid: channels, spans, rows. */
-KERNEL pick(global float *y, global const float *input, int inputs, int margin,
-            global const float *offers, int offered, int first, int site_pitch, int per_group,
-            int length, int pitch)
+#define EMBEDDING_PITCH ((embedded + PLACE_WORDS - 1) / PLACE_WORDS * PLACE_WORDS)
+#define SITE_NUMBER(window, s) ((window)->site_row * site_length + ((s) - (window)->first_site))
+#define EMBEDDING(window, s) (embeddings + (long)SITE_NUMBER(window, s) * EMBEDDING_PITCH + first)
+
+/* Grid: 1, spans, rows. */
+KERNEL embed_by_site(global const float *x, global float *embeddings, int embedded, int length,
+                     int pitch)
 {
-    int c = GROUP(0), channels = GROUPS(0), row = GROUP(2);
-    global const float *gates = LINE(input, row * inputs) + margin;
-    offers += ((long)(row / per_group) * offered + first + c * GATES + 1) * site_pitch + margin;
-    y = LINE(y, row * channels + c);
-    FOR_SPAN (s, length) {
-        lanes value = load(y + s);
-        UNROLLED (int g = 0; g < GATES; g++)
-            value += load(gates + g * pitch + s) * load(offers + g * site_pitch + s);
-        store(value, y + s);
-    }
-}
-
-/* The gradient of the offers. Grid: channels, spans, groups of rows. */
-KERNEL pick_backward(global const float *dy, global const float *input, int inputs, int margin,
-                     global float *d_offers, int offered, int first, int site_pitch, int per_group,
-                     int length, int pitch)
-{
-    int c = GROUP(0), channels = GROUPS(0), group = GROUP(2);
-    d_offers += ((long)group * offered + first + c * GATES + 1) * site_pitch + margin;
-    FOR_SPAN (s, length) {
-        lanes sums[GATES] = {0, 0, 0};
-        for (int row = group * per_group; row < (group + 1) * per_group; row++) {
-            lanes derivative = load(LINE(dy, row * channels + c) + s);
-            UNROLLED (int g = 0; g < GATES; g++)
-                sums[g] += derivative * load(LINE(input, row * inputs + g) + margin + s);
+    x = LINE(x, GROUP(2) * embedded);
+    FOR_SPAN (s, length)
+        for (int c = 0; c < embedded; c += BLOCK) {
+            lanes block[BLOCK];
+            FOR_UNROLLED (int i = 0; i < BLOCK; i++)
+                block[i] = load(x + min(c + i, embedded - 1) * pitch + s);
+            write_block(block, embeddings + ((long)GROUP(2) * length + s) * EMBEDDING_PITCH + c,
+                        EMBEDDING_PITCH, length - s, REPLACING);
         }
-        UNROLLED (int g = 0; g < GATES; g++) store(sums[g], d_offers + g * site_pitch + s);
+}
+
+INLINE void pick_bin(struct pairs *pairs, struct bin bin, global const float *embedding, int apart,
+                     lanes block[CONV_OUTS][BLOCK], int i)
+{
+    lanes sums[CONV_OUTS], gates[GATES];
+    FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++) sums[o] = 0;
+    for (int s = bin.first; s < bin.end; s++, embedding += apart) {
+        gates_at(pairs, bin, s, gates);
+        FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)
+            FOR_UNROLLED (int g = 0; g < GATES; g++) sums[o] += gates[g] * embedding[o * GATES + g];
+    }
+    FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++) block[o][i] = sums[o];
+}
+
+KERNEL pick(global float *y, global const float *embeddings, PICK_PARAMETERS)
+{
+    global const struct window *window = windows + GROUP(2);
+    int pair = PAIR_IN(GROUP(0));
+    if (pair >= per_window) return;
+    struct pairs pairs = pairs_from(images, window, pair);
+    struct lines to = lines_from(y, channels, per_window, pair, pitch);
+    FOR_BINS (start, length, BLOCK)
+        for (int out = 0; out < channels; out += CONV_OUTS) {
+            lanes block[CONV_OUTS][BLOCK];
+#pragma nounroll
+            for (int i = 0; i < BLOCK; i++) {
+                struct bin bin = bin_at(
+                    &pairs, start + i < length ? window->first_bin + margin + start + i : -1);
+                pick_bin(&pairs, bin, EMBEDDING(window, bin.first) + out * GATES, EMBEDDING_PITCH,
+                         block, i);
+            }
+#pragma nounroll
+            for (int o = 0; o < min(CONV_OUTS, channels - out); o++)
+                write_channel(block[o], to, out + o, start, ADDING);
+        }
+}
+
+/* The gradient of the site tower's output, where it is not zero. A work-item takes one bin.
+ * Grid: bins, blocks of channels, windows. */
+KERNEL pick_backward(global const float *dy, global float *d_embeddings, PICK_PARAMETERS)
+{
+    global const struct window *window = windows + GROUP(2);
+    int i = (int)get_global_id(0), out = GROUP(1) * CONV_OUTS;
+    if (i >= length) return;
+    struct pairs chunk = pairs_from(images, window, 0);
+    struct bin bin = bin_at(&chunk, window->first_bin + margin + i);
+    dy = LINE(dy, GROUP(2) * per_window * channels + out) + i;
+    for (int s = bin.first; s < bin.end; s++) {
+        lanes sums[CONV_OUTS][GATES], gates[GATES];
+        FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)
+            FOR_UNROLLED (int g = 0; g < GATES; g++) sums[o][g] = 0;
+        for (int pair = 0; pair < per_window; pair += VEC) {
+            struct pairs pairs = pairs_from(images, window, pair);
+            ints rows = min(pair + to_ints(load(lane_numbers)), per_window - 1) * channels * pitch;
+            gates_at(&pairs, bin, s, gates);
+            FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++) {
+                lanes derivative = within(gather_floats(dy + o * pitch, rows), pair, per_window);
+                FOR_UNROLLED (int g = 0; g < GATES; g++) sums[o][g] += derivative * gates[g];
+            }
+        }
+        int number = SITE_NUMBER(window, s);
+        long line = (long)(number / site_length) * embedded + first + out * GATES + 1;
+        global float *to = d_embeddings + line * site_pitch + number % site_length;
+        FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)
+            FOR_UNROLLED (int g = 0; g < GATES; g++, to += site_pitch)
+                if (out + o < channels) *to = lane_sum(sums[o][g]);
     }
 }
 
-/* Add to the gradient of the gates, which only saliency needs. Grid: gates, spans, rows. */
-KERNEL pick_gate_gradient(global const float *dy, global float *d_input, int inputs, int margin,
-                          global const float *offers, int offered, int first, int site_pitch,
-                          int per_group, int length, int pitch, int channels)
+/* Add to the gradient of a bin's gates, which only saliency needs. A change in one is taken to be
+ * spread evenly over the bin's sites. Grid: bins, gates, rows. */
+KERNEL pick_gate_gradient(global const float *dy, global const float *embeddings, PICK_PARAMETERS,
+                          global float *d_input, int inputs)
 {
-    int g = GROUP(0), row = GROUP(2);
-    offers += ((long)(row / per_group) * offered + first + g + 1) * site_pitch + margin;
-    d_input = LINE(d_input, row * inputs + g) + margin;
-    FOR_SPAN (s, length) {
-        lanes sum = load(d_input + s);
+    int i = (int)get_global_id(0), g = GROUP(1), row = GROUP(2);
+    global const struct window *window = windows + row / per_window;
+    if (i >= length) return;
+    struct pairs chunk = pairs_from(images, window, 0);
+    struct bin bin = bin_at(&chunk, window->first_bin + margin + i);
+    float sum = 0;
+    for (int s = bin.first; s < bin.end; s++)
         for (int c = 0; c < channels; c++)
-            sum += load(LINE(dy, row * channels + c) + s) *
-                   load(offers + (long)c * GATES * site_pitch + s);
-        store(sum, d_input + s);
-    }
+            sum += LINE(dy, row * channels + c)[i] * EMBEDDING(window, s)[c * GATES + g];
+    LINE(d_input, row * inputs + g)[margin + i] += sum / max(bin.end - bin.first, 1);
 }

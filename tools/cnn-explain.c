@@ -19,19 +19,20 @@ struct explanation {
     struct chunk chunk;
     struct batch batch;
     void *tallies;
-    uint64_t subjects;
+    uint64_t explained;
 };
 
 static int explain_batch(struct explanation *run, uint32_t count)
 {
-    const struct decoder_worker *worker = &run->decoder.workers[0];
     run->batch.count = count;
     if (decoder_run(&run->decoder, 0, &run->batch) < 0) return -1;
-    for (size_t i = 0; i < count; i++, run->subjects++) {
-        struct subject subject = {&run->options,       &run->engine,
-                                  &run->decoder.panel, run->decoder.anchors.span,
-                                  &worker->tracks[i],  &worker->estimates[i]};
-        if (run->analysis->add(run->tallies, &subject) < 0) return -1;
+    for (size_t i = 0; i < count; i++, run->explained++) {
+        struct explained_pair pair = {&run->options, &run->decoder, &run->engine,
+                                      {0},           &run->batch,   i};
+        if (decoder_begin_pairs(&run->decoder, &run->engine, &pair.window, run->batch.pairs + i,
+                                1) < 0 ||
+            run->analysis->add(run->tallies, &pair) < 0)
+            return -1;
     }
     return 0;
 }
@@ -39,7 +40,7 @@ static int explain_batch(struct explanation *run, uint32_t count)
 static int explain_chunk(struct explanation *run)
 {
     if (decoder_begin_chunk(&run->decoder, &run->chunk) < 0) return -1;
-    uint64_t left = run->decoder.anchors.span.end ? (uint64_t)run->pairs : 0;
+    uint64_t left = run->decoder.panel.rows.bins.end ? (uint64_t)run->pairs : 0;
     int got;
     report_chunk_progress(&run->chunk, 0);
     while ((got = reader_batch(&run->reader, &run->chunk, &run->batch)) > 0) {
@@ -53,7 +54,7 @@ static int explain_chunk(struct explanation *run)
 static int explain(struct explanation *run, const struct cli_args *args, struct output *out)
 {
     const struct model *model = &run->decoder.model;
-    struct engine_size size = {1, 1, run->analysis->outputs, true};
+    struct engine_size size = {run->analysis->outputs, true};
     if (decoder_open(&run->decoder, run->decoding, &run->reader, args->operands[0], args->threads) <
             0 ||
         engine_open(&run->engine, &run->decoder.kernels, &model->network, model->parameters, size) <
@@ -64,7 +65,7 @@ static int explain(struct explanation *run, const struct cli_args *args, struct 
     while ((got = reader_chunk(&run->reader, &run->chunk)) > 0)
         if (explain_chunk(run) < 0) return -1;
     if (got < 0) return -1;
-    if (!run->subjects) return fail("%s holds no pairs with sites", run->reader.name);
+    if (!run->explained) return fail("%s holds no pairs with sites", run->reader.name);
     run->analysis->write(run->tallies, &model->network, out);
     return 0;
 }

@@ -20,15 +20,16 @@ struct decoding {
 static int begin_chunk(void *context, struct chunk *chunk)
 {
     struct decoding *run = context;
-    chunk_row_per_point(chunk);
-    return decoder_begin_chunk(&run->decoder, chunk);
+    if (decoder_begin_chunk(&run->decoder, chunk) < 0) return -1;
+    decoder_set_rows(&run->decoder, chunk);
+    return 0;
 }
 
 static int work(void *context, int worker, const struct chunk *chunk, struct batch *batch)
 {
     struct decoding *run = context;
     if (decoder_run(&run->decoder, worker, batch) < 0) return -1;
-    if (run->piecewise) points_make_piecewise(batch, chunk->row_count, run->threshold);
+    if (run->piecewise) rows_make_piecewise(chunk, batch, run->threshold);
     return 0;
 }
 
@@ -45,7 +46,7 @@ static int decode(struct decoding *run, const struct cli_args *args)
     /* Shards that were decoded differently must not be mixed. */
     uint32_t settings[] = {model_digest(model),
                            run->piecewise ? (uint32_t)(1e6 * run->threshold) + 1 : 0,
-                           model->network.inputs->kind};
+                           model->network.inputs.kind};
     struct stage_product product = {run->output, CONTENT_TMRCAS, "cnn",
                                     PLANE_SHAPE | PLANE_BREAKPOINT,
                                     (struct bytes){(uint8_t *)settings, sizeof settings, 0}};
@@ -75,8 +76,8 @@ int main(int argc, char **argv)
         CLI_FLAG(0, "piecewise", &run.piecewise, "one mean for each segment between breakpoints"),
         CLI_REAL(0, "threshold", "P", &run.threshold, 0, 1,
                  "the chance of a breakpoint that starts a segment (default 0.2)"),
-        CLI_INT(0, "tile", "SITES", &run.options.tile, 16, 1e5,
-                "sites in a pass; changes only speed and memory"),
+        CLI_INT(0, "tile", "BINS", &run.options.tile, 16, 1e5,
+                "bins in a pass; changes only speed and memory"),
         CLI_FLAG(0, "describe", &run.describe, "print the model's layers and training, and stop"),
         CLI_OUTPUT(&run.output),
         CLI_END};

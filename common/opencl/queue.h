@@ -1,5 +1,5 @@
-/* One thread's work on a device: kernels in order on one OpenCL queue, and uploads on another, so
- * that they overlap. The queue owns its buffers.
+/* One thread's work on a device: kernels and transfers, in order. The queue owns its buffers.
+ * Other queues may read one, once its owner has finished with it.
  *
  * An error is reported once and sticks: later calls do nothing, and those that wait return -1. So
  * the others need no check of their own. */
@@ -10,33 +10,21 @@
 
 struct queue;
 
-/* `team` is the size of every work-group. */
-NEVER_NULL struct queue *queue_open(const struct device *device, size_t team);
+/* `group_size` is that of every work-group. */
+NEVER_NULL struct queue *queue_open(const struct device *device, size_t group_size);
 void queue_close(struct queue *queue);
 /* Wait for everything. */
 int queue_finish(struct queue *queue);
 
 /* Sizes and offsets count 4-byte words. A new buffer holds zeros. */
 cl_mem queue_buffer(struct queue *queue, size_t words);
+/* Unless *buffer has room for this many words, replace it with one that is not cleared, and say so.
+ * It starts as NULL. */
+bool queue_reserve(struct queue *queue, cl_mem *buffer, size_t words);
 void queue_clear(struct queue *queue, cl_mem buffer, size_t words);
 /* These two wait. */
 void queue_write(struct queue *queue, cl_mem buffer, size_t offset, size_t words, const void *from);
 int queue_read(struct queue *queue, cl_mem buffer, size_t offset, size_t words, void *to);
-
-/* A buffer with a copy of part of it in pinned host memory, for transfers that do not wait. */
-struct mirror {
-    cl_mem buffer;
-    float *host; /* NULL after an error */
-    size_t offset;
-};
-struct mirror queue_mirror(struct queue *queue, size_t offset, size_t words, size_t spare);
-/* Later kernels wait for the upload, but it does not wait for earlier ones. */
-void queue_upload(struct queue *queue, const struct mirror *mirror, size_t words);
-/* The download follows earlier kernels. Pass *done to queue_await, which clears it. */
-void queue_download(struct queue *queue, const struct mirror *mirror, size_t words, cl_event *done);
-/* Move *done on, to after the kernels launched since. */
-void queue_mark(struct queue *queue, cl_event *done);
-int queue_await(struct queue *queue, cl_event *done);
 
 struct argument {
     size_t size;

@@ -4,31 +4,28 @@
 
 #include "tmrca/cnn/decoder.h"
 
-static void write_lines(struct output *out, struct sheet lines, size_t channels, size_t sites)
+static int write_tensor(struct engine *engine, size_t index, size_t channels, struct output *out)
 {
-    for (size_t c = 0; c < channels; c++)
-        output_write(out, line_of(lines, c), sites * sizeof(float));
+    const struct tower_state *state = &engine->pair;
+    struct channels lines = engine_read(engine, state, state->values[index], channels);
+    for (size_t c = 0; lines.data && c < channels; c++)
+        output_write(out, line_of(lines, c), tensor_length(state, index) * sizeof(float));
+    free(lines.data);
+    return lines.data ? 0 : -1;
 }
 
 static int write_pass(struct decoder *decoder, struct pair pair, struct output *out)
 {
     const struct network *network = &decoder->model.network;
-    struct window window = {0, decoder->panel.sites};
-    struct window wide = window_widen(window, network->pair.margin);
+    size_t sites = decoder->chunk->site_count;
+    struct window window = panel_window(&decoder->panel, network, 0, sites);
     struct engine engine;
     int result = engine_open(&engine, &decoder->kernels, network, decoder->model.parameters,
-                             (struct engine_size){1, 1, window.count, false});
-    struct sheet outputs = {NEW(float, NETWORK_OUTPUTS *engine.pair.pitch), engine.pair.pitch};
-    if (result == 0) {
-        struct sheet inputs = engine_input(&engine.pair, 0, 0);
-        inputs_of_pair(&decoder->panel, &(struct track){.pair = pair}, wide, inputs);
-        engine_run_pairs(&engine, 0, 1, window.count);
-        result = engine_read(&engine, &engine.pair, engine.pair.values[network->pair.count],
-                             NETWORK_OUTPUTS, outputs.data);
-        write_lines(out, inputs, network->pair.inputs, wide.count);
-        write_lines(out, outputs, NETWORK_OUTPUTS, window.count);
-    }
-    free(outputs.data);
+                             (struct engine_size){sites, false});
+    if (result == 0) result = decoder_begin_pairs(decoder, &engine, &window, &pair, 1);
+    if (result == 0) engine_forward(&engine, sites);
+    if (result == 0) result = write_tensor(&engine, 0, network->pair.inputs, out);
+    if (result == 0) result = write_tensor(&engine, network->pair.count, OUTPUTS, out);
     engine_close(&engine);
     return result;
 }
@@ -44,7 +41,7 @@ int main(int argc, char **argv)
     struct output *out = output_open(NULL, OUTPUT_BINARY);
     if (!out) return 1;
     int result = decoder_open(&decoder, options, &reader, argv[2], 1);
-    if (result == 0 && decoder.model.network.inputs->site_channels)
+    if (result == 0 && !inputs_are_published(&decoder.model.network.inputs))
         result = fail("the model must take the published inputs");
     if (result == 0 &&
         (reader_chunk(&reader, &chunk) < 1 || reader_batch(&reader, &chunk, &batch) < 1))

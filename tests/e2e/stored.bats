@@ -32,21 +32,28 @@ STORED=$ROOT/tests/stored/1
         pairs-view --pair S0 | cmp - "$STORED/field.tsv"
 }
 
-# as_stored MODEL: it gives network.tsv, but for a step of the stream's rounding, in which devices
-# may differ.
+# as_stored MODEL STREAM: the model gives the TMRCAs that the stream holds, but for a step of their
+# rounding, in which devices may differ.
 as_stored() {
-    cnn-tmrca -m "$1" "$STORED/pairs.zst" | pairs-view --pair S0 | paste - "$STORED/network.tsv" |
+    cnn-tmrca -m "$1" "$STORED/$2" | pairs-view | paste - <(pairs-view "$STORED/$2") |
         awk 'NR > 1 {
                 if ($2 != $10 || ($5 / $13 - 1) ^ 2 > 0.01 ^ 2 || ($7 / $15 - 1) ^ 2 > 0.03 ^ 2 ||
-                    ($8 - $16) ^ 2 > 0.01 ^ 2) exit 1
-                rows++
+                    ($8 - $16) ^ 2 > 0.01 ^ 2) wrong++
             }
-            END { exit rows != 51 }'
+            END { exit wrong || NR < 50 }'
 }
 
 @test "a stored model of version 1 gives what it gave" {
     need_tool cnn-tmrca
-    as_stored "$STORED/tiny.model"
+    as_stored "$STORED/tiny.model" network-tmrcas.zst
+}
+
+# These streams hold 20 samples, some with missing calls.
+@test "the built-in models of 0.2.0 give what they gave" {
+    need_tool cnn-tmrca
+    as_stored "$STORED/sequence.model" sequence-sites.zst
+    as_stored "$STORED/sequence.model" sequence-grid.zst
+    as_stored "$STORED/array.model" array-grid.zst
 }
 
 # tiny.model is the end of this run, and tiny.checkpoint is from its 40th step.
@@ -57,5 +64,5 @@ as_stored() {
         --pairs 2 --sites 40 --epoch 20 --schedule constant --seed 101 --steps 60 \
         --checkpoint saved --resume -o resumed "$STORED/truth.zst" >log
     [ "$(column step log)" = 60 ]
-    as_stored resumed
+    as_stored resumed network-tmrcas.zst
 }

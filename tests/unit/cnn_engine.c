@@ -1,13 +1,17 @@
 /* The kernels against a plain double-precision network, and their gradients against its finite
- * differences, in the processor's shape and the GPU's. */
+ * differences. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/random.h"
+#include "support/synthetic.h"
 #include "support/unit.h"
 #include "tmrca/cnn/learn.h"
+#include "tmrca/cnn/panel.h"
+#include "tmrca/filters.h"
 
-enum { GROUPS = 2, PER_GROUP = 2, ROWS = GROUPS * PER_GROUP };
+enum { WINDOWS = 2, PAIRS = 2, ROWS = WINDOWS * PAIRS, SITES = 400 };
+enum { LABEL_TIME, LABEL_BREAK, LABEL_WEIGHT, LABEL_LINES };
 
 static const char TWO_TOWERS[] = "inputs sequence\nloss gamma\n"
                                  "site conv 5\nsite conv 5 width 3 dilation 2 relu residual\n"
@@ -15,6 +19,9 @@ static const char TWO_TOWERS[] = "inputs sequence\nloss gamma\n"
                                  "pair conv 9\npair pick\n"
                                  "pair conv 9 width 3 dilation 7 relu residual\npair pick\n"
                                  "pair conv 3 width 3 relu\n";
+static const char BY_STEP[] = "inputs sequence edition 2 reach 12 parts 2\nloss gamma\n"
+                              "site conv 5\nsite conv 27 width 3 relu\n"
+                              "pair conv 9 width 3\npair pick\npair conv 6 width 3 relu\n";
 static const char LIKE_THE_PAPER[] = "inputs published\nloss paper\npair norm\n"
                                      "pair conv 4 width 25 dilation 2\npair norm\n"
                                      "pair conv 17 width 3 relu\npair norm\npair conv 3 relu\n";
@@ -28,7 +35,13 @@ struct problem {
     struct network network;
     size_t outputs;
     double *parameters, weight, broken;
-    struct tensor site, pair, labels;
+    struct tensor site, pair, labels; /* the inputs are random, and only picks read the chunk */
+    struct tensor drawn_pair;
+    struct header header;
+    struct chunk chunk;
+    struct panel panel;
+    struct window windows[WINDOWS];
+    uint32_t *packed_labels;
     struct engine engine;
 };
 
@@ -68,18 +81,41 @@ static void moments_of(const struct tensor *x, size_t channel, double *mean, dou
     *variance = squares / count - *mean * *mean;
 }
 
-static double picked(const struct problem *problem, const struct layer *layer,
-                     const struct tensor *offers, size_t row, size_t c, size_t s)
+static double gate(const struct problem *problem, size_t row, size_t g, size_t site, double size)
 {
+    const struct chunk *chunk = &problem->chunk;
+    const struct window *window = &problem->windows[row / PAIRS];
+    uint32_t haplotypes[] = {(uint32_t)window->a[row % PAIRS], (uint32_t)window->b[row % PAIRS]};
+    size_t copies = 0;
+    for (size_t i = 0; i < 2; i++) {
+        if (bit_at(chunk_bits(chunk, chunk->missing, haplotypes[i]), site)) return 0;
+        copies += bit_at(chunk_bits(chunk, chunk->carriers, haplotypes[i]), site);
+    }
+    return (copies == g) / (g ? 1 : size);
+}
+
+/* A change to one of the first inputs is spread over the gates of the bin's sites. */
+static double picked(const struct problem *problem, const struct layer *layer,
+                     const struct tensor *embeddings, size_t row, size_t c, size_t i)
+{
+    const struct window *window = &problem->windows[row / PAIRS];
+    const struct site_bins *bins = &problem->panel.bins;
+    size_t at = i + layer->margin, bin = (size_t)window->first_bin + at;
     double sum = 0;
-    for (size_t g = 0; offers && g < NETWORK_GATES; g++)
-        sum += *cell(&problem->pair, row, g, s + layer->margin) *
-               *cell(offers, row / PER_GROUP, layer->first + 3 * c + g, s + layer->margin);
+    if (!embeddings || !embeddings->sites || bin >= bins->count) return 0;
+    for (size_t s = bins->sites[bin], size = bin_size(bins, bin); s < bins->sites[bin + 1]; s++)
+        for (size_t g = 0, number = s - (size_t)window->first_site; g < GATES; g++) {
+            double change =
+                *cell(&problem->pair, row, g, at) - *cell(&problem->drawn_pair, row, g, at);
+            sum += (gate(problem, row, g, s, (double)size) + change / (double)size) *
+                   *cell(embeddings, (size_t)window->site_row + number / embeddings->sites,
+                         layer->first + GATES * c + g, number % embeddings->sites);
+        }
     return sum;
 }
 
 static struct tensor apply(const struct problem *problem, const struct layer *layer,
-                           const struct tensor *x, const struct tensor *offers)
+                           const struct tensor *x, const struct tensor *embeddings)
 {
     const double *own = problem->parameters + layer->first;
     struct tensor y =
@@ -93,7 +129,7 @@ static struct tensor apply(const struct problem *problem, const struct layer *la
                 if (layer->kind == LAYER_CONV)
                     *to = convolved(layer, problem->parameters, x, row, c, s);
                 else if (layer->kind == LAYER_PICK)
-                    *to = *cell(x, row, c, s) + picked(problem, layer, offers, row, c, s);
+                    *to = *cell(x, row, c, s) + picked(problem, layer, embeddings, row, c, s);
                 else
                     *to = (*cell(x, row, c, s) - mean) / sqrt(variance + 1e-5) * own[c] +
                           own[y.channels + c];
@@ -103,11 +139,11 @@ static struct tensor apply(const struct problem *problem, const struct layer *la
 }
 
 static struct tensor run_tower(const struct problem *problem, const struct tower *tower,
-                               struct tensor input, const struct tensor *offers)
+                               struct tensor input, const struct tensor *embeddings)
 {
     struct tensor x = {0};
     for (size_t i = 0; i < tower->count; i++) {
-        struct tensor y = apply(problem, &tower->layers[i], i ? &x : &input, offers);
+        struct tensor y = apply(problem, &tower->layers[i], i ? &x : &input, embeddings);
         free(x.at);
         x = y;
     }
@@ -129,7 +165,9 @@ static double site_loss(const struct problem *problem, const struct tensor *y, s
                exp(-s2) * (broken == 1 ? 1 - share : share) * surprise + (s1 + s2) / 2;
     }
     size_t baseline = (size_t)network_baseline(network);
-    double error = time - first - *cell(&problem->pair, row, baseline, s + network->pair.margin);
+    double error = time - first -
+                   *cell(&problem->pair, row / bin_slots(&network->inputs), baseline,
+                         s + network->pair.margin);
     double shape = exp(2 + second / sqrt(1 + second * second / 9));
     double ratio = error < 4 ? exp(error) : exp(4) * (error - 3);
     return shape * (ratio - error - log(shape)) + lgamma(shape) + surprise;
@@ -137,40 +175,80 @@ static double site_loss(const struct problem *problem, const struct tensor *y, s
 
 static double reference_loss(const struct problem *problem)
 {
-    struct tensor offers = run_tower(problem, &problem->network.site, problem->site, NULL);
-    struct tensor y = run_tower(problem, &problem->network.pair, problem->pair, &offers);
+    struct tensor embeddings = run_tower(problem, &problem->network.site, problem->site, NULL);
+    struct tensor y = run_tower(problem, &problem->network.pair, problem->pair, &embeddings);
     double sum = 0;
+    y.rows *= y.channels / OUTPUTS;
+    y.channels = OUTPUTS;
     for (size_t row = 0; row < y.rows; row++)
         for (size_t s = 0; s < y.sites; s++)
             sum += *cell(&problem->labels, row, LABEL_WEIGHT, s) * site_loss(problem, &y, row, s);
-    free(offers.at);
+    free(embeddings.at);
     free(y.at);
     return sum / problem->weight;
 }
 
-static void draw_inputs(struct tensor *tensor, const struct stack *stack, struct random *random)
+static struct tensor draw_inputs(struct engine *engine, const struct tower_state *state,
+                                 uint64_t seed)
 {
-    *tensor = new_tensor(stack->rows, stack->tower->inputs, stack->sites);
-    for (size_t row = 0; stack->tower->count && row < tensor->rows; row++)
-        for (size_t c = 0; c < tensor->channels; c++)
-            for (size_t s = 0; s < tensor->sites; s++)
-                *cell(tensor, row, c, s) = line_of(engine_input(stack, 0, row), c)[s] =
-                    (float)(0.2 + 0.5 * random_normal(random));
+    struct random random = {seed};
+    struct tensor tensor = new_tensor(state->rows, state->tower->inputs, state->length);
+    float *lines = NEW(float, tensor.rows *tensor.channels * state->pitch);
+    for (size_t line = 0; line < tensor.rows * tensor.channels; line++)
+        for (size_t s = 0; s < tensor.sites; s++)
+            tensor.at[line * tensor.sites + s] = lines[line * state->pitch + s] =
+                (float)(0.2 + 0.5 * random_normal(&random));
+    engine_write(engine, state, state->values[0], tensor.channels, lines);
+    free(lines);
+    return tensor;
 }
 
 static void draw_labels(struct problem *problem, struct random *random)
 {
-    problem->labels = new_tensor(ROWS, NETWORK_OUTPUTS, problem->outputs);
-    for (size_t row = 0; row < ROWS; row++)
+    size_t rows = output_rows(&problem->engine), pitch = problem->engine.pair.pitch;
+    problem->labels = new_tensor(rows, LABEL_LINES, problem->outputs);
+    problem->packed_labels = NEW(uint32_t, rows * pitch);
+    for (size_t row = 0; row < rows; row++)
         for (size_t s = 0; s < problem->outputs; s++) {
-            float label[] = {(float)random_normal(random), (float)(random_uniform(random) < 0.2),
-                             s % 5 ? (float)random_uniform(random) : 0};
-            for (size_t c = 0; c < NETWORK_OUTPUTS; c++)
-                *cell(&problem->labels, row, c, s) =
-                    line_of(learn_labels(&problem->engine, 0, row), c)[s] = label[c];
-            problem->weight += label[LABEL_WEIGHT];
-            problem->broken += label[LABEL_WEIGHT] * label[LABEL_BREAK];
+            struct label drawn = {.log2_time = (float)random_normal(random)};
+            drawn.weight = s % 5 == 4 ? 0 : (float)random_uniform(random);
+            drawn.broken = random_uniform(random) < 0.2;
+            struct label label =
+                label_unpack(problem->packed_labels[row * pitch + s] = label_pack(drawn));
+            assert_float_equal(label.log2_time, drawn.log2_time, 0.51F / LABEL_PER_OCTAVE);
+            *cell(&problem->labels, row, LABEL_TIME, s) = label.log2_time * M_LN2;
+            *cell(&problem->labels, row, LABEL_BREAK, s) = label.broken;
+            *cell(&problem->labels, row, LABEL_WEIGHT, s) = label.weight;
+            problem->weight += label.weight;
+            problem->broken += label.weight * (double)label.broken;
         }
+}
+
+/* The first window hangs over the chunk's start. */
+static void place_windows(struct problem *problem, struct random *random)
+{
+    struct engine *engine = &problem->engine;
+    struct panel *panel = &problem->panel;
+    struct filter filter;
+    struct batch batch;
+    problem->header = synthetic_header(5);
+    problem->chunk = synthetic_chunk(&problem->header, SITES, 0.1, random);
+    assert_int_equal(filter_open(&filter, filter_models[0], &problem->header, NULL), 0);
+    assert_int_equal(
+        panel_build(panel, &problem->network, &filter, &problem->header, &problem->chunk), 0);
+    filter_close(&filter);
+    engine->images = queue_buffer(engine->queue, panel->words);
+    engine->posteriors =
+        queue_buffer(engine->queue, posteriors_words(&panel->layout, WINDOW_PAIRS));
+    queue_write(engine->queue, engine->images, 0, panel->words, panel->image);
+    for (size_t w = 0; w < WINDOWS; w++) {
+        problem->windows[w] = panel_window(panel, &problem->network, 31 * w, problem->outputs);
+        synthetic_pairs(&batch, &problem->header, PAIRS, random);
+        window_set_pairs(&problem->windows[w], batch.pairs, PAIRS);
+    }
+    assert_int_equal(engine_set_windows(engine, problem->windows, WINDOWS, PAIRS), 0);
+    engine_load_sites(engine);
+    engine_load_pairs(engine, problem->outputs);
 }
 
 static void open_problem(struct problem *problem, const struct kernels *kernels, const char *text,
@@ -186,34 +264,36 @@ static void open_problem(struct problem *problem, const struct kernels *kernels,
     network_initialise(network, 1, parameters);
     for (size_t i = 0; i < network->trained; i++)
         problem->parameters[i] = parameters[i] += (float)(0.05 * random_normal(&random));
-    struct engine_size size = {GROUPS, PER_GROUP, outputs, true};
+    struct engine_size size = {outputs, true};
     assert_int_equal(engine_open(engine, kernels, network, parameters, size), 0);
     free(parameters);
     engine->batch_statistics = true;
-    engine->pair.sites = outputs + 2 * network->pair.margin;
-    engine->site.sites = engine->pair.sites + 2 * network->site.margin;
-    draw_inputs(&problem->site, &engine->site, &random);
-    draw_inputs(&problem->pair, &engine->pair, &random);
+    place_windows(problem, &random);
+    problem->site = draw_inputs(engine, &engine->site, 1);
+    problem->pair = draw_inputs(engine, &engine->pair, 2);
+    problem->drawn_pair = draw_inputs(engine, &engine->pair, 2);
     draw_labels(problem, &random);
 }
 
 static void close_problem(struct problem *problem)
 {
     engine_close(&problem->engine);
-    free(problem->parameters);
-    free(problem->site.at);
-    free(problem->pair.at);
-    free(problem->labels.at);
+    panel_free(&problem->panel);
+    chunk_free(&problem->chunk);
+    header_free(&problem->header);
+    FREE_ALL(problem->parameters, problem->site.at, problem->pair.at, problem->drawn_pair.at,
+             problem->labels.at, problem->packed_labels);
 }
 
 static double run_both_ways(struct problem *problem)
 {
-    engine_run_sites(&problem->engine, 0, problem->outputs);
-    engine_run_pairs(&problem->engine, 0, ROWS, problem->outputs);
-    learn_loss(&problem->engine, 0, problem->weight, problem->broken);
+    float loss;
+    engine_run_sites(&problem->engine);
+    engine_run_pairs(&problem->engine);
+    learn_loss(&problem->engine, problem->packed_labels, problem->weight, problem->broken);
     learn_backward(&problem->engine, true);
-    assert_int_equal(engine_await(&problem->engine, 0), 0);
-    return learn_last_loss(&problem->engine, 0);
+    assert_int_equal(learn_last_loss(&problem->engine, &loss), 0);
+    return loss;
 }
 
 static void check_derivative(struct problem *problem, double *value, double derivative)
@@ -240,17 +320,19 @@ static void check_parameters(struct problem *problem, const struct tower *tower,
 }
 
 /* The first channels are the gates; the filter's mean reaches the loss by another way too. */
-static void check_inputs(struct problem *problem, const struct stack *stack, struct tensor *input)
+static void check_inputs(struct problem *problem, const struct tower_state *state,
+                         struct tensor *input)
 {
-    if (!stack->tower->count) return;
-    float *derivatives = NEW(float, NETWORK_GATES * stack->pitch);
-    assert_int_equal(
-        engine_read(&problem->engine, stack, stack->derivatives[0], NETWORK_GATES, derivatives), 0);
-    for (size_t c = 0; c < NETWORK_GATES; c++) {
-        size_t s = c * (input->sites - 1) / 2;
-        check_derivative(problem, cell(input, 0, c, s), derivatives[c * stack->pitch + s]);
+    if (!state->tower->count) return;
+    struct channels read =
+        engine_read(&problem->engine, state, state->derivatives[0], input->channels);
+    assert_non_null(read.data);
+    for (size_t c = 0; c < GATES; c++) {
+        size_t row = c * (input->rows - 1) / 2, s = (c + 1) % GATES * (input->sites - 1) / 2;
+        check_derivative(problem, cell(input, row, c, s),
+                         line_of(read, row * input->channels + c)[s]);
     }
-    free(derivatives);
+    free(read.data);
 }
 
 static void check_gradients(const struct kernels *kernels, const char *text, size_t outputs)
@@ -263,8 +345,7 @@ static void check_gradients(const struct kernels *kernels, const char *text, siz
     run_both_ways(&problem); /* a second pass must not see what the first left behind */
     assert_float_equal(run_both_ways(&problem), reference_loss(&problem), 1e-3);
     float *gradient = NEW(float, network->trained);
-    assert_int_equal(
-        queue_read(engine->queue, engine->gradient.buffer, 0, network->trained, gradient), 0);
+    assert_int_equal(queue_read(engine->queue, engine->gradient, 0, network->trained, gradient), 0);
     check_parameters(&problem, &network->site, gradient, &random);
     check_parameters(&problem, &network->pair, gradient, &random);
     for (size_t i = network->weights; i < network->trained; i++)
@@ -279,6 +360,11 @@ static void gradients_of_two_towers(void **state)
 {
     check_gradients(*state, TWO_TOWERS, 1);
     check_gradients(*state, TWO_TOWERS, 283);
+}
+
+static void gradients_of_bins_with_several_sites(void **state)
+{
+    check_gradients(*state, BY_STEP, 37);
 }
 
 static void gradients_with_norms_and_the_papers_loss(void **state)
@@ -297,7 +383,7 @@ static void adam_follows_its_formula(void **state)
     for (int step = 1; step <= 3; step++) {
         double length = 0;
         assert_float_equal(run_both_ways(&problem), reference_loss(&problem), 1e-3);
-        assert_int_equal(queue_read(engine->queue, engine->gradient.buffer, 0, count, read), 0);
+        assert_int_equal(queue_read(engine->queue, engine->gradient, 0, count, read), 0);
         for (size_t i = 0; i < count; i++) length = hypot(length, read[i]);
         assert_true(length > clip);
         for (size_t i = 0; i < count; i++) {
@@ -343,7 +429,7 @@ static void muon_takes_orthogonal_steps(void **state)
     learn_use_muon(engine);
     run_both_ways(&problem);
     learn_step(engine, 1, 0.01, 1);
-    assert_int_equal(queue_read(engine->queue, engine->gradient.buffer, 0, count, gradient), 0);
+    assert_int_equal(queue_read(engine->queue, engine->gradient, 0, count, gradient), 0);
     assert_int_equal(queue_read(engine->queue, engine->parameters, 0, count, moved), 0);
     for (size_t i = 0; i < 3; i++)
         check_muon_step(&network->site.layers[i], moved, problem.parameters, gradient, 0.01);
@@ -369,6 +455,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_of_two_towers),
+        cmocka_unit_test(gradients_of_bins_with_several_sites),
         cmocka_unit_test(gradients_with_norms_and_the_papers_loss),
         cmocka_unit_test(adam_follows_its_formula),
         cmocka_unit_test(muon_takes_orthogonal_steps),

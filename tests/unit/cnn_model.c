@@ -33,6 +33,11 @@ static void unsound_architectures_are_refused(void **state)
         "inputs array\npair conv 3\npair pick",
         "inputs array\nsite conv 72\npair pick\npair conv 3",
         "inputs array\nsite conv 9\npair conv 3",
+        "inputs array parts 2\npair conv 6",
+        "inputs sequence parts 2\npair conv 3",
+        "inputs sequence edition 3\npair conv 3",
+        "inputs sequence reach 11\npair conv 3",
+        "inputs published edition 2\npair conv 3",
     };
     struct network network;
     (void)state;

@@ -8,65 +8,67 @@
 #include "base/random.h"
 #include "stream/codes.h"
 #include "stream/reader.h"
-#include "tmrca/cnn/guide.h"
+#include "tmrca/filters.h"
 
 /* One stream being read. Haplotypes are put in a random order by `rank`; `closest` has, for each,
  * the mean TMRCA of its related pair so far. */
 struct loader {
     const struct corpus_options *options;
     struct reader reader;
-    struct guide guide;
+    struct filter filter;
+    struct chunk chunk;
     struct batch batch;
     struct random random;
     uint64_t seen, rank;
     double *closest;
 };
 
-static void free_example(struct example *example)
-{
-    free(example->truth);
-    free(example->track.mean);
-    free(example->track.shape);
-}
-
-static void free_lesson(struct lesson *lesson)
+static void free_chunk(struct training_chunk *kept)
 {
     for (size_t kind = 0; kind < PAIR_KINDS; kind++) {
-        for (size_t i = 0; i < lesson->counts[kind]; i++) free_example(&lesson->examples[kind][i]);
-        free(lesson->examples[kind]);
+        for (size_t i = 0; i < kept->counts[kind]; i++) free(kept->examples[kind][i].truth);
+        free(kept->examples[kind]);
     }
-    panel_free(&lesson->panel);
-    chunk_free(&lesson->chunk);
-    free(lesson);
+    panel_free(&kept->panel);
+    free(kept);
 }
 
 void corpus_free(struct corpus *corpus)
 {
-    for (size_t i = 0; i < corpus->count; i++) free_lesson(corpus->lessons[i]);
-    free(corpus->lessons);
+    for (size_t i = 0; i < corpus->count; i++) free_chunk(corpus->chunks[i]);
+    free(corpus->chunks);
     *corpus = (struct corpus){0};
 }
 
-static void take_pair(struct example *example, const struct chunk *chunk, const struct batch *batch,
-                      size_t i)
+/* A pair's labels come from the same share of the way through each part's sites. */
+static void take_pair(const struct loader *loader, const struct site_bins *bins, size_t i,
+                      struct example *example)
 {
-    example->track.pair = batch->pairs[i];
-    if (!example->truth) example->truth = NEW(uint16_t, chunk->site_count);
-    for (size_t s = 0; s < chunk->site_count; s++) {
-        uint32_t point = chunk->sites[s].point;
-        if (point != NO_INDEX)
-            example->truth[s] = batch->mean[(size_t)chunk->rows[point] * batch->count + i];
+    const struct chunk *chunk = &loader->chunk;
+    const struct batch *batch = &loader->batch;
+    const struct header *header = &loader->reader.header;
+    struct pair pair = example->pair = batch->pairs[i];
+    uint64_t share = random_mix(loader->rank + pair_key(pair)) >> 32;
+    double age = (haplotype_age(header, pair.a) + haplotype_age(header, pair.b)) / 2;
+    if (!example->truth) example->truth = NEW(uint16_t, bins->part_count);
+    for (size_t p = 0; p < bins->part_count; p++) {
+        uint32_t point =
+            chunk->sites[bins->part_sites[p] + (share * part_size(bins, p) >> 32)].point;
+        if (point == NO_INDEX) continue;
+        uint16_t code = batch->mean[(size_t)chunk->rows[point] * batch->count + i];
+        if (age > 0 && code != MEAN_NONE) code = mean_encode(fmax(mean_decode(code) - age, 1));
+        example->truth[p] = code;
     }
 }
 
 /* A reservoir sample. */
-static void offer_uniform(struct loader *loader, struct lesson *lesson, size_t i)
+static void offer_uniform(struct loader *loader, struct training_chunk *kept, size_t i)
 {
-    size_t *count = &lesson->counts[PAIRS_UNIFORM], most = loader->options->most[PAIRS_UNIFORM];
+    size_t *count = &kept->counts[PAIRS_UNIFORM], most = loader->options->most[PAIRS_UNIFORM];
     uint64_t place = random_below(&loader->random, ++loader->seen);
     if (*count < most) place = (*count)++;
     if (place < most)
-        take_pair(&lesson->examples[PAIRS_UNIFORM][place], &lesson->chunk, &loader->batch, i);
+        take_pair(loader, &kept->panel.bins, i, &kept->examples[PAIRS_UNIFORM][place]);
 }
 
 /* The mean over the sequence, from at most a few hundred evenly spaced positions. */
@@ -84,100 +86,88 @@ static double mean_tmrca(const struct chunk *chunk, const struct batch *batch, s
     return known > 0 ? sum / known : INFINITY;
 }
 
-static void offer_related(struct loader *loader, struct lesson *lesson, size_t i)
+static void offer_related(struct loader *loader, struct training_chunk *kept, size_t i)
 {
     struct pair pair = loader->batch.pairs[i];
     bool b_later = random_mix(loader->rank + pair.a) < random_mix(loader->rank + pair.b);
     uint32_t later = b_later ? pair.b : pair.a;
-    struct example *example = &lesson->examples[PAIRS_RELATED][later];
-    double mean = mean_tmrca(&lesson->chunk, &loader->batch, i);
+    struct example *example = &kept->examples[PAIRS_RELATED][later];
+    double mean = mean_tmrca(&loader->chunk, &loader->batch, i);
     if (example->truth && mean >= loader->closest[later]) return;
     loader->closest[later] = mean;
-    take_pair(example, &lesson->chunk, &loader->batch, i);
+    take_pair(loader, &kept->panel.bins, i, example);
 }
 
 /* Drop the haplotypes without a related pair, and then pairs at random down to the limit. */
-static void trim_related(struct loader *loader, struct lesson *lesson)
+static void trim_related(struct loader *loader, struct training_chunk *kept)
 {
-    struct example *examples = lesson->examples[PAIRS_RELATED];
+    struct example *examples = kept->examples[PAIRS_RELATED];
     size_t count = 0;
-    for (size_t h = 0; h < lesson->counts[PAIRS_RELATED]; h++)
+    for (size_t h = 0; h < kept->counts[PAIRS_RELATED]; h++)
         if (examples[h].truth) examples[count++] = examples[h];
     while (count > loader->options->most[PAIRS_RELATED]) {
         struct example *dropped = &examples[random_below(&loader->random, count)];
-        free_example(dropped);
+        free(dropped->truth);
         *dropped = examples[--count];
     }
-    lesson->counts[PAIRS_RELATED] = count;
+    kept->counts[PAIRS_RELATED] = count;
 }
 
-static int choose_pairs(struct loader *loader, struct lesson *lesson)
+static int choose_pairs(struct loader *loader, struct training_chunk *kept)
 {
     const size_t *most = loader->options->most;
     size_t haplotypes = most[PAIRS_RELATED] ? header_haplotypes(&loader->reader.header) : 0;
-    lesson->examples[PAIRS_UNIFORM] = NEW(struct example, most[PAIRS_UNIFORM]);
-    lesson->examples[PAIRS_RELATED] = NEW(struct example, haplotypes);
-    lesson->counts[PAIRS_RELATED] = haplotypes;
+    kept->examples[PAIRS_UNIFORM] = NEW(struct example, most[PAIRS_UNIFORM]);
+    kept->examples[PAIRS_RELATED] = NEW(struct example, haplotypes);
+    kept->counts[PAIRS_RELATED] = haplotypes;
     loader->closest = xrealloc(loader->closest, haplotypes, sizeof *loader->closest);
     loader->seen = 0;
     loader->rank = random_bits(&loader->random);
     int got;
-    while ((got = reader_batch(&loader->reader, &lesson->chunk, &loader->batch)) > 0)
-        for (size_t i = 0; lesson->labelled.end && i < loader->batch.count; i++) {
-            offer_uniform(loader, lesson, i);
-            if (haplotypes) offer_related(loader, lesson, i);
+    while ((got = reader_batch(&loader->reader, &loader->chunk, &loader->batch)) > 0)
+        for (size_t i = 0; kept->labelled.end && i < loader->batch.count; i++) {
+            offer_uniform(loader, kept, i);
+            if (haplotypes) offer_related(loader, kept, i);
         }
-    trim_related(loader, lesson);
+    trim_related(loader, kept);
     return got;
 }
 
-static void run_filter(struct loader *loader, struct example *examples, size_t count, size_t sites)
+static struct span labelled_bins(const struct chunk *chunk, const struct site_bins *bins)
 {
-    for (size_t first = 0; first < count; first += BATCH_PAIRS) {
-        struct track tracks[BATCH_PAIRS];
-        size_t together = MIN(BATCH_PAIRS, count - first);
-        for (size_t i = 0; i < together; i++) {
-            examples[first + i].track.mean = NEW(uint16_t, sites);
-            examples[first + i].track.shape = NEW(uint8_t, sites);
-            tracks[i] = examples[first + i].track;
-        }
-        guide_tracks(&loader->guide, tracks, together, &loader->batch);
-    }
+    struct span span = {0, bins->count};
+    while (span.end && chunk->sites[bins->sites[span.end] - 1].point == NO_INDEX) span.end--;
+    while (span.first < span.end && chunk->sites[bins->sites[span.first]].point == NO_INDEX)
+        span.first++;
+    return span.first < span.end ? span : (struct span){0};
 }
 
-static void prepare_lesson(struct loader *loader, struct lesson *lesson)
+static int describe_chunk(struct loader *loader, struct training_chunk *kept)
 {
     const struct header *header = &loader->reader.header;
-    lesson->scope = scope_of_chunk(header, &lesson->chunk);
-    panel_build(&lesson->panel, loader->options->inputs, header, &lesson->chunk);
-    if (loader->options->inputs->baseline < 0) return;
-    guide_begin_chunk(&loader->guide, &lesson->chunk);
-    for (size_t kind = 0; kind < PAIR_KINDS; kind++)
-        run_filter(loader, lesson->examples[kind], lesson->counts[kind], lesson->chunk.site_count);
-}
-
-static struct span labelled_sites(const struct chunk *chunk)
-{
-    struct span span = {0, chunk->site_count};
-    while (span.end && chunk->sites[span.end - 1].point == NO_INDEX) span.end--;
-    while (span.first < span.end && chunk->sites[span.first].point == NO_INDEX) span.first++;
-    return span;
+    const struct chunk *chunk = &loader->chunk;
+    struct panel *panel = &kept->panel;
+    if (panel_build(panel, loader->options->network, &loader->filter, header, chunk) < 0) return -1;
+    panel->image = xrealloc(panel->image, panel->capacity = panel->words, sizeof *panel->image);
+    rows_free(&panel->rows);
+    kept->labelled = labelled_bins(chunk, &panel->bins);
+    kept->scope = scope_of_chunk(header, chunk);
+    if (chunk->site_count)
+        kept->morgans = chunk_morgans(chunk, chunk->sites[chunk->site_count - 1].position) -
+                        chunk_morgans(chunk, chunk->sites[0].position);
+    return 0;
 }
 
 /* As reader_chunk. */
-static int load_lesson(struct loader *loader, struct corpus *corpus)
+static int load_chunk(struct loader *loader, struct corpus *corpus)
 {
-    struct lesson *lesson = NEW(struct lesson, 1);
-    int got = reader_chunk(&loader->reader, &lesson->chunk);
-    if (got > 0) {
-        lesson->labelled = labelled_sites(&lesson->chunk);
-        if (choose_pairs(loader, lesson) < 0) got = -1;
-    }
-    if (got > 0 && lesson->counts[PAIRS_UNIFORM] + lesson->counts[PAIRS_RELATED]) {
-        prepare_lesson(loader, lesson);
-        PUSH(corpus->lessons, corpus->count, corpus->capacity, lesson);
+    struct training_chunk *kept = NEW(struct training_chunk, 1);
+    int got = reader_chunk(&loader->reader, &loader->chunk);
+    if (got > 0 && (describe_chunk(loader, kept) < 0 || choose_pairs(loader, kept) < 0)) got = -1;
+    if (got > 0 && kept->counts[PAIRS_UNIFORM] + kept->counts[PAIRS_RELATED]) {
+        PUSH(corpus->chunks, corpus->count, corpus->capacity, kept);
     } else {
-        free_lesson(lesson);
+        free_chunk(kept);
     }
     return got;
 }
@@ -191,8 +181,8 @@ static int open_loader(struct loader *loader, const char *path)
                     loader->reader.name);
     if (!header->at_sites)
         return fail("%s has TMRCAs only on a grid: make it without --stride", loader->reader.name);
-    if (loader->options->inputs->baseline < 0) return 0;
-    return guide_open(&loader->guide, header, loader->options->filter);
+    if (!inputs_use_filter(&loader->options->network->inputs)) return 0;
+    return filter_open(&loader->filter, filter_models[0], header, loader->options->filter);
 }
 
 struct loading {
@@ -210,11 +200,12 @@ static void load_stream(void *context, int worker, size_t index)
     struct loader loader = {.options = loading->options};
     loader.random.state = random_mix(random_mix(loading->options->seed) + index);
     int got = open_loader(&loader, loading->paths[index]) < 0 ? -1 : 1;
-    while (got > 0) got = load_lesson(&loader, &loading->parts[index]);
+    while (got > 0) got = load_chunk(&loader, &loading->parts[index]);
     if (got < 0) loading->failed = true;
     free(loader.closest);
     batch_free(&loader.batch);
-    guide_close(&loader.guide);
+    chunk_free(&loader.chunk);
+    filter_close(&loader.filter);
     reader_close(&loader.reader);
 }
 
@@ -225,8 +216,8 @@ int corpus_load(struct corpus *corpus, const char *const *paths, size_t count,
     parallel_for(options->threads, count, load_stream, &loading);
     for (struct corpus *part = loading.parts; part < loading.parts + count; part++) {
         for (size_t i = 0; i < part->count; i++)
-            PUSH(corpus->lessons, corpus->count, corpus->capacity, part->lessons[i]);
-        free(part->lessons);
+            PUSH(corpus->chunks, corpus->count, corpus->capacity, part->chunks[i]);
+        free(part->chunks);
     }
     free(loading.parts);
     if (loading.failed) return -1;
@@ -242,9 +233,9 @@ int corpus_hold_out(struct corpus *corpus, struct corpus *held)
     size_t kept = 0, count = corpus->count;
     for (size_t i = 0; i < count; i++)
         if ((count - 1 - i) % ONE_IN == 0)
-            PUSH(held->lessons, held->count, held->capacity, corpus->lessons[i]);
+            PUSH(held->chunks, held->count, held->capacity, corpus->chunks[i]);
         else
-            corpus->lessons[kept++] = corpus->lessons[i];
+            corpus->chunks[kept++] = corpus->chunks[i];
     corpus->count = kept;
     return 0;
 }
@@ -253,9 +244,57 @@ double corpus_sites_in_window(const struct corpus *corpus)
 {
     double sites = 0, morgans = 0;
     for (size_t i = 0; i < corpus->count; i++) {
-        const struct panel *panel = &corpus->lessons[i]->panel;
-        sites += (double)panel->sites;
-        morgans += (panel->crossover[panel->sites - 1] - panel->crossover[0]) / panel->rho;
+        sites += corpus->chunks[i]->panel.layout.sites;
+        morgans += corpus->chunks[i]->morgans;
     }
     return sites * 0.1 / fmax(morgans, 0.1);
+}
+
+static int run_filter(const struct training_chunk *kept, struct engine *engine)
+{
+    size_t uniform = kept->counts[PAIRS_UNIFORM], all = uniform + kept->counts[PAIRS_RELATED];
+    struct window window = {
+        .image = kept->image, .posteriors = kept->posteriors, .columns = kept->columns};
+    for (size_t first = 0; first < all; first += WINDOW_PAIRS) {
+        struct pair pairs[WINDOW_PAIRS];
+        size_t count = MIN(WINDOW_PAIRS, all - first);
+        for (size_t i = first; i < first + count; i++)
+            pairs[i - first] = i < uniform ? kept->examples[PAIRS_UNIFORM][i].pair
+                                           : kept->examples[PAIRS_RELATED][i - uniform].pair;
+        window_set_pairs(&window, pairs, count);
+        for (size_t i = 0; i < count; i++) window.column[i] += (int)first;
+        if (engine_set_windows(engine, &window, 1, count) < 0) return -1;
+        engine_run_filter(engine, &kept->panel.layout);
+    }
+    return 0;
+}
+
+int corpus_upload(struct corpus *corpus, struct engine *engine)
+{
+    size_t images = 0, posteriors = 0;
+    for (size_t i = 0; i < corpus->count; i++) {
+        struct training_chunk *kept = corpus->chunks[i];
+        size_t pairs = kept->counts[PAIRS_UNIFORM] + kept->counts[PAIRS_RELATED];
+        kept->image = (int)(images / PLACE_WORDS);
+        kept->posteriors = (int)(posteriors / PLACE_WORDS);
+        kept->columns = (int)divide_up(pairs, PLACE_WORDS) * PLACE_WORDS;
+        images += kept->panel.words;
+        posteriors += posteriors_words(&kept->panel.layout, (size_t)kept->columns);
+    }
+    if (MAX(images, posteriors) / PLACE_WORDS > INT32_MAX)
+        return fail("the training data would take over 128 GB on the device");
+    queue_reserve(engine->queue, &corpus->images, images);
+    queue_reserve(engine->queue, &corpus->posteriors, posteriors);
+    engine->images = corpus->images;
+    engine->posteriors = corpus->posteriors;
+    for (size_t i = 0; i < corpus->count; i++) {
+        struct panel *panel = &corpus->chunks[i]->panel;
+        queue_write(engine->queue, corpus->images, (size_t)corpus->chunks[i]->image * PLACE_WORDS,
+                    panel->words, panel->image);
+        free(panel->image);
+        panel->image = NULL;
+        panel->words = panel->capacity = 0;
+        if (panel->layout.steps && run_filter(corpus->chunks[i], engine) < 0) return -1;
+    }
+    return queue_finish(engine->queue);
 }

@@ -1,16 +1,30 @@
 #include "tmrca/cnn/decoder.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "popgen/thinned.h"
+#include "tmrca/filters.h"
 
 /* The share of a genome's differences that any array could see. */
 #define DENSEST_ARRAY 0.6
 
-static bool refines(const struct decoder *decoder)
+/* A processor's pass stays in its caches; a GPU's must fill the device. A wide network takes fewer
+ * pairs at a time, to keep its tensors to so many words. */
+static const struct pass_size {
+    size_t bins, pairs, words;
+} CPU_PASS = {1536, 16, 1 << 23}, GPU_PASS = {8192, WINDOW_PAIRS, 1 << 26};
+
+static void size_passes(struct decoder *decoder)
 {
-    return decoder->model.network.inputs->baseline >= 0;
+    struct pass_size most = decoder->kernels.device.type == DEVICE_CPU ? CPU_PASS : GPU_PASS;
+    const struct tower *tower = &decoder->model.network.pair;
+    size_t context = 2 * tower->margin;
+    decoder->tile = 4 * context < most.bins ? most.bins - context : GPU_PASS.bins;
+    if (decoder->options.tile) decoder->tile = (size_t)decoder->options.tile;
+    size_t words = (decoder->tile + context) * tower_widest(tower);
+    decoder->pass_pairs = MIN(MAX(most.words / words, 1), most.pairs);
 }
 
 int decoder_open(struct decoder *decoder, struct decoder_options options, struct reader *reader,
@@ -28,21 +42,17 @@ int decoder_open(struct decoder *decoder, struct decoder_options options, struct
     if (reader->header.content != CONTENT_PAIRS &&
         header_expect(&reader->header, CONTENT_TMRCAS, reader->name) < 0)
         return -1;
-    if (!refines(decoder)) return 0;
-    return guide_open(&decoder->guide, &reader->header, &decoder->model.filter);
+    size_passes(decoder);
+    if (!inputs_use_filter(&decoder->model.network.inputs)) return 0;
+    return filter_open(&decoder->filter, filter_models[0], &reader->header, &decoder->model.filter);
 }
 
 void decoder_close(struct decoder *decoder)
 {
-    for (int i = 0; i < decoder->threads; i++) {
-        predictor_close(&decoder->workers[i].predictor);
-        batch_free(&decoder->workers[i].tile);
-        free(decoder->workers[i].memory);
-    }
+    for (int i = decoder->threads; i-- > 0;) engine_close(&decoder->workers[i].engine);
     free(decoder->workers);
-    free(decoder->anchors.at);
     panel_free(&decoder->panel);
-    guide_close(&decoder->guide);
+    filter_close(&decoder->filter);
     kernels_close(&decoder->kernels);
     model_free(&decoder->model);
 }
@@ -65,55 +75,119 @@ static int check_data(struct decoder *decoder, const struct chunk *chunk)
                     "show its population's size: give vcf2pairs --ne or --demography. For "
                     "sequence, leave out --model array",
                     chunk->contig, decoder->header->ne);
-    scope_warn(&decoder->model.scope, decoder->model.network.inputs, &scope, chunk->contig,
+    scope_warn(&decoder->model.scope, &decoder->model.network.inputs, &scope, chunk->contig,
                &decoder->warned);
     return 0;
 }
 
+static int open_worker(const struct decoder *decoder, struct decoder_worker *worker)
+{
+    const struct model *model = &decoder->model;
+    if (worker->engine.queue) return 0;
+    int result = engine_open(&worker->engine, &decoder->kernels, &model->network, model->parameters,
+                             (struct engine_size){decoder->tile, false});
+    worker->not_a_number = queue_buffer(worker->engine.queue, 1);
+    return result;
+}
+
+/* The site tower takes all the bins that the rows need as one window. */
+static struct window whole_window(const struct decoder *decoder)
+{
+    struct span bins = decoder->panel.rows.bins;
+    return panel_window(&decoder->panel, &decoder->model.network, bins.first,
+                        bins.end - bins.first);
+}
+
 int decoder_begin_chunk(struct decoder *decoder, const struct chunk *chunk)
 {
-    if (check_data(decoder, chunk) < 0) return -1;
-    decoder->chunks++;
-    panel_build(&decoder->panel, decoder->model.network.inputs, decoder->header, chunk);
-    anchors_place(&decoder->anchors, decoder->header, &decoder->panel);
-    if (refines(decoder)) guide_begin_chunk(&decoder->guide, chunk);
+    struct panel *panel = &decoder->panel;
+    struct engine *engine = &decoder->workers->engine;
+    decoder->chunk = chunk;
+    if (check_data(decoder, chunk) < 0 || open_worker(decoder, decoder->workers) < 0 ||
+        panel_build(panel, &decoder->model.network, &decoder->filter, decoder->header, chunk) < 0)
+        return -1;
+    queue_reserve(engine->queue, &engine->images, panel->words);
+    queue_write(engine->queue, engine->images, 0, panel->words, panel->image);
+    struct window window = whole_window(decoder);
+    if (engine_set_windows(engine, &window, 1, 1) < 0) return -1;
+    engine_load_sites(engine);
+    engine_run_sites(engine);
+    return queue_finish(engine->queue);
+}
+
+void decoder_set_rows(const struct decoder *decoder, struct chunk *chunk)
+{
+    chunk->rows = xrealloc(chunk->rows, chunk->point_count, sizeof *chunk->rows);
+    memcpy(chunk->rows, decoder->panel.rows.of_point, chunk->point_count * sizeof *chunk->rows);
+    chunk->row_count = decoder->panel.rows.count;
+}
+
+int decoder_begin_pairs(const struct decoder *decoder, struct engine *engine, struct window *window,
+                        const struct pair *pairs, size_t count)
+{
+    const struct engine *first = &decoder->workers->engine;
+    const struct image *layout = &decoder->panel.layout;
+    if (engine != first) engine->images = first->images;
+    window_set_pairs(window, pairs, count);
+    window->columns = (int)divide_up(count, PLACE_WORDS) * PLACE_WORDS;
+    if (engine_set_windows(engine, window, 1, count) < 0) return -1;
+    queue_reserve(engine->queue, &engine->posteriors,
+                  posteriors_words(layout, (size_t)window->columns));
+    if (layout->steps) engine_run_filter(engine, layout);
     return 0;
 }
 
-static int prepare_worker(struct decoder *decoder, struct decoder_worker *worker)
+/* For `count` of the batch's pairs from `column`, in tiles of equal length. */
+static int run_pairs(const struct decoder *decoder, struct decoder_worker *worker,
+                     const struct batch *batch, size_t column, size_t count)
 {
-    enum { BYTES_PER_SITE = 8 };
-    size_t pitch = (decoder->panel.sites / 64 + 1) * 64;
-    size_t block = pitch * BYTES_PER_SITE + 64; /* pairs fall in different cache sets */
-    free(worker->memory);
-    worker->memory = xaligned(BATCH_PAIRS, block);
-    for (size_t i = 0; i < BATCH_PAIRS; i++) {
-        uint8_t *bytes = worker->memory + i * block;
-        uint16_t *words = (uint16_t *)(bytes + 2 * pitch);
-        worker->tracks[i] = (struct track){.mean = words, .shape = bytes};
-        worker->estimates[i] = (struct estimate){words + pitch, words + 2 * pitch, bytes + pitch};
+    struct engine *engine = &worker->engine;
+    const struct rows *rows = &decoder->panel.rows;
+    struct window window = whole_window(decoder);
+    size_t bins = rows->bins.end - rows->bins.first;
+    if (decoder_begin_pairs(decoder, engine, &window, batch->pairs + column, count) < 0) return -1;
+    if (worker != decoder->workers) engine->embeddings = decoder->workers->engine.embeddings;
+    engine_reserve_results(engine, bins);
+    for (size_t done = 0, tiles = divide_up(bins, decoder->tile); tiles; tiles--) {
+        size_t outputs = divide_up(bins - done, tiles);
+        if (done && engine_set_windows(engine, &window, 1, count) < 0) return -1;
+        engine_load_pairs(engine, outputs);
+        engine_run_pairs(engine);
+        engine_predict(engine, done, decoder->panel.layout.log_time_unit,
+                       logf((float)MAX(decoder->model.shape, 1e-3)));
+        done += outputs;
+        window.first_bin += (int)outputs;
     }
-    bool first = !worker->chunk;
-    worker->chunk = decoder->chunks;
-    predictor_forget(&worker->predictor);
-    if (!first) return 0;
-    return predictor_open(&worker->predictor, &decoder->kernels, &decoder->model,
-                          (size_t)decoder->options.tile);
+    LAUNCH(engine->queue, "fill_rows", pairs_grid(engine, rows->count), WINDOW_ARGUMENTS(engine),
+           ARG_BUFFER(engine->posteriors), ARG_BUFFER(engine->results), ARG_INT(rows->bins.first),
+           ARG_INT(decoder->panel.bins.slots), ARG_INT(engine->results_pitch),
+           ARG_BUFFER(worker->means), ARG_BUFFER(worker->shapes), ARG_BUFFER(worker->breakpoints),
+           ARG_INT(column), ARG_INT(batch->count), ARG_BUFFER(worker->not_a_number));
+    return 0;
 }
 
 int decoder_run(struct decoder *decoder, int index, struct batch *batch)
 {
     struct decoder_worker *worker = &decoder->workers[index];
-    struct findings findings = {worker->estimates, NULL, NULL};
-    if (worker->chunk != decoder->chunks && prepare_worker(decoder, worker) < 0) return -1;
-    for (size_t i = 0; i < batch->count; i++) worker->tracks[i].pair = batch->pairs[i];
-    if (refines(decoder)) {
-        guide_tracks(&decoder->guide, worker->tracks, batch->count, &worker->tile);
-        findings = (struct findings){worker->estimates, &decoder->guide, &worker->tile};
-    }
-    if (predictor_run(&worker->predictor, &decoder->panel, decoder->anchors.span, worker->tracks,
-                      worker->estimates, batch->count) < 0)
+    size_t words = divide_up((size_t)decoder->panel.rows.count * batch->count, sizeof(int));
+    batch_reserve(batch, decoder->panel.rows.count);
+    if (!words) return 0;
+    if (open_worker(decoder, worker) < 0) return -1;
+    struct queue *queue = worker->engine.queue;
+    queue_reserve(queue, &worker->means, 2 * words);
+    queue_reserve(queue, &worker->shapes, words);
+    queue_reserve(queue, &worker->breakpoints, words);
+    for (size_t done = 0; done < batch->count; done += decoder->pass_pairs)
+        if (run_pairs(decoder, worker, batch, done, MIN(decoder->pass_pairs, batch->count - done)) <
+            0)
+            return -1;
+    int not_a_number;
+    if (queue_read(queue, worker->means, 0, 2 * words, batch->mean) < 0 ||
+        queue_read(queue, worker->shapes, 0, words, batch->shape) < 0 ||
+        queue_read(queue, worker->breakpoints, 0, words, batch->breakpoint) < 0 ||
+        queue_read(queue, worker->not_a_number, 0, 1, &not_a_number) < 0)
         return -1;
-    points_fill(&decoder->anchors, &findings, batch);
+    if (not_a_number)
+        return fail("%s: the network's output is not a number", decoder->chunk->contig);
     return 0;
 }

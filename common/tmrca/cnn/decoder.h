@@ -3,7 +3,9 @@
 #define COALPIPE_TMRCA_CNN_DECODER_H
 
 #include "stream/reader.h"
-#include "tmrca/cnn/points.h"
+#include "tmrca/cnn/engine.h"
+#include "tmrca/cnn/model.h"
+#include "tmrca/cnn/panel.h"
 
 struct decoder_options {
     const char *model; /* NULL for `sequence` */
@@ -19,27 +21,24 @@ struct decoder_options {
         CLI_FLAG(0, "allow-thinned", &(options)->allow_thinned,                                    \
                  "take data that look like an array for sequence")
 
-/* One thread's state. After decoder_run it holds the batch's tracks and estimates. */
+/* One thread's state. */
 struct decoder_worker {
-    struct predictor predictor;
-    struct track tracks[BATCH_PAIRS];
-    struct estimate estimates[BATCH_PAIRS];
-    struct batch tile;
-    uint8_t *memory;
-    uint64_t chunk; /* the number of the one that it is set up for */
+    struct engine engine;
+    cl_mem means, shapes, breakpoints, not_a_number;
 };
 
+/* The first worker's engine holds the chunk's image and embeddings, which the others borrow. */
 struct decoder {
     struct decoder_options options;
     const struct header *header;
+    const struct chunk *chunk;
     struct model model;
     struct kernels kernels;
-    struct guide guide;
+    struct filter filter;
     struct panel panel;
-    struct anchors anchors;
+    size_t tile, pass_pairs; /* the most bins and pairs in a pass */
     struct decoder_worker *workers;
     int threads;
-    uint64_t chunks;
     unsigned warned;
 };
 
@@ -51,7 +50,13 @@ void decoder_close(struct decoder *decoder);
 
 /* Borrows the chunk until the next. */
 int decoder_begin_chunk(struct decoder *decoder, const struct chunk *chunk);
-/* Fill the batch's planes, with a row for each point. Workers may call this at once. */
+/* Give the chunk the decoder's rows, for writing its tiles. */
+void decoder_set_rows(const struct decoder *decoder, struct chunk *chunk);
+/* Fill the batch's planes. Workers may call this at once. */
 int decoder_run(struct decoder *decoder, int worker, struct batch *batch);
+
+/* Start a pass over some pairs in any engine, and run the filter for them if the model uses it. */
+int decoder_begin_pairs(const struct decoder *decoder, struct engine *engine, struct window *window,
+                        const struct pair *pairs, size_t count);
 
 #endif

@@ -3,6 +3,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "stream/codes.h"
+#include "tmrca/gamma/terms.h"
+
 enum { WIDEST_VECTOR = 16 };
 #define MOST_TENSOR_WORDS ((size_t)1 << 31)
 
@@ -13,60 +16,55 @@ static size_t pitch_for(size_t sites)
     return ((divide_up(sites, WIDEST_VECTOR) + 1) | 1) * WIDEST_VECTOR;
 }
 
-/* What kernels may read past a tensor's last line. */
-static size_t overrun(const struct engine *engine, const struct stack *stack)
+/* Kernels may read a span, and a block of channels, past a tensor's last line. */
+static void reserve_tensor(struct engine *engine, const struct tower_state *state, cl_mem *tensor,
+                           size_t channels)
 {
-    return stack->pitch + engine->shape->span;
+    size_t lines = 1 + state->room * channels + engine->shape->conv_outs;
+    size_t words = lines * state->pitch + engine->shape->span;
+    queue_reserve(engine->queue, tensor, words);
+    queue_clear(engine->queue, *tensor, words);
 }
 
-static cl_mem new_tensor(struct engine *engine, const struct stack *stack, size_t channels)
+static void reserve_for_learning(struct engine *engine, struct tower_state *state)
 {
-    size_t words = (stack->rows * channels + 1) * stack->pitch;
-    return queue_buffer(engine->queue, words + overrun(engine, stack));
-}
-
-static struct mirror new_mirror(struct engine *engine, const struct stack *stack, size_t channels)
-{
-    return queue_mirror(engine->queue, stack->pitch, stack->rows * channels * stack->pitch,
-                        overrun(engine, stack));
-}
-
-cl_mem engine_new_offers(struct engine *engine)
-{
-    return new_tensor(engine, &engine->site, engine->site.tower->outputs);
-}
-
-static size_t widest_tensor(const struct tower *tower)
-{
-    size_t most = tower->inputs;
-    for (size_t i = 0; i < tower->count; i++) most = MAX(most, tower->layers[i].outputs);
-    return most;
-}
-
-/* A pick works in place. Inference passes its tensors between two buffers. */
-static void allocate_stack(struct engine *engine, struct stack *stack)
-{
-    const struct tower *tower = stack->tower;
-    bool learns = engine->size.learns;
-    cl_mem shared[2] = {0};
-    size_t turn = 0;
-    if (!tower->count) return;
-    for (int slot = 0; slot < SLOTS; slot++) {
-        stack->input[slot] = new_mirror(engine, stack, tower->inputs);
-        if (!learns) shared[slot] = new_tensor(engine, stack, widest_tensor(tower));
-    }
-    if (learns) stack->derivatives[0] = new_tensor(engine, stack, tower->inputs);
+    const struct tower *tower = state->tower;
+    size_t partial = (NETWORK_TASKS + 1) * bin_slots(&engine->network->inputs);
+    reserve_tensor(engine, state, &state->derivatives[0], tower->inputs);
     for (size_t i = 0; i < tower->count; i++) {
         const struct layer *layer = &tower->layers[i];
-        stack->values[i + 1] = stack->values[i];
-        stack->derivatives[i + 1] = stack->derivatives[i];
-        if (layer->kind == LAYER_PICK) continue;
-        stack->values[i + 1] =
-            learns ? new_tensor(engine, stack, layer->outputs) : shared[turn++ % 2];
-        if (learns) stack->derivatives[i + 1] = new_tensor(engine, stack, layer->outputs);
-        if (layer->kind == LAYER_NORM)
-            stack->statistics[i] = queue_buffer(engine->queue, 2 * layer->outputs);
+        partial = MAX(partial, layer_parameters(layer));
+        if (layer->kind == LAYER_PICK) {
+            state->values[i + 1] = state->values[i];
+            state->derivatives[i + 1] = state->derivatives[i];
+        } else {
+            reserve_tensor(engine, state, &state->values[i + 1], layer->outputs);
+            reserve_tensor(engine, state, &state->derivatives[i + 1], layer->outputs);
+        }
     }
+    queue_reserve(engine->queue, &engine->partial, partial * state->room);
+}
+
+/* Layers pass their tensors between two buffers, and a pick works in place. */
+static void reserve_for_inference(struct engine *engine, struct tower_state *state)
+{
+    const struct tower *tower = state->tower;
+    size_t turns[MOST_LAYERS], channels[2] = {0};
+    for (size_t i = 0, turn = 0; i < tower->count; i++) {
+        turns[i] = turn ^= tower->layers[i].kind != LAYER_PICK;
+        channels[turn] = MAX(channels[turn], tower->layers[i].outputs);
+    }
+    for (size_t turn = 0; turn < 2; turn++)
+        reserve_tensor(engine, state, &state->alternating[turn], channels[turn]);
+    for (size_t i = 0; i < tower->count; i++) state->values[i + 1] = state->alternating[turns[i]];
+}
+
+static void reserve_rows(struct engine *engine, struct tower_state *state)
+{
+    if (state->rows <= state->room) return;
+    state->room = state->rows + (state->room ? state->rows / 4 : 0);
+    reserve_tensor(engine, state, &state->values[0], state->tower->inputs);
+    (engine->size.learns ? reserve_for_learning : reserve_for_inference)(engine, state);
 }
 
 /* For each packed weight, the parameter that it comes from. */
@@ -101,16 +99,16 @@ static size_t add_sources(struct sources *sources, const struct layer *layer, bo
 
 static void plan_packing(struct engine *engine)
 {
-    struct stack *stacks[] = {&engine->site, &engine->pair};
+    struct tower_state *states[] = {&engine->site, &engine->pair};
     struct sources sources = {0};
     size_t block = engine->shape->conv_outs;
-    for (size_t s = 0; s < COUNT_OF(stacks); s++)
-        for (size_t i = 0; i < stacks[s]->tower->count; i++) {
-            const struct layer *layer = &stacks[s]->tower->layers[i];
+    for (size_t s = 0; s < COUNT_OF(states); s++)
+        for (size_t i = 0; i < states[s]->tower->count; i++) {
+            const struct layer *layer = &states[s]->tower->layers[i];
             if (layer->kind != LAYER_CONV) continue;
-            stacks[s]->forward_weights[i] = add_sources(&sources, layer, false, block);
+            states[s]->forward_weights[i] = add_sources(&sources, layer, false, block);
             if (engine->size.learns)
-                stacks[s]->backward_weights[i] = add_sources(&sources, layer, true, block);
+                states[s]->backward_weights[i] = add_sources(&sources, layer, true, block);
         }
     engine->packed_count = sources.count;
     engine->packed = queue_buffer(engine->queue, sources.count);
@@ -119,69 +117,48 @@ static void plan_packing(struct engine *engine)
     free(sources.items);
 }
 
-/* Room for any layer's partial sums, one set for each row. */
-static size_t partial_words(const struct stack *stack)
+static void allocate_statistics(struct engine *engine, struct tower_state *state)
 {
-    size_t most = NETWORK_TASKS + 1;
-    for (size_t i = 0; i < stack->tower->count; i++)
-        most = MAX(most, layer_parameters(&stack->tower->layers[i]));
-    return most * stack->rows;
+    for (size_t i = 0; i < state->tower->count; i++)
+        if (state->tower->layers[i].kind == LAYER_NORM)
+            state->statistics[i] = queue_buffer(engine->queue, 2 * state->tower->layers[i].outputs);
 }
 
 static void allocate_learning(struct engine *engine)
 {
     size_t trained = engine->network->trained;
-    for (int slot = 0; slot < SLOTS; slot++)
-        engine->labels[slot] = new_mirror(engine, &engine->pair, NETWORK_OUTPUTS);
-    engine->partial = queue_buffer(engine->queue,
-                                   MAX(partial_words(&engine->site), partial_words(&engine->pair)));
-    engine->gradient = queue_mirror(engine->queue, trained, SLOTS, WIDEST_VECTOR);
+    engine->gradient = queue_buffer(engine->queue, trained + 1 + WIDEST_VECTOR);
     engine->moments = queue_buffer(engine->queue, 2 * trained);
     engine->gradient_length = queue_buffer(engine->queue, 1);
     engine->by_muon = queue_buffer(engine->queue, trained);
 }
 
-static bool fits(const struct stack *stack)
-{
-    return stack->rows * widest_tensor(stack->tower) * stack->pitch < MOST_TENSOR_WORDS;
-}
-
 int engine_open(struct engine *engine, const struct kernels *kernels, const struct network *network,
                 const float *parameters, struct engine_size size)
 {
-    size_t sites = size.outputs + 2 * network->pair.margin;
+    size_t bins = size.outputs + 2 * network->pair.margin;
     *engine = (struct engine){
         .network = network,
         .shape = kernels->shape,
-        .queue = queue_open(&kernels->device, kernels->shape->team),
+        .queue = queue_open(&kernels->device, kernels->shape->group_size),
         .size = size,
-        .site = {&network->site, pitch_for(sites + 2 * network->site.margin), .rows = size.groups},
-        .pair = {&network->pair, pitch_for(sites), .rows = size.groups * size.per_group},
+        .site = {.tower = &network->site, .pitch = pitch_for(bins + 2 * network->site.margin)},
+        .pair = {.tower = &network->pair, .pitch = pitch_for(bins)},
     };
-    if (!fits(&engine->site) || !fits(&engine->pair))
-        return fail("a layer's output would take over 8 GB; use fewer or shorter windows");
-    allocate_stack(engine, &engine->site);
-    allocate_stack(engine, &engine->pair);
-    for (int slot = 0; slot < SLOTS; slot++)
-        engine->results[slot] = new_mirror(engine, &engine->pair, NETWORK_OUTPUTS);
+    allocate_statistics(engine, &engine->site);
+    allocate_statistics(engine, &engine->pair);
     if (size.learns) allocate_learning(engine);
     plan_packing(engine);
     engine->parameters = queue_buffer(engine->queue, network->total);
-    engine_set_parameters(engine, parameters);
+    queue_write(engine->queue, engine->parameters, 0, network->total, parameters);
+    engine_repack(engine);
     return queue_finish(engine->queue);
 }
 
 void engine_close(struct engine *engine)
 {
-    for (int slot = 0; engine->queue && slot < SLOTS; slot++) engine_await(engine, slot);
     queue_close(engine->queue);
     engine->queue = NULL;
-}
-
-void engine_set_parameters(struct engine *engine, const float *parameters)
-{
-    queue_write(engine->queue, engine->parameters, 0, engine->network->total, parameters);
-    engine_repack(engine);
 }
 
 void engine_repack(struct engine *engine)
@@ -192,106 +169,214 @@ void engine_repack(struct engine *engine)
            ARG_INT(engine->packed_count));
 }
 
-struct sheet engine_input(const struct stack *stack, int slot, size_t row)
+static int check_rows(const struct tower_state *state, size_t rows)
 {
-    return (struct sheet){stack->input[slot].host + row * stack->tower->inputs * stack->pitch,
-                          stack->pitch};
+    if (rows * tower_widest(state->tower) * state->pitch < MOST_TENSOR_WORDS) return 0;
+    return fail("a layer's output would take over 8 GB; use fewer or shorter windows");
 }
 
-struct sheet engine_results(const struct engine *engine, int slot, size_t row)
+int engine_check_rows(const struct engine *engine, size_t rows)
 {
-    size_t pitch = engine->pair.pitch;
-    return (struct sheet){engine->results[slot].host + row * NETWORK_OUTPUTS * pitch, pitch};
+    return check_rows(&engine->pair, rows);
 }
 
-static void conv_forward(struct engine *engine, const struct stack *stack, size_t i)
+/* A site row is as long as the longest pair row. Inference shortens its rows to what they need. */
+int engine_set_windows(struct engine *engine, struct window *windows, size_t count, size_t pairs)
 {
-    const struct layer *layer = &stack->tower->layers[i];
-    size_t length = stack_length(stack, i + 1);
+    size_t length = engine->size.outputs + 2 * engine->pair.tower->margin, rows = 0, needed = 1;
+    for (struct window *window = windows; window < windows + count; window++) {
+        size_t sites = (size_t)MAX(window->end_site - window->first_site, 1);
+        window->site_row = (int)rows;
+        rows += divide_up(sites, length);
+        needed = MAX(needed, divide_up(sites, divide_up(sites, length)));
+    }
+    engine->site.rows = engine->site.tower->count ? rows : 0;
+    engine->site.length = (engine->size.learns ? length : needed) + 2 * engine->site.tower->margin;
+    engine->pair.rows = count * pairs;
+    engine->window_count = count;
+    engine->pairs = pairs;
+    if (check_rows(&engine->site, engine->site.rows) < 0 ||
+        check_rows(&engine->pair, count * pairs) < 0)
+        return -1;
+    size_t words = count * sizeof *windows / sizeof(int);
+    queue_reserve(engine->queue, &engine->windows, words);
+    queue_write(engine->queue, engine->windows, 0, words, windows);
+    return 0;
+}
+
+void engine_run_filter(struct engine *engine, const struct image *layout)
+{
+    enum { TERMS = SITE_TERMS + 2 * DIRECTIONS };
+    struct grid grid = pairs_grid(engine, (size_t)layout->steps);
+    size_t lanes = grid.x * engine->shape->vector * engine->shape->group_size;
+    queue_reserve(engine->queue, &engine->filter_work, (size_t)layout->steps * TERMS * lanes);
+    LAUNCH(engine->queue, "filter_evidence", grid, WINDOW_ARGUMENTS(engine),
+           ARG_BUFFER(engine->filter_work));
+    grid.y = DIRECTIONS;
+    LAUNCH(engine->queue, "filter_pass", grid, WINDOW_ARGUMENTS(engine),
+           ARG_BUFFER(engine->filter_work));
+    LAUNCH(engine->queue, "filter_combine", pairs_grid(engine, posteriors_words(layout, 1)),
+           WINDOW_ARGUMENTS(engine), ARG_BUFFER(engine->filter_work),
+           ARG_BUFFER(engine->posteriors));
+}
+
+static void conv_forward(struct engine *engine, const struct tower_state *state, size_t i)
+{
+    const struct layer *layer = &state->tower->layers[i];
+    size_t length = tensor_length(state, i + 1);
     size_t blocks = divide_up(layer->outputs, engine->shape->conv_outs);
-    LAUNCH(engine->queue, "convolve", span_grid(engine, blocks, length, stack->rows),
-           ARG_BUFFER(stack->values[i]), ARG_BUFFER(stack->values[i + 1]),
-           ARG_BUFFER(engine->packed), ARG_INT(stack->forward_weights[i]), ARG_INT(layer->inputs),
+    LAUNCH(engine->queue, "convolve", span_grid(engine, blocks, length, state->rows),
+           ARG_BUFFER(state->values[i]), ARG_BUFFER(state->values[i + 1]),
+           ARG_BUFFER(engine->packed), ARG_INT(state->forward_weights[i]), ARG_INT(layer->inputs),
            ARG_INT(layer->outputs), ARG_INT(layer->width), ARG_INT(layer->dilation), ARG_INT(0),
            ARG_INT(layer->relu ? 0 : INT_MIN), ARG_INT(layer->residual),
-           ARG_BUFFER(stack->values[i]), ARG_INT(false), ARG_INT(length), ARG_INT(stack->pitch));
+           ARG_BUFFER(state->values[i]), ARG_INT(false), ARG_INT(length), ARG_INT(state->pitch));
 }
 
-static void norm_forward(struct engine *engine, const struct stack *stack, size_t i)
+static void norm_forward(struct engine *engine, const struct tower_state *state, size_t i)
 {
-    const struct layer *layer = &stack->tower->layers[i];
-    size_t length = stack_length(stack, i), measured = engine->batch_statistics ? stack->rows : 0;
+    const struct layer *layer = &state->tower->layers[i];
+    size_t length = tensor_length(state, i), measured = engine->batch_statistics ? state->rows : 0;
     if (measured)
-        LAUNCH(engine->queue, "norm_moments", ((struct grid){layer->outputs, 1, stack->rows}),
-               ARG_BUFFER(stack->values[i]), ARG_BUFFER(engine->partial), ARG_INT(length),
-               ARG_INT(stack->pitch));
+        LAUNCH(engine->queue, "norm_moments", ((struct grid){layer->outputs, 1, state->rows}),
+               ARG_BUFFER(state->values[i]), ARG_BUFFER(engine->partial), ARG_INT(length),
+               ARG_INT(state->pitch));
     LAUNCH(engine->queue, "norm_statistics", flat_grid(engine, layer->outputs),
-           ARG_BUFFER(measured ? engine->partial : stack->statistics[i]), ARG_INT(measured),
+           ARG_BUFFER(measured ? engine->partial : state->statistics[i]), ARG_INT(measured),
            ARG_INT(layer->outputs), ARG_INT(length), ARG_BUFFER(engine->parameters),
-           ARG_INT(layer->running), ARG_BUFFER(stack->statistics[i]));
-    LAUNCH(engine->queue, "norm_forward", span_grid(engine, layer->outputs, length, stack->rows),
-           ARG_BUFFER(stack->values[i]), ARG_BUFFER(stack->values[i + 1]),
-           ARG_BUFFER(engine->parameters), ARG_INT(layer->first), ARG_BUFFER(stack->statistics[i]),
-           ARG_INT(length), ARG_INT(stack->pitch));
+           ARG_INT(layer->running), ARG_BUFFER(state->statistics[i]));
+    LAUNCH(engine->queue, "norm_forward", span_grid(engine, layer->outputs, length, state->rows),
+           ARG_BUFFER(state->values[i]), ARG_BUFFER(state->values[i + 1]),
+           ARG_BUFFER(engine->parameters), ARG_INT(layer->first), ARG_BUFFER(state->statistics[i]),
+           ARG_INT(length), ARG_INT(state->pitch));
 }
 
-static void pick_forward(struct engine *engine, const struct stack *stack, size_t i)
+static void pick_forward(struct engine *engine, const struct tower_state *state, size_t i)
 {
-    const struct layer *layer = &stack->tower->layers[i];
-    size_t length = stack_length(stack, i);
-    LAUNCH(engine->queue, "pick", span_grid(engine, layer->outputs, length, stack->rows),
-           ARG_BUFFER(stack->values[i]), ARG_BUFFER(stack->values[0]),
-           PICK_ARGUMENTS(engine, layer, *engine_offers(engine), length));
+    const struct layer *layer = &state->tower->layers[i];
+    size_t length = tensor_length(state, i);
+    LAUNCH(engine->queue, "pick", pairs_grid(engine, length), ARG_BUFFER(state->values[i]),
+           ARG_BUFFER(engine->embeddings), PICK_ARGUMENTS(engine, layer, length));
 }
 
-static void run_stack(struct engine *engine, struct stack *stack, int slot)
+static void run_tower(struct engine *engine, const struct tower_state *state)
 {
-    const struct tower *tower = stack->tower;
-    if (!tower->count) return;
-    queue_upload(engine->queue, &stack->input[slot], stack->rows * tower->inputs * stack->pitch);
-    stack->values[0] = stack->input[slot].buffer;
-    for (size_t i = 0; i < tower->count; i++) switch (tower->layers[i].kind) {
-        case LAYER_CONV: conv_forward(engine, stack, i); break;
-        case LAYER_NORM: norm_forward(engine, stack, i); break;
-        case LAYER_PICK: pick_forward(engine, stack, i); break;
+    for (size_t i = 0; i < state->tower->count; i++) switch (state->tower->layers[i].kind) {
+        case LAYER_CONV: conv_forward(engine, state, i); break;
+        case LAYER_NORM: norm_forward(engine, state, i); break;
+        case LAYER_PICK: pick_forward(engine, state, i); break;
         }
 }
 
-void engine_run_sites(struct engine *engine, int slot, size_t outputs)
+void engine_load_sites(struct engine *engine)
 {
-    engine->site.sites = outputs + 2 * (engine->pair.tower->margin + engine->site.tower->margin);
-    run_stack(engine, &engine->site, slot);
+    struct tower_state *site = &engine->site;
+    if (!site->rows) return;
+    reserve_rows(engine, site);
+    LAUNCH(engine->queue, "site_inputs",
+           span_grid(engine, site->tower->inputs, site->length, site->rows),
+           ARG_BUFFER(engine->images), ARG_BUFFER(engine->windows), ARG_INT(engine->window_count),
+           ARG_BUFFER(site->values[0]), ARG_INT(site_row_outputs(engine)), ARG_INT(site->length),
+           ARG_INT(site->pitch));
 }
 
-void engine_run_pairs(struct engine *engine, int slot, size_t rows, size_t outputs)
+void engine_run_sites(struct engine *engine)
 {
-    engine->pair.rows = rows;
-    engine->pair.sites = outputs + 2 * engine->pair.tower->margin;
-    run_stack(engine, &engine->pair, slot);
+    const struct tower_state *site = &engine->site;
+    if (!site->rows) return;
+    size_t length = site_row_outputs(engine), channels = site->tower->outputs;
+    size_t words = site->rows * length * divide_up(channels, PLACE_WORDS) * PLACE_WORDS;
+    queue_reserve(engine->queue, &engine->embeddings, words + GATES * engine->shape->conv_outs);
+    run_tower(engine, site);
+    LAUNCH(engine->queue, "embed_by_site", span_grid(engine, 1, length, site->rows),
+           ARG_BUFFER(site->values[site->tower->count]), ARG_BUFFER(engine->embeddings),
+           ARG_INT(channels), ARG_INT(length), ARG_INT(site->pitch));
 }
 
-void engine_predict(struct engine *engine, int slot, float paper_log_shape)
+void engine_load_pairs(struct engine *engine, size_t outputs)
 {
-    const struct stack *pair = &engine->pair;
+    const struct input_set *set = &engine->network->inputs;
+    struct tower_state *pair = &engine->pair;
+    bool published = inputs_are_published(set);
+    pair->length = outputs + 2 * pair->tower->margin;
+    reserve_rows(engine, pair);
+    LAUNCH(engine->queue,
+           published    ? "published_inputs"
+           : set->parts ? "inputs_by_step"
+                        : "inputs_by_site",
+           pairs_grid(engine, pair->length), WINDOW_ARGUMENTS(engine),
+           published ? ARG_INT(set->kind == INPUTS_HAPLOTYPES) : ARG_BUFFER(engine->posteriors),
+           ARG_BUFFER(pair->values[0]), ARG_INT(pair->tower->inputs), ARG_INT(pair->length),
+           ARG_INT(pair->pitch));
+}
+
+void engine_run_pairs(struct engine *engine)
+{
+    run_tower(engine, &engine->pair);
+}
+
+void engine_forward(struct engine *engine, size_t outputs)
+{
+    engine_load_sites(engine);
+    engine_run_sites(engine);
+    engine_load_pairs(engine, outputs);
+    engine_run_pairs(engine);
+}
+
+void engine_reserve_results(struct engine *engine, size_t bins)
+{
+    engine->results_pitch = pitch_for(bins);
+    queue_reserve(engine->queue, &engine->results, output_rows(engine) * engine->results_pitch);
+}
+
+void engine_predict(struct engine *engine, size_t first, float log_time_unit, float paper_log_shape)
+{
+    const struct tower_state *pair = &engine->pair;
     const struct tower *tower = pair->tower;
-    size_t length = stack_length(pair, tower->count);
-    LAUNCH(engine->queue, "predict", span_grid(engine, 1, length, pair->rows),
-           ARG_BUFFER(pair->values[tower->count]), ARG_BUFFER(engine->results[slot].buffer),
-           ARG_BUFFER(pair->values[0]), ARG_INT(tower->inputs),
+    size_t length = tensor_length(pair, tower->count);
+    LAUNCH(engine->queue, "predict", span_grid(engine, 1, length, output_rows(engine)),
+           ARG_BUFFER(pair->values[tower->count]), ARG_BUFFER(engine->results), ARG_INT(first),
+           ARG_INT(engine->results_pitch), ARG_REAL(log_time_unit), ARG_BUFFER(pair->values[0]),
+           ARG_INT(tower->inputs), ARG_INT(bin_slots(&engine->network->inputs)),
            ARG_INT(network_baseline(engine->network)), ARG_INT(tower->margin),
            ARG_INT(engine->network->loss == LOSS_PAPER), ARG_REAL(paper_log_shape), ARG_INT(length),
            ARG_INT(pair->pitch));
-    queue_download(engine->queue, &engine->results[slot],
-                   pair->rows * NETWORK_OUTPUTS * pair->pitch, &engine->done[slot]);
 }
 
-int engine_await(struct engine *engine, int slot)
+float *engine_read_log_means(struct engine *engine)
 {
-    return queue_await(engine->queue, &engine->done[slot]);
+    enum { LOG_UNIT = 12 }; /* in the middle of the codes' range */
+    size_t cells, bins = tensor_length(&engine->pair, engine->pair.tower->count);
+    engine_reserve_results(engine, bins);
+    engine_predict(engine, 0, LOG_UNIT, 0);
+    uint32_t *results = NEW(uint32_t, cells = output_rows(engine) * engine->results_pitch);
+    float *means = NULL;
+    if (queue_read(engine->queue, engine->results, 0, cells, results) == 0)
+        means = NEW(float, output_rows(engine) * bins);
+    for (size_t row = 0; means && row < output_rows(engine); row++)
+        for (size_t i = 0; i < bins; i++) {
+            uint32_t grains =
+                results[row * engine->results_pitch + i] >> (CHANCE_BITS + SHAPE_BITS);
+            float octaves =
+                (float)(grains * MEAN_GRAIN) / MEAN_PER_OCTAVE - (MEAN_OFFSET + LOG_UNIT);
+            means[row * bins + i] = grains ? octaves * (float)M_LN2 : NAN;
+        }
+    free(results);
+    return means;
 }
 
-int engine_read(struct engine *engine, const struct stack *stack, cl_mem tensor, size_t channels,
-                float *to)
+struct channels engine_read(struct engine *engine, const struct tower_state *state, cl_mem tensor,
+                            size_t channels)
 {
-    return queue_read(engine->queue, tensor, stack->pitch, channels * stack->pitch, to);
+    size_t words = state->rows * channels * state->pitch;
+    struct channels copy = {NEW(float, words), state->pitch};
+    if (queue_read(engine->queue, tensor, state->pitch, words, copy.data) == 0) return copy;
+    free(copy.data);
+    return (struct channels){0};
+}
+
+void engine_write(struct engine *engine, const struct tower_state *state, cl_mem tensor,
+                  size_t channels, const float *lines)
+{
+    queue_write(engine->queue, tensor, state->pitch, state->rows * channels * state->pitch, lines);
 }

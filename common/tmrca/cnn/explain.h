@@ -13,41 +13,64 @@ struct explain_options {
     double shift;        /* of the minor allele's frequency */
 };
 
-/* One pair that the decoder has just run. The engine takes one row, and keeps every tensor. */
-struct subject {
+/* One pair that the decoder has just run, and that the engine has run the filter for. The engine
+ * takes one row, and keeps every tensor. */
+struct explained_pair {
     const struct explain_options *options;
+    const struct decoder *decoder;
     struct engine *engine;
-    const struct panel *panel;
-    struct span span; /* of the estimate */
-    const struct track *track;
-    const struct estimate *estimate;
+    struct window window;      /* with the pair */
+    const struct batch *batch; /* with its results */
+    size_t column;
 };
 
 struct analysis {
-    size_t outputs; /* sites in a pass of its engine */
+    size_t outputs; /* bins in a pass of its engine */
     /* Returns its tallies, as one block to be released with free(). */
     void *(*open)(const struct engine *engine, const struct explain_options *options);
-    int (*add)(void *tallies, const struct subject *subject);
+    int (*add)(void *tallies, struct explained_pair *pair);
     void (*write)(const void *tallies, const struct network *network, struct output *out);
 };
 
 extern const struct analysis saliency_analysis, perturbation_analysis, probe_analysis;
 
-/* Put the inputs for a window of outputs in slot 0, and then run both towers on them. */
-static inline void subject_load(const struct subject *subject, struct window window)
+/* Build the inputs for the outputs at some bins, and then run both towers on them. */
+static inline int explain_load(struct explained_pair *pair, struct span bins)
 {
-    const struct engine *engine = subject->engine;
-    struct window wide = window_widen(window, engine->network->pair.margin);
-    if (engine->network->site.count)
-        inputs_of_sites(subject->panel, window_widen(wide, engine->network->site.margin),
-                        engine_input(&engine->site, 0, 0));
-    inputs_of_pair(subject->panel, subject->track, wide, engine_input(&engine->pair, 0, 0));
+    struct window placed = panel_window(&pair->decoder->panel, pair->engine->network, bins.first,
+                                        bins.end - bins.first);
+    pair->window.first_bin = placed.first_bin;
+    pair->window.first_site = placed.first_site;
+    pair->window.end_site = placed.end_site;
+    if (engine_set_windows(pair->engine, &pair->window, 1, 1) < 0) return -1;
+    engine_load_sites(pair->engine);
+    engine_load_pairs(pair->engine, bins.end - bins.first);
+    return 0;
 }
 
-static inline void subject_run(const struct subject *subject, struct window window)
+static inline void explain_run(const struct explained_pair *pair)
 {
-    engine_run_sites(subject->engine, 0, window.count);
-    engine_run_pairs(subject->engine, 0, 1, window.count);
+    engine_run_sites(pair->engine);
+    engine_run_pairs(pair->engine);
+}
+
+/* The site of the site tower's input `i` in `row`, which may lie outside the chunk. */
+static inline ptrdiff_t explain_site(const struct explained_pair *pair, size_t row, size_t i)
+{
+    return pair->window.first_site + (ptrdiff_t)(row * site_row_outputs(pair->engine) + i) -
+           (ptrdiff_t)pair->engine->site.tower->margin;
+}
+
+/* How many copies of a site's allele the pair has; 0 if a call is missing. */
+static inline int explain_copies(const struct explained_pair *pair, size_t site)
+{
+    const struct chunk *chunk = pair->decoder->chunk;
+    struct pair haplotypes = pair->batch->pairs[pair->column];
+    if (chunk->missing && (bit_at(chunk_bits(chunk, chunk->missing, haplotypes.a), site) ||
+                           bit_at(chunk_bits(chunk, chunk->missing, haplotypes.b), site)))
+        return 0;
+    return bit_at(chunk_bits(chunk, chunk->carriers, haplotypes.a), site) +
+           bit_at(chunk_bits(chunk, chunk->carriers, haplotypes.b), site);
 }
 
 /* A mean and its standard error. Zeroed is empty. */

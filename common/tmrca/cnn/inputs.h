@@ -6,83 +6,121 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "stream/batch.h"
+#include "tmrca/cnn/layout.h"
+
+/* A walk goes outwards from a site, giving ever less weight to the sites that it passes. */
+enum walk_channel {
+    WALK_THETA_LEFT,
+    WALK_THETA_RIGHT,
+    WALK_RHO,
+    WALK_IDENTICAL,
+    WALK_CORRELATED,
+    WALK_ANCESTRAL,
+    WALK_CONFLICT,
+    WALK_AMONG_CARRIERS,
+    WALK_BETWEEN,
+    WALK_AMONG_OTHERS,
+    WALK_CHANNELS
+};
+enum { WALKS = 4, PRIOR_QUANTILES = 5 };
+
+enum site_channel {
+    SITE_FREQUENCY,
+    SITE_LOG_CARRIERS,
+    SITE_LOG_OTHERS,
+    SITE_SINGLETON,
+    SITE_UNPOLARISED,
+    SITE_UNCERTAINTY,
+    SITE_THETA_LEFT,
+    SITE_THETA_RIGHT,
+    SITE_RHO_LEFT,
+    SITE_RHO_RIGHT,
+    SITE_BROKEN,
+    SITE_BROKEN_SHARE,
+    SITE_HAPLOTYPES,
+    SITE_PRIOR,
+    SITE_REGION_SINGLETONS = SITE_PRIOR + PRIOR_QUANTILES,
+    SITE_REGION_DIVERSITY,
+    SITE_REGION_THETA,
+    SITE_REGION_RHO,
+    SITE_REGION_STRAYS,
+    SITE_REGION_CONFLICTS,
+    SITE_WALKS,
+    SITE_EDITION_2 = SITE_WALKS + WALKS * WALK_CHANNELS,
+    SITE_LOST = SITE_EDITION_2,
+    SITE_LOST_COPIES,
+    SITE_LOST_FREQUENCY,
+    SITE_WRONG_ANCESTRAL,
+    SITE_SAMPLE_AGE,
+    SITE_FILTER_SHAPE,
+    SITE_FILTER_RATE,
+    SITE_FILTER_SHOCK,
+    SITE_PART,
+    SITE_CHANNELS
+};
+
+/* The streams of cnn-tmrca record these numbers. */
+enum input_kind { INPUTS_SEQUENCE, INPUTS_ARRAY, INPUTS_PUBLISHED, INPUTS_HAPLOTYPES, INPUT_KINDS };
+extern const char *const INPUT_KIND_NAMES[INPUT_KINDS];
+
+enum { LAST_EDITION = 2, LEAST_REACH = 12, MOST_REACH = 96, MOST_BIN_PARTS = 16 };
+
+struct input_set {
+    enum input_kind kind;
+    size_t edition;
+    size_t reach; /* of the walks, in sites */
+    size_t parts; /* of a bin that is a step; 0 for a bin at each site */
+};
+
+/* What a set is unless an architecture says otherwise. */
+static inline struct input_set plain_inputs(enum input_kind kind)
+{
+    return (struct input_set){kind, 1, MOST_REACH, 0};
+}
+
+static inline bool inputs_are_published(const struct input_set *set)
+{
+    return set->kind == INPUTS_PUBLISHED || set->kind == INPUTS_HAPLOTYPES;
+}
+
+static inline bool inputs_use_filter(const struct input_set *set)
+{
+    return set->kind == INPUTS_SEQUENCE;
+}
+
+/* How many sets of outputs the pair tower has for each bin. */
+static inline size_t bin_slots(const struct input_set *set)
+{
+    return set->parts ? set->parts : 1;
+}
+
+size_t pair_channels(const struct input_set *set);
+size_t site_channels(const struct input_set *set);
+const char *pair_channel_name(const struct input_set *set, size_t channel);
+const char *site_channel_name(size_t channel);
 
 /* Channels in host memory, `pitch` floats apart. */
-struct sheet {
+struct channels {
     float *data;
     size_t pitch;
 };
 
-static inline float *line_of(struct sheet lines, size_t channel)
+static inline float *line_of(struct channels lines, size_t channel)
 {
     return lines.data + channel * lines.pitch;
 }
 
-enum input_kind { INPUTS_SEQUENCE, INPUTS_ARRAY, INPUTS_PUBLISHED, INPUTS_HAPLOTYPES };
-
-struct input_set {
-    const char *name;
-    enum input_kind kind;
-    size_t pair_channels, site_channels;
-    int baseline; /* the channel with the filter's ln mean, or -1 if the filter is not used */
-    const char *const *pair_names, *const *site_names;
-};
-
-const struct input_set *input_set_find(const char *name);
-
-/* A chunk's sites, with all that the inputs need and that no pair affects. */
-struct panel {
-    const struct input_set *set;
-    const struct chunk *chunk;
-    size_t sites;
-    double time_unit;             /* generations in the network's unit of time */
-    double theta, rho;            /* 4 Ne mu for each bp, and 4 Ne for each Morgan */
-    double *mutation, *crossover; /* each site's coordinates on those scales; masks add no theta */
-
-    /* The rest is for sets with site channels. Sites are compared in an even subsample. */
-    size_t haplotypes, words;
-    uint64_t *columns; /* `words` a site */
-    float *carriers;   /* in the subsample */
-    float *polarised;  /* 1 where the carriers' allele is known to be derived, else 0 */
-    struct sheet site_inputs;
-};
-
-/* Borrows the chunk. `panel` is zeroed or holds an earlier one, which is freed. */
-void panel_build(struct panel *panel, const struct input_set *set, const struct header *header,
-                 const struct chunk *chunk);
-void panel_free(struct panel *panel);
-
-/* A pair, and for a set that uses it, the filter's coded posterior at each of the chunk's sites. */
-struct track {
-    struct pair pair;
-    uint16_t *mean;
-    uint8_t *shape;
-};
-
-/* Sites of a chunk. It may run past either end, where every input is zero. */
-struct window {
-    ptrdiff_t first;
-    size_t count;
-};
-
-static inline struct window window_widen(struct window window, size_t margin)
-{
-    return (struct window){window.first - (ptrdiff_t)margin, window.count + 2 * margin};
-}
-
-/* Zero the channels outside the chunk, and move *lines to the part inside, which is returned. */
+/* Of sites, bins or steps. */
 struct span {
     size_t first, end;
 };
-struct span window_clip(struct window window, size_t sites, struct sheet *lines, size_t channels);
 
-void inputs_of_sites(const struct panel *panel, struct window window, struct sheet to);
-void inputs_of_pair(const struct panel *panel, const struct track *track, struct window window,
-                    struct sheet to);
-
-/* Rewrite one site's inputs as if its minor allele had the frequency `minor`. */
-void inputs_set_frequency(const struct panel *panel, size_t site, double minor, struct sheet sites,
-                          struct sheet pair);
+/* With `margin` more on each side, of `count` in all. An empty span stays so. */
+static inline struct span span_widen(struct span span, size_t margin, size_t count)
+{
+    if (span.first == span.end) return span;
+    return (struct span){span.first > margin ? span.first - margin : 0,
+                         span.end + margin < count ? span.end + margin : count};
+}
 
 #endif

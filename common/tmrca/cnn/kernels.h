@@ -6,7 +6,7 @@
 
 struct kernel_shape {
     const char *name;
-    size_t vector, team, span;
+    size_t vector, group_size, span, bin_span;
     size_t conv_outs, conv_steps, grad_outs, grad_taps;
 };
 

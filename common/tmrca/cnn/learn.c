@@ -8,129 +8,126 @@
 #define BETA2 0.999
 #define EPSILON 1e-8
 
-struct sheet learn_labels(const struct engine *engine, int slot, size_t row)
-{
-    size_t pitch = engine->pair.pitch;
-    return (struct sheet){engine->labels[slot].host + row * NETWORK_OUTPUTS * pitch, pitch};
-}
-
 /* Add up the rows of partial sums into the gradient, from parameter `first` on. */
 static void sum_rows(struct engine *engine, size_t rows, size_t first, size_t count)
 {
     LAUNCH(engine->queue, "sum_rows", flat_grid(engine, count), ARG_BUFFER(engine->partial),
-           ARG_INT(rows), ARG_INT(count), ARG_BUFFER(engine->gradient.buffer), ARG_INT(first));
+           ARG_INT(rows), ARG_INT(count), ARG_BUFFER(engine->gradient), ARG_INT(first));
 }
 
-void learn_loss(struct engine *engine, int slot, double weight, double broken)
+void learn_loss(struct engine *engine, const uint32_t *labels, double weight, double broken)
 {
     const struct network *network = engine->network;
-    const struct stack *pair = &engine->pair;
+    const struct tower_state *pair = &engine->pair;
     size_t last = network->pair.count;
-    struct grid grid = {1, 1, pair->rows};
+    struct grid grid = {1, 1, output_rows(engine)};
     double scale = weight > 0 ? 1 / weight : 0;
-    queue_upload(engine->queue, &engine->labels[slot], pair->rows * NETWORK_OUTPUTS * pair->pitch);
+    queue_reserve(engine->queue, &engine->labels, (grid.z + 1) * pair->pitch);
+    queue_write(engine->queue, engine->labels, pair->pitch, grid.z * pair->pitch, labels);
 #define LOSS_ARGUMENTS                                                                             \
     ARG_BUFFER(pair->values[last]), ARG_BUFFER(pair->derivatives[last]),                           \
-        ARG_BUFFER(engine->labels[slot].buffer), ARG_BUFFER(engine->partial), ARG_REAL(scale),     \
-        ARG_INT(stack_length(pair, last)), ARG_INT(pair->pitch)
+        ARG_BUFFER(engine->labels), ARG_BUFFER(engine->partial), ARG_REAL(scale),                  \
+        ARG_INT(tensor_length(pair, last)), ARG_INT(pair->pitch)
     if (network->loss == LOSS_PAPER)
         LAUNCH(engine->queue, "paper_loss", grid, LOSS_ARGUMENTS, ARG_BUFFER(engine->parameters),
                ARG_INT(network->weights), ARG_REAL(broken * scale));
     else
         LAUNCH(engine->queue, "gamma_loss", grid, LOSS_ARGUMENTS, ARG_BUFFER(pair->values[0]),
-               ARG_INT(network->pair.inputs), ARG_INT(network_baseline(network)),
-               ARG_INT(network->pair.margin));
-    sum_rows(engine, pair->rows, network->weights, NETWORK_TASKS + 1);
-    struct mirror loss = engine->gradient;
-    loss.host += slot;
-    queue_download(engine->queue, &loss, 1, &engine->done[slot]);
+               ARG_INT(network->pair.inputs), ARG_INT(bin_slots(&network->inputs)),
+               ARG_INT(network_baseline(network)), ARG_INT(network->pair.margin));
+    sum_rows(engine, grid.z, network->weights, NETWORK_TASKS + 1);
 }
 
-float learn_last_loss(const struct engine *engine, int slot)
+int learn_last_loss(struct engine *engine, float *loss)
 {
-    return engine->gradient.host[slot];
+    return queue_read(engine->queue, engine->gradient, engine->network->trained, 1, loss);
 }
 
-static void conv_backward(struct engine *engine, const struct stack *stack, size_t i, bool to_input)
+static void conv_backward(struct engine *engine, const struct tower_state *state, size_t i,
+                          bool to_input)
 {
-    const struct layer *layer = &stack->tower->layers[i];
+    const struct layer *layer = &state->tower->layers[i];
     const struct kernel_shape *shape = engine->shape;
     struct grid grid = {divide_up(layer->outputs, shape->grad_outs),
-                        divide_up(layer->inputs * layer->width, shape->grad_taps), stack->rows};
-    LAUNCH(engine->queue, "convolve_gradient", grid, ARG_BUFFER(stack->values[i]),
-           ARG_BUFFER(stack->derivatives[i + 1]), ARG_BUFFER(engine->partial),
+                        divide_up(layer->inputs * layer->width, shape->grad_taps), state->rows};
+    LAUNCH(engine->queue, "convolve_gradient", grid, ARG_BUFFER(state->values[i]),
+           ARG_BUFFER(state->derivatives[i + 1]), ARG_BUFFER(engine->partial),
            ARG_INT(layer->inputs), ARG_INT(layer->outputs), ARG_INT(layer->width),
            ARG_INT(layer->dilation), ARG_INT(layer->relu ? 0 : INT_MIN),
-           ARG_INT(stack_length(stack, i + 1)), ARG_INT(stack->pitch));
-    sum_rows(engine, stack->rows, layer->first, layer_parameters(layer));
+           ARG_INT(tensor_length(state, i + 1)), ARG_INT(state->pitch));
+    sum_rows(engine, state->rows, layer->first, layer_parameters(layer));
     if (!to_input) return;
-    size_t length = stack_length(stack, i), blocks = divide_up(layer->inputs, shape->conv_outs);
+    size_t length = tensor_length(state, i), blocks = divide_up(layer->inputs, shape->conv_outs);
     int reach = (int)((layer->width - 1) * layer->dilation);
-    LAUNCH(engine->queue, "convolve", span_grid(engine, blocks, length, stack->rows),
-           ARG_BUFFER(stack->derivatives[i + 1]), ARG_BUFFER(stack->derivatives[i]),
-           ARG_BUFFER(engine->packed), ARG_INT(stack->backward_weights[i]), ARG_INT(layer->outputs),
+    LAUNCH(engine->queue, "convolve", span_grid(engine, blocks, length, state->rows),
+           ARG_BUFFER(state->derivatives[i + 1]), ARG_BUFFER(state->derivatives[i]),
+           ARG_BUFFER(engine->packed), ARG_INT(state->backward_weights[i]), ARG_INT(layer->outputs),
            ARG_INT(layer->inputs), ARG_INT(layer->width), ARG_INT(layer->dilation), ARG_INT(-reach),
-           ARG_INT(INT_MIN), ARG_INT(layer->residual), ARG_BUFFER(stack->values[i]),
-           ARG_INT(layer->relu), ARG_INT(length), ARG_INT(stack->pitch));
+           ARG_INT(INT_MIN), ARG_INT(layer->residual), ARG_BUFFER(state->values[i]),
+           ARG_INT(layer->relu), ARG_INT(length), ARG_INT(state->pitch));
 }
 
-static void norm_backward(struct engine *engine, const struct stack *stack, size_t i, bool to_input)
+static void norm_backward(struct engine *engine, const struct tower_state *state, size_t i,
+                          bool to_input)
 {
-    const struct layer *layer = &stack->tower->layers[i];
-    size_t length = stack_length(stack, i);
-    LAUNCH(engine->queue, "norm_gradient", ((struct grid){layer->outputs, 1, stack->rows}),
-           ARG_BUFFER(stack->values[i]), ARG_BUFFER(stack->derivatives[i + 1]),
-           ARG_BUFFER(engine->partial), ARG_BUFFER(stack->statistics[i]), ARG_INT(length),
-           ARG_INT(stack->pitch));
-    sum_rows(engine, stack->rows, layer->first, layer_parameters(layer));
+    const struct layer *layer = &state->tower->layers[i];
+    size_t length = tensor_length(state, i);
+    LAUNCH(engine->queue, "norm_gradient", ((struct grid){layer->outputs, 1, state->rows}),
+           ARG_BUFFER(state->values[i]), ARG_BUFFER(state->derivatives[i + 1]),
+           ARG_BUFFER(engine->partial), ARG_BUFFER(state->statistics[i]), ARG_INT(length),
+           ARG_INT(state->pitch));
+    sum_rows(engine, state->rows, layer->first, layer_parameters(layer));
     if (!to_input) return;
-    double share = engine->batch_statistics ? 1 / (double)(stack->rows * length) : 0;
-    LAUNCH(engine->queue, "norm_backward", span_grid(engine, layer->outputs, length, stack->rows),
-           ARG_BUFFER(stack->values[i]), ARG_BUFFER(stack->derivatives[i + 1]),
-           ARG_BUFFER(stack->derivatives[i]), ARG_BUFFER(engine->parameters),
-           ARG_BUFFER(engine->gradient.buffer), ARG_INT(layer->first),
-           ARG_BUFFER(stack->statistics[i]), ARG_REAL(share), ARG_INT(length),
-           ARG_INT(stack->pitch));
+    double share = engine->batch_statistics ? 1 / (double)(state->rows * length) : 0;
+    LAUNCH(engine->queue, "norm_backward", span_grid(engine, layer->outputs, length, state->rows),
+           ARG_BUFFER(state->values[i]), ARG_BUFFER(state->derivatives[i + 1]),
+           ARG_BUFFER(state->derivatives[i]), ARG_BUFFER(engine->parameters),
+           ARG_BUFFER(engine->gradient), ARG_INT(layer->first), ARG_BUFFER(state->statistics[i]),
+           ARG_REAL(share), ARG_INT(length), ARG_INT(state->pitch));
 }
 
-static void pick_backward(struct engine *engine, const struct stack *stack, size_t i)
+static void pick_backward(struct engine *engine, const struct tower_state *state, size_t i)
 {
-    const struct layer *layer = &stack->tower->layers[i];
-    const struct stack *site = &engine->site;
-    size_t length = stack_length(stack, i);
-    LAUNCH(engine->queue, "pick_backward", span_grid(engine, layer->outputs, length, site->rows),
-           ARG_BUFFER(stack->derivatives[i]), ARG_BUFFER(stack->values[0]),
-           PICK_ARGUMENTS(engine, layer, site->derivatives[site->tower->count], length));
+    const struct layer *layer = &state->tower->layers[i];
+    size_t length = tensor_length(state, i);
+    struct grid grid = {flat_grid(engine, length).x,
+                        divide_up(layer->outputs, engine->shape->conv_outs), engine->window_count};
+    LAUNCH(engine->queue, "pick_backward", grid, ARG_BUFFER(state->derivatives[i]),
+           ARG_BUFFER(engine->site.derivatives[engine->site.tower->count]),
+           PICK_ARGUMENTS(engine, layer, length));
 }
 
-static void stack_backward(struct engine *engine, const struct stack *stack, bool to_input)
+static void tower_backward(struct engine *engine, const struct tower_state *state, bool to_input)
 {
-    for (size_t i = stack->tower->count; i-- > 0;) switch (stack->tower->layers[i].kind) {
-        case LAYER_CONV: conv_backward(engine, stack, i, i || to_input); break;
-        case LAYER_NORM: norm_backward(engine, stack, i, i || to_input); break;
-        case LAYER_PICK: pick_backward(engine, stack, i); break;
+    for (size_t i = state->tower->count; i-- > 0;) switch (state->tower->layers[i].kind) {
+        case LAYER_CONV: conv_backward(engine, state, i, i || to_input); break;
+        case LAYER_NORM: norm_backward(engine, state, i, i || to_input); break;
+        case LAYER_PICK: pick_backward(engine, state, i); break;
         }
 }
 
 /* The gates reach the output through every pick, as well as through the first layer. */
-static void gates_backward(struct engine *engine, const struct stack *stack)
+static void gates_backward(struct engine *engine, const struct tower_state *state)
 {
-    for (size_t i = 0; i < stack->tower->count; i++) {
-        const struct layer *layer = &stack->tower->layers[i];
+    for (size_t i = 0; i < state->tower->count; i++) {
+        const struct layer *layer = &state->tower->layers[i];
         if (layer->kind != LAYER_PICK) continue;
-        size_t length = stack_length(stack, i);
-        LAUNCH(engine->queue, "pick_gate_gradient",
-               span_grid(engine, NETWORK_GATES, length, stack->rows),
-               ARG_BUFFER(stack->derivatives[i]), ARG_BUFFER(stack->derivatives[0]),
-               PICK_ARGUMENTS(engine, layer, *engine_offers(engine), length),
-               ARG_INT(layer->outputs));
+        size_t length = tensor_length(state, i);
+        struct grid grid = {flat_grid(engine, length).x, GATES, state->rows};
+        LAUNCH(engine->queue, "pick_gate_gradient", grid, ARG_BUFFER(state->derivatives[i]),
+               ARG_BUFFER(engine->embeddings), PICK_ARGUMENTS(engine, layer, length),
+               ARG_BUFFER(state->derivatives[0]), ARG_INT(state->tower->inputs));
     }
 }
 
 void learn_backward(struct engine *engine, bool to_inputs)
 {
-    stack_backward(engine, &engine->pair, to_inputs);
-    stack_backward(engine, &engine->site, to_inputs);
+    const struct tower_state *site = &engine->site;
+    if (site->rows)
+        queue_clear(engine->queue, site->derivatives[site->tower->count],
+                    (site->rows * site->tower->outputs + 1) * site->pitch);
+    tower_backward(engine, &engine->pair, to_inputs);
+    tower_backward(engine, &engine->site, to_inputs);
     if (to_inputs) gates_backward(engine, &engine->pair);
 }
 
@@ -170,11 +167,10 @@ void learn_step(struct engine *engine, int64_t step, double rate, double clip)
 {
     size_t count = engine->network->trained;
     double first = 1 - pow(BETA1, (double)step), second = sqrt(1 - pow(BETA2, (double)step));
-    LAUNCH(engine->queue, "gradient_length", ((struct grid){1, 1, 1}),
-           ARG_BUFFER(engine->gradient.buffer), ARG_INT(count),
-           ARG_BUFFER(engine->gradient_length));
+    LAUNCH(engine->queue, "gradient_length", ((struct grid){1, 1, 1}), ARG_BUFFER(engine->gradient),
+           ARG_INT(count), ARG_BUFFER(engine->gradient_length));
     LAUNCH(engine->queue, "adam", flat_grid(engine, count), ARG_BUFFER(engine->parameters),
-           ARG_BUFFER(engine->gradient.buffer), ARG_BUFFER(engine->moments), ARG_INT(count),
+           ARG_BUFFER(engine->gradient), ARG_BUFFER(engine->moments), ARG_INT(count),
            ARG_BUFFER(engine->gradient_length), ARG_REAL(clip), ARG_REAL(rate * second / first),
            ARG_REAL(EPSILON * second), ARG_REAL(BETA1), ARG_REAL(BETA2),
            ARG_BUFFER(engine->by_muon));

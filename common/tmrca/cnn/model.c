@@ -10,7 +10,9 @@
 #include "tmrca/cnn/shipped.h"
 
 #define MAGIC "coalpipe-model "
-#define FIRST_LINE MAGIC "1\n"
+#define FIRST_LINE MAGIC "2\n"
+/* A model that needs no more keeps the first version, and so its bytes and its digest. */
+#define PLAIN_FIRST_LINE MAGIC "1\n"
 #define LAST_LINE "\nend\n"
 enum { MOST_BYTES = 1 << 29, MOST_FILTER_BYTES = 1 << 24 };
 
@@ -26,7 +28,7 @@ void model_free(struct model *model)
 void model_describe(const struct model *model, kstring_t *text)
 {
     const struct progress *progress = &model->progress;
-    kputs(FIRST_LINE, text);
+    kputs(network_is_plain(&model->network) ? PLAIN_FIRST_LINE : FIRST_LINE, text);
     network_format(&model->network, text);
     ksprintf(text, "parameters %zu\n", model->network.weights);
     if (model->filter.size) ksprintf(text, "filter %zu\n", model->filter.size);
@@ -163,7 +165,7 @@ static int read_payload(struct model *model, const struct contents *contents, co
                         size_t size, const char *name)
 {
     const struct network *network = &model->network;
-    bool refines = network->inputs->baseline >= 0, finite = true;
+    bool refines = inputs_use_filter(&network->inputs), finite = true;
     size_t filter_size = (size_t)fmin(fmax(contents->filter_size, 0), MOST_FILTER_BYTES);
     size_t state = contents->has_state ? model_state_count(model) : 0;
     if (contents->weights != (double)network->weights || refines != (filter_size > 0) ||
@@ -185,7 +187,8 @@ static int check_frame(const char *bytes, size_t size, const char *name)
     uint32_t sum;
     if (size < strlen(FIRST_LINE) + sizeof sum || memcmp(bytes, MAGIC, strlen(MAGIC)) != 0)
         return fail("%s is not a model file from cnn-train", name);
-    if (memcmp(bytes, FIRST_LINE, strlen(FIRST_LINE)) != 0)
+    if (memcmp(bytes, FIRST_LINE, strlen(FIRST_LINE)) != 0 &&
+        memcmp(bytes, PLAIN_FIRST_LINE, strlen(FIRST_LINE)) != 0)
         return fail("%s is damaged, or in a later version of the model format", name);
     memcpy(&sum, bytes + size - sizeof sum, sizeof sum);
     if (sum != checksum(bytes, size - sizeof sum))

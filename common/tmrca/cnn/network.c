@@ -75,16 +75,37 @@ static const char *parse_layer(struct tower *tower, bool may_pick, char **rest)
     return tower->margin > MOST_MARGIN ? "the tower reaches past 200,000 sites" : NULL;
 }
 
+static const char *parse_inputs(struct network *network, char **rest)
+{
+    struct input_set *set = &network->inputs;
+    if (network->pair.inputs) return "the inputs are named twice";
+    size_t kind = find_name(INPUT_KIND_NAMES, INPUT_KINDS, next_word(rest));
+    if (kind == INPUT_KINDS) return "unknown inputs";
+    *set = plain_inputs((enum input_kind)kind);
+    for (const char *word; !inputs_are_published(set) && *(word = next_word(rest));) {
+        if (strcmp(word, "edition") == 0) {
+            if (!read_size(rest, LAST_EDITION, &set->edition)) return "the edition is 1 or 2";
+        } else if (strcmp(word, "reach") == 0) {
+            if (!read_size(rest, MOST_REACH, &set->reach) || set->reach < LEAST_REACH)
+                return "the reach is 12 to 96 sites";
+        } else if (strcmp(word, "parts") == 0 && inputs_use_filter(set)) {
+            if (!read_size(rest, MOST_BIN_PARTS, &set->parts)) return "a step has 1 to 16 parts";
+        } else {
+            return "inputs take only edition, reach and, for sequence, parts";
+        }
+    }
+    network->site.inputs = network->site.outputs = site_channels(set);
+    network->pair.inputs = network->pair.outputs = pair_channels(set);
+    return NULL;
+}
+
 static const char *parse_line(struct network *network, char *line)
 {
     char *rest;
     const char *key = strtok_r(line, " \t", &rest), *problem = NULL;
     if (!key) return NULL;
     if (strcmp(key, "inputs") == 0) {
-        if (network->inputs) return "the inputs are named twice";
-        if (!(network->inputs = input_set_find(next_word(&rest)))) return "unknown inputs";
-        network->site.inputs = network->site.outputs = network->inputs->site_channels;
-        network->pair.inputs = network->pair.outputs = network->inputs->pair_channels;
+        problem = parse_inputs(network, &rest);
     } else if (strcmp(key, "loss") == 0) {
         size_t loss = find_name(LOSS_NAMES, COUNT_OF(LOSS_NAMES), next_word(&rest));
         if (loss == COUNT_OF(LOSS_NAMES)) return "the loss is gamma or paper";
@@ -105,12 +126,19 @@ size_t layer_parameters(const struct layer *layer)
     return layer->kind == LAYER_NORM ? 2 * layer->outputs : 0;
 }
 
+size_t tower_widest(const struct tower *tower)
+{
+    size_t most = tower->inputs;
+    for (size_t i = 0; i < tower->count; i++) most = MAX(most, tower->layers[i].outputs);
+    return most;
+}
+
 size_t tower_multiplies(const struct tower *tower)
 {
     size_t sum = 0;
     for (const struct layer *layer = tower->layers; layer < tower->layers + tower->count; layer++) {
         if (layer->kind == LAYER_CONV) sum += layer->outputs * layer->inputs * layer->width;
-        if (layer->kind == LAYER_PICK) sum += layer->outputs * NETWORK_GATES;
+        if (layer->kind == LAYER_PICK) sum += layer->outputs * GATES;
     }
     return sum;
 }
@@ -124,7 +152,7 @@ static const char *place_parameters(struct network *network)
             struct layer *layer = &towers[t]->layers[i];
             layer->first = layer->kind == LAYER_PICK ? picked : network->weights;
             network->weights += layer_parameters(layer);
-            if (layer->kind == LAYER_PICK) picked += NETWORK_GATES * layer->outputs;
+            if (layer->kind == LAYER_PICK) picked += GATES * layer->outputs;
         }
     network->total = network->trained = network->weights + NETWORK_TASKS;
     for (size_t t = 0; t < COUNT_OF(towers); t++)
@@ -133,8 +161,8 @@ static const char *place_parameters(struct network *network)
             layer->running = network->total;
             if (layer->kind == LAYER_NORM) network->total += 2 * layer->outputs;
         }
-    if (!network->pair.count || network->pair.outputs != NETWORK_OUTPUTS)
-        return "the pair tower must end in 3 channels";
+    if (!network->pair.count || network->pair.outputs != OUTPUTS * bin_slots(&network->inputs))
+        return "the pair tower must end in 3 channels, or 3 for each part";
     if (picked != (network->site.count ? network->site.outputs : 0))
         return "the site tower must end in three channels for each one that is picked";
     return network->total > MOST_PARAMETERS ? "over 20 million parameters" : NULL;
@@ -167,9 +195,20 @@ static void format_tower(const struct tower *tower, const char *name, kstring_t 
     }
 }
 
+bool network_is_plain(const struct network *network)
+{
+    const struct input_set *set = &network->inputs, plain = plain_inputs(set->kind);
+    return set->edition == plain.edition && set->reach == plain.reach && !set->parts;
+}
+
 void network_format(const struct network *network, kstring_t *text)
 {
-    ksprintf(text, "inputs %s\nloss %s\n", network->inputs->name, LOSS_NAMES[network->loss]);
+    const struct input_set *set = &network->inputs;
+    ksprintf(text, "inputs %s", INPUT_KIND_NAMES[set->kind]);
+    if (!network_is_plain(network))
+        ksprintf(text, " edition %zu reach %zu", set->edition, set->reach);
+    if (set->parts) ksprintf(text, " parts %zu", set->parts);
+    ksprintf(text, "\nloss %s\n", LOSS_NAMES[network->loss]);
     format_tower(&network->site, "site", text);
     format_tower(&network->pair, "pair", text);
 }

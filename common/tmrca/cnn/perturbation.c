@@ -1,6 +1,8 @@
 /* How the estimates move when shared alleles are made rarer, or private ones commoner. */
-#include "tmrca/cnn/channels.h"
+#include <stdlib.h>
+
 #include "tmrca/cnn/explain.h"
+#include "tmrca/cnn/site_inputs.h"
 
 enum { SHARED_RARER, PRIVATE_COMMONER, CHANGES, WINDOW = 4096 };
 static const char *const CHANGE_NAMES[CHANGES] = {"shared_rarer", "private_commoner"};
@@ -16,53 +18,77 @@ static void *open_tallies(const struct engine *engine, const struct explain_opti
     return NEW(struct tallies, 1);
 }
 
-static void perturb(const struct subject *subject, struct window window, int change)
+/* Rewrite a site's inputs, if the change concerns the pair's genotype there. */
+static void perturb_site(const struct explained_pair *pair, size_t s, int change,
+                         struct channels at_site)
 {
-    const struct engine *engine = subject->engine;
-    const struct chunk *chunk = subject->panel->chunk;
-    size_t margin = engine->network->pair.margin;
-    for (size_t i = 0, s = (size_t)window.first; i < window.count; i++, s++) {
-        struct calls calls = calls_at(chunk, subject->track->pair, s / 64);
-        if (!((change == SHARED_RARER ? calls.share : calls.differ) >> s % 64 & 1)) continue;
-        double called = chunk->sites[s].called, count = chunk->sites[s].count;
-        double minor = fmin(count, called - count) / called, shift = subject->options->shift;
-        minor = change == SHARED_RARER ? fmax(minor - shift, 1 / called) : fmin(minor + shift, 0.5);
-        struct sheet sites = {0}, pair = engine_input(&engine->pair, 0, 0);
-        pair.data += margin + i;
-        if (engine->network->site.count) {
-            sites = engine_input(&engine->site, 0, 0);
-            sites.data += margin + engine->network->site.margin + i;
-        }
-        inputs_set_frequency(subject->panel, s, minor, sites, pair);
-    }
+    if (explain_copies(pair, s) != (change == SHARED_RARER ? 2 : 1)) return;
+    const struct site *site = &pair->decoder->chunk->sites[s];
+    double called = site->called, count = site->count;
+    double minor = fmin(count, called - count) / called, shift = pair->options->shift;
+    minor = change == SHARED_RARER ? fmax(minor - shift, 1 / called) : fmin(minor + shift, 0.5);
+    if (inputs_are_published(&pair->engine->network->inputs))
+        *line_of(at_site, PUBLISHED_MAF) = (float)minor;
+    else
+        describe_frequency(at_site, 2 * count > called ? 1 - minor : minor,
+                           (size_t)pair->decoder->panel.layout.compared);
 }
 
-/* The window's mean TMRCA and mean log; CHANGES changes nothing. */
-static int measure(const struct subject *subject, struct window window, int change, double means[2])
+/* Frequencies are inputs of the site tower, or else of the published pair tower. */
+static int perturb(const struct explained_pair *pair, struct span bins, int change)
 {
-    subject_load(subject, window);
-    if (change != CHANGES) perturb(subject, window, change);
-    subject_run(subject, window);
-    engine_predict(subject->engine, 0, 0);
-    if (engine_await(subject->engine, 0) < 0) return -1;
-    const float *logs = engine_results(subject->engine, 0, 0).data;
-    means[0] = means[1] = 0;
-    for (size_t i = 0; i < window.count; i++) {
-        means[0] += subject->panel->time_unit * expf(logs[i]) / (double)window.count;
-        means[1] += logs[i] / (double)window.count;
-    }
+    struct engine *engine = pair->engine;
+    const uint32_t *sites = pair->decoder->panel.bins.sites;
+    bool published = inputs_are_published(&engine->network->inputs);
+    const struct tower_state *state = published ? &engine->pair : &engine->site;
+    size_t channels = state->tower->inputs;
+    if (!state->rows) return 0;
+    struct channels inputs = engine_read(engine, state, state->values[0], channels);
+    if (!inputs.data) return -1;
+    for (size_t row = 0; row < state->rows; row++)
+        for (size_t i = 0; i < state->length; i++) {
+            ptrdiff_t s = explain_site(pair, row, i);
+            if (s >= sites[bins.first] && s < sites[bins.end])
+                perturb_site(pair, (size_t)s, change,
+                             (struct channels){line_of(inputs, row * channels) + i, inputs.pitch});
+        }
+    engine_write(engine, state, state->values[0], channels, inputs.data);
+    free(inputs.data);
     return 0;
 }
 
-static int add(void *context, const struct subject *subject)
+/* The mean TMRCA and mean log over the bins' sites; CHANGES changes nothing. */
+static int measure(struct explained_pair *pair, struct span bins, int change, double means[2])
+{
+    const struct panel *panel = &pair->decoder->panel;
+    if (explain_load(pair, bins) < 0 || (change != CHANGES && perturb(pair, bins, change) < 0))
+        return -1;
+    explain_run(pair);
+    struct channels results = {engine_read_log_means(pair->engine), bins.end - bins.first};
+    if (!results.data) return -1;
+    double sites = panel->bins.sites[bins.end] - panel->bins.sites[bins.first];
+    means[0] = means[1] = 0;
+    for (size_t p = panel->bins.parts[bins.first]; p < panel->bins.parts[bins.end]; p++) {
+        size_t place = panel->bins.part_slots[p] % panel->bins.slots;
+        float log_mean = line_of(results, place)[part_bin(&panel->bins, p) - bins.first];
+        double share = part_size(&panel->bins, p) / sites;
+        means[0] += share * panel->layout.time_unit * expf(log_mean);
+        means[1] += share * log_mean;
+    }
+    free(results.data);
+    return 0;
+}
+
+static int add(void *context, struct explained_pair *pair)
 {
     struct tallies *tallies = context;
-    for (size_t first = subject->span.first; first < subject->span.end; first += WINDOW) {
-        struct window window = {(ptrdiff_t)first, MIN(WINDOW, subject->span.end - first)};
+    struct span all = pair->decoder->panel.rows.bins;
+    for (size_t first = all.first; first < all.end; first += WINDOW) {
+        struct span bins = {first, MIN(first + WINDOW, all.end)};
         double before[2], after[2];
-        if (measure(subject, window, CHANGES, before) < 0) return -1;
+        if (measure(pair, bins, CHANGES, before) < 0) return -1;
         for (int change = 0; change < CHANGES; change++) {
-            if (measure(subject, window, change, after) < 0) return -1;
+            if (measure(pair, bins, change, after) < 0) return -1;
             average_add(&tallies->generations[change], after[0] - before[0]);
             average_add(&tallies->log_ratio[change], after[1] - before[1]);
         }

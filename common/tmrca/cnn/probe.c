@@ -1,7 +1,6 @@
 /* How the pair tower's first block correlates with XOR and AND. */
 #include <stdlib.h>
 
-#include "tmrca/cnn/channels.h"
 #include "tmrca/cnn/explain.h"
 
 enum { XOR, AND, LOGICS, WINDOW = 4096 };
@@ -26,57 +25,52 @@ static void *open_tallies(const struct engine *engine, const struct explain_opti
     return tallies;
 }
 
-/* NaN if either is constant. */
-static double correlate(const struct subject *subject, struct window window, int logic,
+/* With the number of each bin's sites that have the logic. NaN if either is constant. */
+static double correlate(const struct explained_pair *pair, struct span bins, int logic,
                         const float *values, float least)
 {
-    double n = (double)window.count, on = 0, sum = 0, squares = 0, sum_on = 0;
+    const uint32_t *sites = pair->decoder->panel.bins.sites;
+    double n = (double)(bins.end - bins.first), x = 0, xx = 0, y = 0, yy = 0, xy = 0;
     float origin = MAX(values[0], least);
-    for (size_t i = 0, s = (size_t)window.first; i < window.count; i++, s++) {
-        struct calls calls = calls_at(subject->panel->chunk, subject->track->pair, s / 64);
-        double bit = (double)((logic == XOR ? calls.differ : calls.share) >> s % 64 & 1);
-        double value = MAX(values[i], least) - origin;
-        on += bit;
-        sum += value;
-        squares += value * value;
-        sum_on += bit * value;
+    for (size_t i = 0, b = bins.first; b < bins.end; i++, b++) {
+        double count = 0, value = MAX(values[i], least) - origin;
+        for (size_t s = sites[b]; s < sites[b + 1]; s++)
+            count += explain_copies(pair, s) == (logic == XOR ? 1 : 2);
+        x += count, xx += count * count;
+        y += value, yy += value * value;
+        xy += count * value;
     }
-    return (n * sum_on - on * sum) / sqrt(on * (n - on) * (n * squares - sum * sum));
+    return (n * xy - x * y) / sqrt((n * xx - x * x) * (n * yy - y * y));
 }
 
-static int add_window(struct tallies *tallies, const struct subject *subject, struct window window,
-                      float *values)
+static int add_window(struct tallies *tallies, struct explained_pair *pair, struct span bins)
 {
-    const struct stack *stack = &subject->engine->pair;
-    const struct tower *tower = stack->tower;
+    const struct tower_state *state = &pair->engine->pair;
+    const struct tower *tower = state->tower;
     size_t skipped = tower->margin - tower->layers[tallies->tensor - 1].margin;
     bool relu = tallies->tensor < tower->count && tower->layers[tallies->tensor].relu;
-    subject_load(subject, window);
-    subject_run(subject, window);
-    if (engine_read(subject->engine, stack, stack->values[tallies->tensor], tallies->channels,
-                    values) < 0)
-        return -1;
+    if (explain_load(pair, bins) < 0) return -1;
+    explain_run(pair);
+    struct channels values =
+        engine_read(pair->engine, state, state->values[tallies->tensor], tallies->channels);
+    if (!values.data) return -1;
     for (size_t c = 0; c < tallies->channels; c++)
         for (int logic = 0; logic < LOGICS; logic++) {
-            double r = correlate(subject, window, logic, values + c * stack->pitch + skipped,
-                                 relu ? 0 : -INFINITY);
+            double r =
+                correlate(pair, bins, logic, line_of(values, c) + skipped, relu ? 0 : -INFINITY);
             if (isfinite(r)) average_add(&tallies->correlation[c][logic], r);
         }
+    free(values.data);
     return 0;
 }
 
-static int add(void *context, const struct subject *subject)
+static int add(void *tallies, struct explained_pair *pair)
 {
-    struct tallies *tallies = context;
-    float *values = NEW(float, tallies->channels * subject->engine->pair.pitch);
-    int result = 0;
-    for (size_t first = subject->span.first; !result && first < subject->span.end;
-         first += WINDOW) {
-        struct window window = {(ptrdiff_t)first, MIN(WINDOW, subject->span.end - first)};
-        result = add_window(tallies, subject, window, values);
-    }
-    free(values);
-    return result;
+    struct span all = pair->decoder->panel.rows.bins;
+    for (size_t first = all.first; first < all.end; first += WINDOW)
+        if (add_window(tallies, pair, (struct span){first, MIN(first + WINDOW, all.end)}) < 0)
+            return -1;
+    return 0;
 }
 
 static void write_table(const void *context, const struct network *network, struct output *out)

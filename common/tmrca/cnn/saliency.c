@@ -1,11 +1,12 @@
-/* Input times gradient, around the sites where each pair's estimate is youngest and oldest. */
+/* Input times gradient, around the bins where each pair's estimate is youngest and oldest. */
 #include <stdlib.h>
 
 #include "stream/codes.h"
 #include "tmrca/cnn/explain.h"
 #include "tmrca/cnn/learn.h"
 
-enum { RECENT, MIDDLE, DEEP, CLASSES, USUAL_BINS = 50 /* on each side */ };
+enum { RECENT, MIDDLE, DEEP, CLASSES, USUAL_BINS = 50 /* of offsets, on each side */ };
+enum { USUAL_STEP = 6 }; /* sites */
 static const char *const CLASS_NAMES[CLASSES] = {"recent", "middle", "deep"};
 
 struct cell {
@@ -26,7 +27,8 @@ static size_t cell_index(const struct tallies *tallies, size_t age, size_t input
 static void *open_tallies(const struct engine *engine, const struct explain_options *options)
 {
     const struct network *network = engine->network;
-    size_t reach = network->pair.margin + network->site.margin;
+    size_t reach =
+        network->pair.margin * (network->inputs.parts ? USUAL_STEP : 1) + network->site.margin;
     struct tallies shape = {.inputs = network->pair.inputs +
                                       (network->site.count ? network->site.inputs : 0),
                             .bin = options->bin ? (size_t)options->bin : reach / USUAL_BINS + 1};
@@ -37,75 +39,119 @@ static void *open_tallies(const struct engine *engine, const struct explain_opti
     return tallies;
 }
 
+/* An input, and the gradient with respect to it, at each of a run of places. */
+struct gradients {
+    struct channels values, derivatives;
+};
+
 /* Raw inputs are not on a common scale, so they are taken after a leading norm. */
-static int add_stack(struct tallies *tallies, struct engine *engine, const struct stack *stack,
-                     size_t age, size_t first_input)
+static int read_gradients(struct engine *engine, const struct tower_state *state,
+                          struct gradients *read)
 {
-    const struct tower *tower = stack->tower;
-    if (!tower->count) return 0;
-    size_t tensor = tower->layers[0].kind == LAYER_NORM, size = tower->inputs * stack->pitch;
-    size_t centre = stack->sites / 2, origin = tallies->side * tallies->bin + tallies->bin / 2;
-    float *values = NEW(float, 2 * size), *derivatives = values + size;
-    int result = engine_read(engine, stack, stack->values[tensor], tower->inputs, values);
-    if (result == 0)
-        result = engine_read(engine, stack, stack->derivatives[tensor], tower->inputs, derivatives);
-    int baseline = network_baseline(engine->network);
-    if (stack == &engine->pair && baseline >= 0 && !tensor)
-        derivatives[(size_t)baseline * stack->pitch + centre] += 1;
-    for (size_t c = 0; c < tower->inputs; c++)
-        for (size_t s = 0, at = c * stack->pitch; s < stack->sites; s++, at++) {
-            size_t bin =
-                MIN((origin + s - MIN(centre, origin + s)) / tallies->bin, 2 * tallies->side);
-            struct cell *cell = &tallies->cells[cell_index(tallies, age, first_input + c, bin)];
-            cell->saliency += fabsf(values[at] * derivatives[at]);
-            cell->gradient += derivatives[at];
+    size_t tensor = state->tower->layers[0].kind == LAYER_NORM, inputs = state->tower->inputs;
+    read->values = engine_read(engine, state, state->values[tensor], inputs);
+    read->derivatives = engine_read(engine, state, state->derivatives[tensor], inputs);
+    return read->values.data && read->derivatives.data ? 0 : -1;
+}
+
+/* Offsets past the table's ends go to its outermost bins. */
+static void add_cell(struct tallies *tallies, size_t age, size_t input, ptrdiff_t offset,
+                     float value, float derivative)
+{
+    ptrdiff_t origin = (ptrdiff_t)(tallies->side * tallies->bin + tallies->bin / 2);
+    size_t bin = MIN((size_t)MAX(origin + offset, 0) / tallies->bin, 2 * tallies->side);
+    struct cell *cell = &tallies->cells[cell_index(tallies, age, input, bin)];
+    cell->saliency += fabsf(value * derivative);
+    cell->gradient += derivative;
+}
+
+static ptrdiff_t middle_site(const struct explained_pair *pair, ptrdiff_t bin)
+{
+    const struct site_bins *bins = &pair->decoder->panel.bins;
+    return (bin_first_site(bins, bin) + bin_first_site(bins, bin + 1) - 1) / 2;
+}
+
+static void add_pair_inputs(struct tallies *tallies, const struct explained_pair *pair, size_t age,
+                            ptrdiff_t target, struct gradients read)
+{
+    const struct tower_state *state = &pair->engine->pair;
+    int baseline = network_baseline(pair->engine->network);
+    if (baseline >= 0 && state->tower->layers[0].kind != LAYER_NORM)
+        line_of(read.derivatives, (size_t)baseline)[state->tower->margin] += 1;
+    for (size_t c = 0; c < state->tower->inputs; c++)
+        for (size_t i = 0; i < state->length; i++)
+            add_cell(tallies, age, c,
+                     middle_site(pair, pair->window.first_bin + (ptrdiff_t)i) - target,
+                     line_of(read.values, c)[i], line_of(read.derivatives, c)[i]);
+}
+
+/* Rows overlap by their margins, where each passes its share of the gradient on to the next. */
+static void add_site_inputs(struct tallies *tallies, const struct explained_pair *pair, size_t age,
+                            ptrdiff_t target, struct gradients read)
+{
+    const struct tower_state *state = &pair->engine->site;
+    size_t inputs = state->tower->inputs, outputs = site_row_outputs(pair->engine);
+    for (size_t line = 0; line < state->rows * inputs; line++)
+        for (size_t i = 0, row = line / inputs; i < state->length; i++) {
+            float derivative = line_of(read.derivatives, line)[i];
+            if (i >= outputs && row + 1 < state->rows)
+                line_of(read.derivatives, line + inputs)[i - outputs] += derivative;
+            else
+                add_cell(tallies, age, pair->engine->pair.tower->inputs + line % inputs,
+                         explain_site(pair, row, i) - target, line_of(read.values, line)[i],
+                         derivative);
         }
-    free(values);
+}
+
+static int add_target(struct tallies *tallies, struct explained_pair *pair, size_t row)
+{
+    struct engine *engine = pair->engine;
+    const struct site_bins *bins = &pair->decoder->panel.bins;
+    size_t part = (size_t)pair->decoder->panel.rows.at[row].parts[0], bin = part_bin(bins, part);
+    double time = mean_decode(pair->batch->mean[row * pair->batch->count + pair->column]);
+    size_t age = time < pair->options->recent ? RECENT : time > pair->options->deep ? DEEP : MIDDLE;
+    ptrdiff_t target = middle_site(pair, (ptrdiff_t)bin);
+    float one = 1;
+    if (explain_load(pair, (struct span){bin, bin + 1}) < 0) return -1;
+    explain_run(pair);
+    cl_mem seed = engine->pair.derivatives[engine->pair.tower->count];
+    size_t line = 1 + bins->part_slots[part] % bins->slots * OUTPUTS;
+    queue_clear(engine->queue, seed, (1 + engine->pair.tower->outputs) * engine->pair.pitch);
+    queue_write(engine->queue, seed, line * engine->pair.pitch, 1, &one);
+    learn_backward(engine, true);
+    tallies->targets[age]++;
+    struct gradients of_pair = {0}, of_sites = {0};
+    int result = read_gradients(engine, &engine->pair, &of_pair);
+    if (result == 0 && engine->site.rows) result = read_gradients(engine, &engine->site, &of_sites);
+    if (result == 0) add_pair_inputs(tallies, pair, age, target, of_pair);
+    if (result == 0 && of_sites.values.data) add_site_inputs(tallies, pair, age, target, of_sites);
+    FREE_ALL(of_pair.values.data, of_pair.derivatives.data, of_sites.values.data,
+             of_sites.derivatives.data);
     return result;
 }
 
-static int add_target(struct tallies *tallies, const struct subject *subject, size_t site)
+static int add(void *tallies, struct explained_pair *pair)
 {
-    struct engine *engine = subject->engine;
-    struct window window = {(ptrdiff_t)site, 1};
-    double time = mean_decode(subject->estimate->mean[site]);
-    size_t age = time < subject->options->recent ? RECENT
-                 : time > subject->options->deep ? DEEP
-                                                 : MIDDLE;
-    float one = 1;
-    subject_load(subject, window);
-    subject_run(subject, window);
-    queue_write(engine->queue, engine->pair.derivatives[engine->pair.tower->count],
-                engine->pair.pitch, 1, &one);
-    learn_backward(engine, true);
-    tallies->targets[age]++;
-    if (add_stack(tallies, engine, &engine->pair, age, 0) < 0) return -1;
-    return add_stack(tallies, engine, &engine->site, age, engine->pair.tower->inputs);
-}
-
-static int add(void *tallies, const struct subject *subject)
-{
-    const uint16_t *means = subject->estimate->mean;
-    size_t youngest = subject->span.first, oldest = youngest;
-    for (size_t s = youngest; s < subject->span.end; s++) {
-        if (means[s] < means[youngest]) youngest = s;
-        if (means[s] > means[oldest]) oldest = s;
+    const uint16_t *means = pair->batch->mean + pair->column;
+    size_t youngest = 0, oldest = 0, width = pair->batch->count;
+    for (size_t row = 0; row < pair->decoder->panel.rows.count; row++) {
+        if (means[row * width] < means[youngest * width]) youngest = row;
+        if (means[row * width] > means[oldest * width]) oldest = row;
     }
-    return add_target(tallies, subject, youngest) < 0 ? -1 : add_target(tallies, subject, oldest);
+    return add_target(tallies, pair, youngest) < 0 ? -1 : add_target(tallies, pair, oldest);
 }
 
 static void write_input(const struct tallies *tallies, const struct network *network, size_t age,
                         size_t input, struct output *out)
 {
-    const struct input_set *set = network->inputs;
-    bool of_pair = input < set->pair_channels;
+    bool of_pair = input < network->pair.inputs;
     double targets = (double)tallies->targets[age];
     for (size_t bin = 0; bin <= 2 * tallies->side; bin++) {
         const struct cell *cell = &tallies->cells[cell_index(tallies, age, input, bin)];
         output_text(out, CLASS_NAMES[age]);
         output_text(out, of_pair ? "pair" : "site");
-        output_text(out,
-                    of_pair ? set->pair_names[input] : set->site_names[input - set->pair_channels]);
+        output_text(out, of_pair ? pair_channel_name(&network->inputs, input)
+                                 : site_channel_name(input - network->pair.inputs));
         output_integer(out, ((int64_t)bin - (int64_t)tallies->side) * (int64_t)tallies->bin);
         output_real(out, cell->saliency / targets);
         output_real(out, cell->gradient / targets);

@@ -1,107 +1,141 @@
 #include "tmrca/cnn/sampler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/random.h"
 #include "stream/codes.h"
 
-/* A chunk is drawn in proportion to its sites up to this many, so that large samples, which have
- * more sites, do not crowd out small ones. */
+/* A chunk is drawn in proportion to its bins up to this many, so that large samples, which have
+ * more of them, do not crowd out small ones. */
 enum { FULL_SHARE = 4096 };
 
-struct filling {
-    const struct sampler *sampler;
-    const struct engine *engine;
-    int slot;
+struct drawing {
+    struct sampler *sampler;
     enum pair_kind kind;
     uint64_t seed;
-    struct label_sums *sums; /* for each group */
+    struct label_sums *sums; /* for each window */
 };
 
-struct sampler sampler_new(const struct corpus *corpus, int threads)
+struct sampler sampler_new(const struct corpus *corpus, struct engine *engine, size_t windows,
+                           size_t pairs, int threads)
 {
-    struct sampler sampler = {corpus, NEW(uint64_t, corpus->count + 1), threads};
+    size_t lines = windows * pairs * bin_slots(&engine->network->inputs);
+    struct sampler sampler = {corpus,
+                              engine,
+                              NEW(uint64_t, corpus->count + 1),
+                              windows,
+                              pairs,
+                              threads,
+                              NEW(struct window, windows),
+                              NEW(uint32_t, lines * engine->pair.pitch),
+                              {0, 0}};
     for (size_t i = 0; i < corpus->count; i++) {
-        struct span span = corpus->lessons[i]->labelled;
-        sampler.tickets[i + 1] = sampler.tickets[i] + MIN(span.end - span.first, FULL_SHARE);
+        struct span span = corpus->chunks[i]->labelled;
+        sampler.shares_before[i + 1] =
+            sampler.shares_before[i] + MIN(span.end - span.first, FULL_SHARE);
     }
     return sampler;
 }
 
-static const struct lesson *draw_lesson(const struct sampler *sampler, struct random *random)
+void sampler_free(struct sampler *sampler)
+{
+    FREE_ALL(sampler->shares_before, sampler->windows, sampler->labels);
+    *sampler = (struct sampler){0};
+}
+
+static const struct training_chunk *draw_chunk(const struct sampler *sampler, struct random *random)
 {
     uint32_t count = (uint32_t)sampler->corpus->count;
-    int64_t ticket = (int64_t)random_below(random, sampler->tickets[count]);
-    return sampler->corpus->lessons[FIRST_FROM(sampler->tickets + 1, count, ticket + 1)];
+    int64_t drawn = (int64_t)random_below(random, sampler->shares_before[count]);
+    return sampler->corpus->chunks[FIRST_FROM(sampler->shares_before + 1, count, drawn + 1)];
 }
 
 /* A window that would hang over an end is moved to it, so that the ends get their share. */
-static struct window draw_window(struct span span, size_t count, struct random *random)
+static size_t draw_start(struct span span, size_t count, struct random *random)
 {
     size_t room = span.end - span.first - MIN(count, span.end - span.first);
     size_t start = random_below(random, room + count / 2 + 1);
-    return (struct window){(ptrdiff_t)(span.first + MIN(start - MIN(start, count / 4), room)),
-                           count};
+    return span.first + MIN(start - MIN(start, count / 4), room);
 }
 
-static void write_labels(const struct lesson *lesson, const struct example *example,
-                         struct window window, struct sheet to, struct label_sums *sums)
+/* A part weighs as its sites, against the mean bin of its chunk. */
+static void write_labels(const struct training_chunk *kept, const uint16_t *truth, struct span span,
+                         uint32_t *lines, size_t pitch, struct label_sums *sums)
 {
-    struct span span = window_clip(window, lesson->panel.sites, &to, NETWORK_OUTPUTS);
-    float origin = (float)(MEAN_OFFSET * M_LN2 + log(lesson->panel.time_unit));
-    const uint16_t *truth = example->truth;
-    size_t known = 0, broken = 0;
-    for (size_t s = span.first, i = 0; s < span.end; s++, i++) {
-        uint16_t before = truth[s - (s > 0)];
-        bool is_known = truth[s] != MEAN_NONE;
-        bool is_broken = is_known & (before != MEAN_NONE) & (before != truth[s]);
-        float time = (float)truth[s] * (float)(M_LN2 / MEAN_PER_OCTAVE) - origin;
-        line_of(to, LABEL_TIME)[i] = is_known ? time : 0;
-        line_of(to, LABEL_BREAK)[i] = is_broken;
-        line_of(to, LABEL_WEIGHT)[i] = is_known;
-        known += is_known;
-        broken += is_broken;
-    }
-    sums->weight += (double)known;
-    sums->broken += (double)broken;
+    const struct image *layout = &kept->panel.layout;
+    const struct site_bins *bins = &kept->panel.bins;
+    float origin = MEAN_OFFSET + layout->log_time_unit;
+    float per_site = (float)layout->bins / (float)layout->sites, known = 0, broken = 0;
+    memset(lines, 0, bins->slots * pitch * sizeof *lines);
+    for (size_t b = span.first; b < MIN(span.end, kept->labelled.end); b++)
+        for (size_t p = bins->parts[b]; p < bins->parts[b + 1]; p++) {
+            if (truth[p] == MEAN_NONE) continue;
+            uint16_t before = truth[p - (p > 0)];
+            uint32_t word = label_pack((struct label){
+                (float)truth[p] / MEAN_PER_OCTAVE - origin, per_site * (float)part_size(bins, p),
+                (before != MEAN_NONE) & (before != truth[p])});
+            struct label label = label_unpack(word);
+            lines[(bins->part_slots[p] - b * bins->slots) * pitch + b - span.first] = word;
+            known += label.weight;
+            broken += label.weight * (float)label.broken;
+        }
+    sums->weight += known;
+    sums->broken += broken;
 }
 
-static void fill_group(void *context, int worker, size_t group)
+static void draw_window(void *context, int worker, size_t index)
 {
-    const struct filling *filling = context;
-    const struct engine *engine = filling->engine;
-    struct random random = {random_mix(filling->seed + group)};
-    const struct lesson *lesson = draw_lesson(filling->sampler, &random);
-    struct window window = draw_window(lesson->labelled, engine->size.outputs, &random);
-    struct window wide = window_widen(window, engine->network->pair.margin);
+    const struct drawing *drawing = context;
+    const struct sampler *sampler = drawing->sampler;
+    struct random random = {random_mix(drawing->seed + index)};
+    const struct training_chunk *kept = draw_chunk(sampler, &random);
+    size_t outputs = sampler->engine->size.outputs, drawn[WINDOW_PAIRS];
+    size_t first = draw_start(kept->labelled, outputs, &random);
+    struct pair pairs[WINDOW_PAIRS];
+    size_t pitch = sampler->engine->pair.pitch;
     (void)worker;
-    if (engine->network->site.count)
-        inputs_of_sites(&lesson->panel, window_widen(wide, engine->network->site.margin),
-                        engine_input(&engine->site, filling->slot, group));
-    for (size_t i = 0, row = group * engine->size.per_group; i < engine->size.per_group;
-         i++, row++) {
-        size_t drawn = random_below(&random, lesson->counts[filling->kind]);
-        const struct example *example = &lesson->examples[filling->kind][drawn];
-        inputs_of_pair(&lesson->panel, &example->track, wide,
-                       engine_input(&engine->pair, filling->slot, row));
-        write_labels(lesson, example, window, learn_labels(engine, filling->slot, row),
-                     &filling->sums[group]);
+    for (size_t i = 0, row = index * sampler->pairs; i < sampler->pairs; i++, row++) {
+        drawn[i] = random_below(&random, kept->counts[drawing->kind]);
+        const struct example *example = &kept->examples[drawing->kind][drawn[i]];
+        pairs[i] = example->pair;
+        write_labels(kept, example->truth, (struct span){first, first + outputs},
+                     sampler->labels + row * kept->panel.bins.slots * pitch, pitch,
+                     &drawing->sums[index]);
     }
+    struct window *window = &sampler->windows[index];
+    size_t first_column = drawing->kind == PAIRS_RELATED ? kept->counts[PAIRS_UNIFORM] : 0;
+    *window = panel_window(&kept->panel, sampler->engine->network, first, outputs);
+    window->image = kept->image;
+    window->posteriors = kept->posteriors;
+    window->columns = kept->columns;
+    window_set_pairs(window, pairs, sampler->pairs);
+    for (size_t i = 0; i < sampler->pairs; i++) window->column[i] = (int)(first_column + drawn[i]);
+    for (size_t i = sampler->pairs; i < WINDOW_PAIRS; i++) window->column[i] = 0;
 }
 
-struct label_sums sampler_fill(const struct sampler *sampler, const struct engine *engine, int slot,
-                               enum pair_kind kind, uint64_t seed)
+void sampler_draw(struct sampler *sampler, enum pair_kind kind, uint64_t seed)
 {
-    size_t groups = engine->size.groups;
-    struct filling filling = {sampler, engine, slot, kind, random_mix(seed), NULL};
-    struct label_sums total = {0};
-    filling.sums = NEW(struct label_sums, groups);
-    parallel_for(sampler->threads, groups, fill_group, &filling);
-    for (size_t group = 0; group < groups; group++) {
-        total.weight += filling.sums[group].weight;
-        total.broken += filling.sums[group].broken;
+    struct drawing drawing = {sampler, kind, random_mix(seed),
+                              NEW(struct label_sums, sampler->window_count)};
+    parallel_for(sampler->threads, sampler->window_count, draw_window, &drawing);
+    sampler->sums = (struct label_sums){0};
+    for (size_t i = 0; i < sampler->window_count; i++) {
+        sampler->sums.weight += drawing.sums[i].weight;
+        sampler->sums.broken += drawing.sums[i].broken;
     }
-    free(filling.sums);
-    return total;
+    free(drawing.sums);
+}
+
+int sampler_run(struct sampler *sampler)
+{
+    struct engine *engine = sampler->engine;
+    engine->images = sampler->corpus->images;
+    engine->posteriors = sampler->corpus->posteriors;
+    if (engine_set_windows(engine, sampler->windows, sampler->window_count, sampler->pairs) < 0)
+        return -1;
+    engine_forward(engine, engine->size.outputs);
+    learn_loss(engine, sampler->labels, sampler->sums.weight, sampler->sums.broken);
+    return 0;
 }

@@ -1,25 +1,36 @@
-/* Random batches of a corpus, written into an engine's slot. A batch depends only on its seed. */
+/* Random batches of a corpus. A batch depends only on its seed. */
 #ifndef COALPIPE_TMRCA_CNN_SAMPLER_H
 #define COALPIPE_TMRCA_CNN_SAMPLER_H
 
 #include "tmrca/cnn/corpus.h"
 #include "tmrca/cnn/learn.h"
 
-struct sampler {
-    const struct corpus *corpus;
-    uint64_t *tickets; /* running totals of the lessons' shares */
-    int threads;
-};
-
 /* The sums that learn_loss takes. */
 struct label_sums {
     double weight, broken;
 };
 
-/* Borrows the corpus. Release the sampler with free(sampler.tickets). */
-struct sampler sampler_new(const struct corpus *corpus, int threads);
+struct sampler {
+    const struct corpus *corpus;
+    struct engine *engine;
+    uint64_t *shares_before; /* running totals of the chunks' shares */
+    size_t window_count, pairs;
+    int threads;
 
-struct label_sums sampler_fill(const struct sampler *sampler, const struct engine *engine, int slot,
-                               enum pair_kind kind, uint64_t seed);
+    /* The latest batch. */
+    struct window *windows;
+    uint32_t *labels; /* as learn_loss takes them */
+    struct label_sums sums;
+};
+
+/* Borrows the corpus, which is on the engine's device, and the engine. */
+struct sampler sampler_new(const struct corpus *corpus, struct engine *engine, size_t windows,
+                           size_t pairs, int threads);
+void sampler_free(struct sampler *sampler);
+
+/* This is all on the host, so the device may be busy meanwhile. */
+void sampler_draw(struct sampler *sampler, enum pair_kind kind, uint64_t seed);
+/* Launch the forward pass and the loss on the latest batch. */
+int sampler_run(struct sampler *sampler);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef COALPIPE_TMRCA_CNN_SCOPE_H
 #define COALPIPE_TMRCA_CNN_SCOPE_H
 
+#include "stream/chunk.h"
 #include "tmrca/cnn/inputs.h"
 
 enum trait {

@@ -1,139 +1,178 @@
 /* The site channels that need no comparison of sites: a site's own frequency and gaps, the
- * population, and averages over the region. */
+ * population, how the variants were found, and averages over the region. */
+#include "tmrca/cnn/site_inputs.h"
+
+#include <math.h>
 #include <stdlib.h>
 
-#include "tmrca/cnn/channels.h"
+#include "popgen/history.h"
+#include "popgen/kept.h"
 
-enum { REGION = 192 }; /* sites on each side */
-#define SHORTEST_GAP 1e-3F
-#define LONGEST_GAP 1e3F
-
-void describe_frequency(struct sheet at_site, double carriers, double called, double haplotypes)
+static inline void put_frequency(struct channels to, size_t s, float frequency, float haplotypes)
 {
-    float frequency = (float)(carriers / MAX(called, 1)), least = (float)(0.5 / haplotypes);
-    *line_of(at_site, SITE_FREQUENCY) = 2 * frequency - 0.5F;
-    *line_of(at_site, SITE_LOG_CARRIERS) = squeeze(8 * MAX(frequency, least));
-    *line_of(at_site, SITE_LOG_OTHERS) = squeeze(MAX(1 - frequency, least));
-    *line_of(at_site, SITE_SINGLETON) = (float)(1 / MAX(frequency * haplotypes, 1));
+    float least = 0.5F / haplotypes;
+    line_of(to, SITE_FREQUENCY)[s] = 2 * frequency - 0.5F;
+    line_of(to, SITE_LOG_CARRIERS)[s] = quarter_log2(8 * MAX(frequency, least));
+    line_of(to, SITE_LOG_OTHERS)[s] = quarter_log2(MAX(1 - frequency, least));
+    line_of(to, SITE_SINGLETON)[s] = 1 / MAX(frequency * haplotypes, 1);
 }
 
-static float squeeze_gap(const double *coordinates, size_t from, size_t to)
+void describe_frequency(struct channels at_site, double frequency, size_t haplotypes)
 {
-    return squeeze(
-        8 * lesser((float)(coordinates[to] - coordinates[from]) + SHORTEST_GAP, LONGEST_GAP));
+    put_frequency(at_site, 0, (float)frequency, (float)haplotypes);
 }
 
-static void describe_each(struct panel *panel)
+static void fill(const struct site_run *run, size_t channel, float value)
 {
-    for (size_t s = 0; s < panel->sites; s++) {
-        const struct site *site = &panel->chunk->sites[s];
-        struct sheet at = {panel->site_inputs.data + s, panel->site_inputs.pitch};
-        size_t before = s - (s > 0), after = s + (s + 1 < panel->sites);
-        describe_frequency(at, site->count, site->called, (double)panel->haplotypes);
-        *line_of(at, SITE_UNPOLARISED) = 1 - panel->polarised[s];
-        *line_of(at, SITE_THETA_LEFT) = squeeze_gap(panel->mutation, before, s);
-        *line_of(at, SITE_THETA_RIGHT) = squeeze_gap(panel->mutation, s, after);
-        *line_of(at, SITE_RHO_LEFT) = squeeze_gap(panel->crossover, before, s);
-        *line_of(at, SITE_RHO_RIGHT) = squeeze_gap(panel->crossover, s, after);
-        *line_of(at, SITE_HAPLOTYPES) = squeeze((float)MAX(panel->haplotypes, 2) / 100);
+    float *line = line_of(run->inputs, channel);
+    for (size_t s = 0; s < run->count; s++) line[s] = value;
+}
+
+static void describe_each(const struct site_run *run)
+{
+    const struct site *sites = run->chunk->sites + run->first;
+    const struct site_record *records = run->records;
+    struct channels to = run->inputs;
+    size_t count = run->count;
+    float *frequencies = line_of(to, SITE_FREQUENCY), haplotypes = (float)run->haplotypes;
+    for (size_t s = 0; s < count; s++)
+        frequencies[s] = (float)sites[s].count / (float)MAX(sites[s].called, 1);
+    for (size_t s = 0; s < count; s++) put_frequency(to, s, frequencies[s], haplotypes);
+    for (size_t s = 0; s < count; s++) line_of(to, SITE_UNPOLARISED)[s] = 1 - records[s].polarised;
+    for (size_t s = 0; s <= count; s++) {
+        line_of(to, SITE_THETA_LEFT)[s] = gap_channel(records[s].theta_gap);
+        line_of(to, SITE_RHO_LEFT)[s] = gap_channel(records[s].rho_gap);
     }
+    memcpy(line_of(to, SITE_THETA_RIGHT), line_of(to, SITE_THETA_LEFT) + 1, count * sizeof(float));
+    memcpy(line_of(to, SITE_RHO_RIGHT), line_of(to, SITE_RHO_LEFT) + 1, count * sizeof(float));
+    fill(run, SITE_HAPLOTYPES, quarter_log2(MAX(haplotypes, 2) / 100));
 }
 
 /* The share of a site's variance that imputation leaves unexplained. */
-static void describe_dosages(struct panel *panel, const struct header *header)
+static void describe_dosages(const struct site_run *run)
 {
-    const struct chunk *chunk = panel->chunk;
-    uint64_t *sums = NEW(uint64_t, panel->sites), *doubts = NEW(uint64_t, panel->sites), all = 0;
-    for (uint32_t h = 0; h < header_haplotypes(header); h++) {
+    const struct chunk *chunk = run->chunk;
+    uint64_t *sums = NEW(uint64_t, run->count), *doubts = NEW(uint64_t, run->count), all = 0;
+    for (uint32_t h = 0; h < header_haplotypes(run->header); h++) {
         if (!chunk->present[h]) continue;
-        const uint8_t *dosages = chunk->dosages + h * panel->sites;
+        const uint8_t *dosages = chunk->dosages + (size_t)h * chunk->site_count + run->first;
         all += 255;
-        for (size_t s = 0; s < panel->sites; s++) {
+        for (size_t s = 0; s < run->count; s++) {
             sums[s] += dosages[s];
             doubts[s] += (uint64_t)dosages[s] * (255U - dosages[s]);
         }
     }
-    for (size_t s = 0; s < panel->sites; s++) {
+    for (size_t s = 0; s < run->count; s++) {
         double variance = (double)sums[s] * (double)(all - sums[s]) / (double)MAX(all, 1);
-        line_of(panel->site_inputs, SITE_UNCERTAINTY)[s] =
+        line_of(run->inputs, SITE_UNCERTAINTY)[s] =
             (float)(2 * sqrt((double)doubts[s] / MAX(variance, 1)));
     }
-    free(sums);
-    free(doubts);
-}
-
-/* The time by which two lineages have met with the given cumulative hazard. */
-static double time_at_hazard(const struct header *header, double hazard)
-{
-    const struct epoch *epoch = header->history;
-    for (; epoch + 1 < header->history + header->epochs; epoch++) {
-        double spent = (epoch[1].generation - epoch->generation) / (2 * epoch->size);
-        if (spent >= hazard) break;
-        hazard -= spent;
-    }
-    return epoch->generation + 2 * epoch->size * hazard;
+    FREE_ALL(sums, doubts);
 }
 
 /* Quantiles of the pairwise TMRCA, against those of a population of constant size. */
-static void describe_prior(struct panel *panel, const struct header *header)
+static void describe_prior(const struct site_run *run)
 {
     static const double SHARES[PRIOR_QUANTILES] = {0.01, 0.08, 0.3, 0.6, 0.95};
+    struct clock clock = {.sizes = header_sizes(run->header)};
     for (size_t q = 0; q < PRIOR_QUANTILES; q++) {
         double hazard = -log(1 - SHARES[q]);
-        double ratio = time_at_hazard(header, hazard) / (2 * header->ne * hazard);
-        float value = 2 * squeeze((float)fmin(fmax(ratio, 1e-2), 1e2));
-        float *line = line_of(panel->site_inputs, SITE_PRIOR + q);
-        for (size_t s = 0; s < panel->sites; s++) line[s] = value;
+        double ratio = clock_generations(&clock, hazard) / (2 * run->header->ne * hazard);
+        fill(run, SITE_PRIOR + q, 2 * quarter_log2((float)fmin(fmax(ratio, 1e-2), 1e2)));
     }
 }
 
-/* Replace each value with squeeze((mean over the region + least) / typical). */
-static void average_region(float *line, size_t sites, float least, float typical)
+/* Replace each value with quarter_log2((mean over the region + least) / typical). */
+static void average_regions(const struct site_run *run, size_t first, size_t last, float least,
+                            float typical)
 {
+    size_t sites = run->count;
     double *sums = NEW(double, sites + 1);
-    for (size_t s = 0; s < sites; s++) sums[s + 1] = sums[s] + line[s];
-    for (size_t s = 0; s < sites; s++) {
-        size_t first = s - MIN(s, REGION), end = MIN(s + REGION + 1, sites);
-        float mean = (float)((sums[end] - sums[first]) / (double)(end - first));
-        line[s] = squeeze((mean + least) / typical);
+    for (size_t channel = first; channel <= last; channel++) {
+        float *line = line_of(run->inputs, channel);
+        for (size_t s = 0; s < sites; s++) sums[s + 1] = sums[s] + line[s];
+        for (size_t s = 0; s < sites; s++) {
+            size_t start = s - MIN(s, REGION), end = MIN(s + REGION + 1, sites);
+            line[s] = (float)(sums[end] - sums[start]) / (float)(int)(end - start);
+        }
+        for (size_t s = 0; s < sites; s++) line[s] = quarter_log2((line[s] + least) / typical);
     }
     free(sums);
 }
 
-static float diversity_at(const struct panel *panel, size_t site)
+static void describe_regions(const struct site_run *run)
 {
-    float all = (float)panel->haplotypes, carriers = panel->carriers[site];
-    return 2 * carriers * (all - carriers) / MAX(all * (all - 1), 1);
-}
-
-static void describe_regions(struct panel *panel)
-{
-    struct sheet to = panel->site_inputs;
-    for (size_t s = 0; s < panel->sites; s++) {
-        size_t before = s - (s > 0);
-        float minor = lesser(panel->carriers[s], (float)panel->haplotypes - panel->carriers[s]);
+    struct channels to = run->inputs;
+    for (size_t s = 0; s < run->count; s++) {
+        const struct site_record *record = &run->records[s];
+        float minor = lesser(record->carriers, (float)run->haplotypes - record->carriers);
         line_of(to, SITE_REGION_SINGLETONS)[s] = (float)(minor <= 1);
-        line_of(to, SITE_REGION_DIVERSITY)[s] = diversity_at(panel, s);
-        line_of(to, SITE_REGION_THETA)[s] =
-            lesser((float)(panel->mutation[s] - panel->mutation[before]), LONGEST_GAP);
-        line_of(to, SITE_REGION_RHO)[s] =
-            lesser((float)(panel->crossover[s] - panel->crossover[before]), LONGEST_GAP);
+        line_of(to, SITE_REGION_DIVERSITY)[s] = site_diversity(record, run->haplotypes);
+        line_of(to, SITE_REGION_THETA)[s] = lesser(record->theta_gap, LONGEST_GAP);
+        line_of(to, SITE_REGION_RHO)[s] = lesser(record->rho_gap, LONGEST_GAP);
     }
-    for (size_t c = SITE_REGION_SINGLETONS; c <= SITE_REGION_RHO; c++)
-        average_region(line_of(to, c), panel->sites, 0.005F, 0.2F);
+    average_regions(run, SITE_REGION_SINGLETONS, SITE_REGION_RHO, 0.005F, 0.2F);
 }
 
-void describe_sites(struct panel *panel, const struct header *header)
+/* These stay zero for complete sequence of the present day with true ancestral alleles. */
+static void describe_design(const struct site_run *run)
 {
-    describe_each(panel);
-    describe_prior(panel, header);
-    if (panel->chunk->dosages) describe_dosages(panel, header);
-    describe_regions(panel);
-    /* An array sees differences only where it has a SNP, however long the gaps are. */
-    for (size_t s = 1; panel->set->kind == INPUTS_ARRAY && s < panel->sites; s++)
-        panel->mutation[s] =
-            panel->mutation[s - 1] + (diversity_at(panel, s - 1) + diversity_at(panel, s)) / 2;
-    ISA_SELECT(compare_sites, isa_chosen())(panel);
-    for (size_t c = SITE_REGION_STRAYS; c <= SITE_REGION_CONFLICTS; c++)
-        average_region(line_of(panel->site_inputs, c), panel->sites, 0.01F, 0.1F);
+    const struct header *header = run->header;
+    const struct site *sites = run->chunk->sites + run->first;
+    struct kept kept = header_kept(header);
+    float lost = (float)kept_deficit(kept), haplotypes = (float)header_haplotypes(header);
+    float wrong[POLARITY_HIGH + 1] = {0};
+    double age = 0;
+    for (size_t s = 0; kept.count && s < run->count; s++) {
+        uint32_t minor = MIN(sites[s].count, sites[s].called - sites[s].count);
+        line_of(run->inputs, SITE_LOST)[s] = (float)(1 - kept_share(kept, minor));
+    }
+    fill(run, SITE_LOST_COPIES, quarter_log2(1 + 3 * lost));
+    fill(run, SITE_LOST_FREQUENCY, quarter_log2(1 + 300 * lost / haplotypes));
+    for (size_t i = 0; i < COUNT_OF(header->wrong_ancestral); i++)
+        wrong[POLARITY_LOW + i] = quarter_log2((float)(1 + 100 * header->wrong_ancestral[i]));
+    for (size_t s = 0; s < run->count; s++)
+        line_of(run->inputs, SITE_WRONG_ANCESTRAL)[s] = wrong[sites[s].polarity];
+    for (size_t i = 0; header->sample_ages && i < header->samples.count; i++)
+        age += header->sample_ages[i] / (double)header->samples.count;
+    fill(run, SITE_SAMPLE_AGE, quarter_log2((float)(1 + 100 * age / (2 * header->ne))));
+}
+
+static void describe_coefficients(const struct site_run *run)
+{
+    for (size_t term = 0; term < SITE_TERMS; term++) {
+        float *line = line_of(run->inputs, SITE_FILTER_SHAPE + term);
+        for (size_t s = 0; s < run->count; s++)
+            line[s] = quarter_log2(2 * run->coefficients[s].adds[term] + 0.01F);
+    }
+}
+
+/* From -1 for the first place in a bin to 1 for the last. */
+static void describe_parts(const struct site_run *run)
+{
+    const struct site_bins *bins = run->bins;
+    float last = (float)bins->slots - 1;
+    for (size_t s = 0, part = 0; s < run->count; s++) {
+        while (bins->part_sites[part + 1] <= run->first + s) part++;
+        line_of(run->inputs, SITE_PART)[s] =
+            2 * (float)(bins->part_slots[part] % bins->slots) / last - 1;
+    }
+}
+
+void describe_sites(const struct site_run *run)
+{
+    describe_each(run);
+    describe_prior(run);
+    if (run->chunk->dosages) describe_dosages(run);
+    describe_regions(run);
+    if (run->set->edition < 2) return;
+    describe_design(run);
+    if (run->bins->slots > 1) describe_parts(run);
+    if (run->coefficients) describe_coefficients(run);
+}
+
+void describe_linkage(const struct site_run *run)
+{
+    ISA_SELECT(compare_sites, isa_chosen())(run);
+    average_regions(run, SITE_REGION_STRAYS, SITE_REGION_CONFLICTS, 0.01F, 0.1F);
 }

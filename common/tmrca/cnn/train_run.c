@@ -13,7 +13,7 @@ struct train_run {
     struct training training; /* with the defaults filled in */
     struct model model;
     struct kernels kernels;
-    struct corpus lessons, held_out;
+    struct corpus learnt, held_out;
 };
 
 static int start_afresh(struct train_run *state, size_t dilation)
@@ -56,7 +56,8 @@ static int choose_model(struct train_run *state)
         0)
         return -1;
     model->filter.size = 0;
-    if (model->network.inputs->baseline >= 0) filter_models[0]->default_constants(&model->filter);
+    if (inputs_use_filter(&model->network.inputs))
+        filter_models[0]->default_constants(&model->filter);
     return 0;
 }
 
@@ -84,15 +85,14 @@ static int load_data(struct train_run *state, const struct cli_args *args)
     int sampling = state->training.sampling;
     size_t keep = (size_t)state->options->keep;
     struct corpus_options options = {
-        state->model.network.inputs,
+        &state->model.network,
         &state->model.filter,
         {sampling == SAMPLE_RELATED ? 0 : keep, sampling == SAMPLE_UNIFORM ? 0 : keep},
         (uint64_t)state->training.seed,
         args->threads,
     };
-    if (corpus_load(&state->lessons, args->operands, args->count, &options) < 0) return -1;
-    if (!state->options->validation.count)
-        return corpus_hold_out(&state->lessons, &state->held_out);
+    if (corpus_load(&state->learnt, args->operands, args->count, &options) < 0) return -1;
+    if (!state->options->validation.count) return corpus_hold_out(&state->learnt, &state->held_out);
     options.seed = 0;
     return corpus_load(&state->held_out, (const char *const *)state->options->validation.items,
                        state->options->validation.count, &options);
@@ -102,7 +102,7 @@ static int load_data(struct train_run *state, const struct cli_args *args)
 static int fit_dilation(struct train_run *state)
 {
     if (state->options->init || state->model.progress.state) return 0;
-    double dilation = ceil(corpus_sites_in_window(&state->lessons) / 1402);
+    double dilation = ceil(corpus_sites_in_window(&state->learnt) / 1402);
     if (start_afresh(state, (size_t)(state->options->dilation ? (double)state->options->dilation
                                                               : fmin(dilation, 500))) < 0)
         return -1;
@@ -130,11 +130,11 @@ static int run(struct train_run *state, const struct cli_args *args, struct outp
         return -1;
     choose_defaults(state);
     if (load_data(state, args) < 0 || fit_dilation(state) < 0) return -1;
-    for (size_t i = 0; i < state->lessons.count; i++)
-        scope_widen(&state->model.scope, &state->lessons.lessons[i]->scope);
+    for (size_t i = 0; i < state->learnt.count; i++)
+        scope_widen(&state->model.scope, &state->learnt.chunks[i]->scope);
     struct output *log = output_open(NULL, OUTPUT_TEXT);
     if (!log) return -1;
-    int result = train(&state->model, &state->kernels, &state->lessons, &state->held_out,
+    int result = train(&state->model, &state->kernels, &state->learnt, &state->held_out,
                        &state->training, log);
     if (output_close(log, result) < 0) return -1;
     record_training(state, args->count);
@@ -148,7 +148,7 @@ int train_model(const struct train_options *options, const struct cli_args *args
     struct train_run state = {.options = options, .training = options->training};
     struct output *out = output_open(options->output, OUTPUT_BINARY);
     int result = out ? output_close(out, run(&state, args, out)) : -1;
-    corpus_free(&state.lessons);
+    corpus_free(&state.learnt);
     corpus_free(&state.held_out);
     kernels_close(&state.kernels);
     model_free(&state.model);

@@ -7,19 +7,19 @@
 
 #include "base/random.h"
 
-enum { WARM_UP_STEPS = 100, VALIDATION_SITES = 1 << 21, VALIDATION_SEED = 1 };
+enum { WARM_UP_STEPS = 100, VALIDATION_BINS = 1 << 21, VALIDATION_SEED = 1 };
 
 struct trainer {
     struct model *model;
     const struct training *training;
     struct engine engine;
-    struct sampler lessons, held_out;
+    struct sampler learnt, held_out;
     struct output *log;
     double started;
 };
 
 /* Sums over the validation sites, and then means. */
-struct marks {
+struct scores {
     double loss, weight;
     double log_error, deviance;
     double error, truth; /* in the network's unit of time */
@@ -46,52 +46,54 @@ static enum pair_kind kind_in_epoch(const struct training *training, int64_t epo
     return related ? PAIRS_RELATED : PAIRS_UNIFORM;
 }
 
-static struct label_sums run_forward(struct engine *engine, const struct sampler *sampler, int slot,
-                                     enum pair_kind kind, uint64_t seed)
-{
-    struct label_sums sums = sampler_fill(sampler, engine, slot, kind, seed);
-    engine_run_sites(engine, slot, engine->size.outputs);
-    engine_run_pairs(engine, slot, engine->pair.rows, engine->size.outputs);
-    learn_loss(engine, slot, sums.weight, sums.broken);
-    return sums;
-}
-
-static void mark_row(struct marks *marks, struct sheet results, struct sheet labels, size_t count)
+static void score_row(struct scores *scores, const float *log_means, const uint32_t *labels,
+                      size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (line_of(labels, LABEL_WEIGHT)[i] == 0) continue;
-        float log_truth = line_of(labels, LABEL_TIME)[i], truth = expf(log_truth);
-        float log_mean = line_of(results, 0)[i], mean = expf(log_mean);
-        marks->log_error += fabsf(log_truth - log_mean);
-        marks->deviance += truth / mean - 1 - (log_truth - log_mean);
-        marks->error += fabsf(truth - mean);
-        marks->truth += truth;
+        struct label label = label_unpack(labels[i]);
+        float weight = label.weight;
+        if (weight == 0) continue;
+        float log_truth = label.log2_time * (float)M_LN2, truth = expf(log_truth);
+        float log_mean = log_means[i], mean = expf(log_mean);
+        scores->log_error += weight * fabsf(log_truth - log_mean);
+        scores->deviance += weight * (truth / mean - 1 - (log_truth - log_mean));
+        scores->error += weight * fabsf(truth - mean);
+        scores->truth += weight * truth;
     }
+}
+
+static int score_batch(struct sampler *sampler, struct scores *scores)
+{
+    struct engine *engine = sampler->engine;
+    float loss;
+    if (sampler_run(sampler) < 0 || learn_last_loss(engine, &loss) < 0) return -1;
+    scores->loss += sampler->sums.weight * loss;
+    scores->weight += sampler->sums.weight;
+    float *log_means = engine_read_log_means(engine);
+    if (!log_means) return -1;
+    for (size_t row = 0, count = engine->size.outputs; row < output_rows(engine); row++)
+        score_row(scores, log_means + row * count, sampler->labels + row * engine->pair.pitch,
+                  count);
+    free(log_means);
+    return 0;
 }
 
 /* On the same windows every time, but not so many that it outlasts an epoch. */
-static int mark(struct trainer *trainer, struct marks *marks)
+static int score_batches(struct trainer *trainer, struct scores *scores)
 {
-    struct engine *engine = &trainer->engine;
-    size_t batches = divide_up(VALIDATION_SITES, engine->pair.rows * engine->size.outputs);
-    *marks = (struct marks){0};
-    engine->batch_statistics = false;
-    for (size_t batch = 0; batch < MIN(batches, (size_t)trainer->training->epoch); batch++) {
-        enum pair_kind kind = kind_in_epoch(trainer->training, (int64_t)batch);
-        double weight =
-            run_forward(engine, &trainer->held_out, 0, kind, VALIDATION_SEED + batch).weight;
-        if (engine_await(engine, 0) < 0) return -1;
-        marks->loss += weight * learn_last_loss(engine, 0);
-        marks->weight += weight;
-        engine_predict(engine, 0, 0);
-        if (engine_await(engine, 0) < 0) return -1;
-        for (size_t row = 0; row < engine->pair.rows; row++)
-            mark_row(marks, engine_results(engine, 0, row), learn_labels(engine, 0, row),
-                     engine->size.outputs);
+    const struct training *training = trainer->training;
+    size_t size = (size_t)(training->windows * training->pairs * training->sites);
+    size_t batches = MIN(divide_up(VALIDATION_BINS, size), (size_t)training->epoch);
+    *scores = (struct scores){0};
+    trainer->engine.batch_statistics = false;
+    for (size_t batch = 0; batch < batches; batch++) {
+        sampler_draw(&trainer->held_out, kind_in_epoch(training, (int64_t)batch),
+                     VALIDATION_SEED + batch);
+        if (score_batch(&trainer->held_out, scores) < 0) return -1;
     }
-    marks->loss /= marks->weight;
-    marks->log_error /= marks->weight;
-    marks->deviance /= marks->weight;
+    scores->loss /= scores->weight;
+    scores->log_error /= scores->weight;
+    scores->deviance /= scores->weight;
     return 0;
 }
 
@@ -102,11 +104,11 @@ static double shape_for(double deviance)
     return (3 - s + sqrt((s - 3) * (s - 3) + 24 * s)) / (12 * s);
 }
 
-static int write_row(struct trainer *trainer, double loss, const struct marks *marks)
+static int write_row(struct trainer *trainer, double loss, const struct scores *scores)
 {
     const struct progress *progress = &trainer->model->progress;
-    double figures[] = {progress->seconds, loss, marks->loss, marks->log_error,
-                        marks->error / marks->truth};
+    double figures[] = {progress->seconds, loss, scores->loss, scores->log_error,
+                        scores->error / scores->truth};
     output_integer(trainer->log, progress->step);
     for (size_t i = 0; i < COUNT_OF(figures); i++) output_real(trainer->log, figures[i]);
     output_text(trainer->log, progress->stale ? "no" : "yes");
@@ -121,25 +123,25 @@ static int validate(struct trainer *trainer, double loss)
     struct progress *progress = &model->progress;
     struct engine *engine = &trainer->engine;
     size_t total = model->network.total;
-    struct marks marks;
-    if (mark(trainer, &marks) < 0 ||
+    struct scores scores;
+    if (score_batches(trainer, &scores) < 0 ||
         queue_read(engine->queue, engine->parameters, 0, total, progress->state) < 0 ||
         queue_read(engine->queue, engine->moments, 0, 2 * model->network.trained,
                    progress->state + total) < 0)
         return -1;
-    double score = model->network.loss == LOSS_PAPER ? marks.log_error : marks.loss;
+    double score = model->network.loss == LOSS_PAPER ? scores.log_error : scores.loss;
     if (!isfinite(score)) return fail("the loss is no longer finite; try a lower --rate");
     progress->seconds = seconds_now() - trainer->started;
     progress->stale++;
     if (progress->step == 0 || score < progress->best) {
         memcpy(model->parameters, progress->state, total * sizeof(float));
-        model->shape = shape_for(marks.deviance);
+        model->shape = shape_for(scores.deviance);
         progress->best = score;
         progress->stale = 0;
     }
     const char *checkpoint = trainer->training->checkpoint;
     if (checkpoint && model_save(model, checkpoint) < 0) return -1;
-    return write_row(trainer, loss, &marks);
+    return write_row(trainer, loss, &scores);
 }
 
 static double rate_now(const struct trainer *trainer)
@@ -150,7 +152,13 @@ static double rate_now(const struct trainer *trainer)
     return rate * fmin(1, (step + 1) / warm_up) * fmax(1 - share_done(trainer), 0);
 }
 
-/* The host fills one slot while the device works on the other. */
+static void draw_step(struct trainer *trainer, enum pair_kind kind)
+{
+    uint64_t seed = random_mix((uint64_t)trainer->training->seed);
+    sampler_draw(&trainer->learnt, kind, seed + (uint64_t)trainer->model->progress.step);
+}
+
+/* The host draws the next batch while the device works on this one. */
 static int run_epoch(struct trainer *trainer, double *mean_loss)
 {
     const struct training *training = trainer->training;
@@ -158,21 +166,20 @@ static int run_epoch(struct trainer *trainer, double *mean_loss)
     int64_t *step = &trainer->model->progress.step, first = *step;
     enum pair_kind kind = kind_in_epoch(training, first / training->epoch);
     double sum = 0;
-    int slot = 0;
     engine->batch_statistics = true;
+    draw_step(trainer, kind);
     do {
-        run_forward(engine, &trainer->lessons, slot, kind,
-                    random_mix((uint64_t)training->seed) + (uint64_t)*step);
+        float loss;
+        if (sampler_run(&trainer->learnt) < 0) return -1;
         learn_backward(engine, false);
         learn_step(engine, *step + 1, rate_now(trainer), training->clip);
-        queue_mark(engine->queue, &engine->done[slot]);
-        slot = !slot;
-        if (engine_await(engine, slot) < 0) return -1;
-        if ((*step)++ > first) sum += learn_last_loss(engine, slot);
+        ++*step;
+        draw_step(trainer, kind);
+        if (learn_last_loss(engine, &loss) < 0) return -1;
+        sum += loss;
         report_progress("training", share_done(trainer));
     } while (*step % training->epoch && share_done(trainer) < 1);
-    if (engine_await(engine, !slot) < 0) return -1;
-    *mean_loss = (sum + learn_last_loss(engine, !slot)) / (double)(*step - first);
+    *mean_loss = sum / (double)(*step - first);
     return 0;
 }
 
@@ -190,31 +197,48 @@ static int run_epochs(struct trainer *trainer, bool resumed)
     return 0;
 }
 
-int train(struct model *model, const struct kernels *kernels, const struct corpus *lessons,
-          const struct corpus *held_out, const struct training *training, struct output *log)
+static int open_sampler(struct trainer *trainer, struct sampler *sampler, struct corpus *corpus)
 {
-    const struct network *network = &model->network;
+    const struct training *training = trainer->training;
+    if (engine_check_rows(&trainer->engine, (size_t)(training->windows * training->pairs)) < 0)
+        return -1;
+    *sampler = sampler_new(corpus, &trainer->engine, (size_t)training->windows,
+                           (size_t)training->pairs, training->threads);
+    return corpus_upload(corpus, &trainer->engine);
+}
+
+static int open_trainer(struct trainer *trainer, const struct kernels *kernels,
+                        struct corpus *learnt, struct corpus *held_out)
+{
+    const struct network *network = &trainer->model->network;
+    const float *state = trainer->model->progress.state;
+    struct engine *engine = &trainer->engine;
+    struct engine_size size = {(size_t)trainer->training->sites, true};
+    if (engine_open(engine, kernels, network, state, size) < 0 ||
+        open_sampler(trainer, &trainer->learnt, learnt) < 0 ||
+        open_sampler(trainer, &trainer->held_out, held_out) < 0)
+        return -1;
+    queue_write(engine->queue, engine->moments, 0, 2 * network->trained, state + network->total);
+    if (trainer->training->optimiser == OPTIMISER_MUON) learn_use_muon(engine);
+    trainer->started = seconds_now() - trainer->model->progress.seconds;
+    return 0;
+}
+
+int train(struct model *model, const struct kernels *kernels, struct corpus *learnt,
+          struct corpus *held_out, const struct training *training, struct output *log)
+{
     struct progress *progress = &model->progress;
     struct trainer trainer = {.model = model, .training = training, .log = log};
-    struct engine_size size = {(size_t)training->windows, (size_t)training->pairs,
-                               (size_t)training->sites, true};
     bool resumed = progress->state != NULL;
-    trainer.lessons = sampler_new(lessons, training->threads);
-    trainer.held_out = sampler_new(held_out, training->threads);
-    trainer.started = seconds_now() - progress->seconds;
     if (!resumed) {
         progress->state = NEW(float, model_state_count(model));
-        memcpy(progress->state, model->parameters, network->total * sizeof(float));
+        memcpy(progress->state, model->parameters, model->network.total * sizeof(float));
     }
-    int result = engine_open(&trainer.engine, kernels, network, progress->state, size);
-    if (result == 0)
-        queue_write(trainer.engine.queue, trainer.engine.moments, 0, 2 * network->trained,
-                    progress->state + network->total);
-    if (result == 0 && training->optimiser == OPTIMISER_MUON) learn_use_muon(&trainer.engine);
+    int result = open_trainer(&trainer, kernels, learnt, held_out);
     if (result == 0) result = run_epochs(&trainer, resumed);
+    sampler_free(&trainer.learnt);
+    sampler_free(&trainer.held_out);
     engine_close(&trainer.engine);
-    free(trainer.lessons.tickets);
-    free(trainer.held_out.tickets);
     free(progress->state);
     progress->state = NULL;
     return result;

@@ -28,7 +28,7 @@ struct training {
 
 /* Go on from the model's parameters, or from its progress if it has any, and leave it finished,
  * with the parameters that validated best. Writes a row to `log` for each validation. */
-int train(struct model *model, const struct kernels *kernels, const struct corpus *lessons,
-          const struct corpus *held_out, const struct training *training, struct output *log);
+int train(struct model *model, const struct kernels *kernels, struct corpus *learnt,
+          struct corpus *held_out, const struct training *training, struct output *log);
 
 #endif

@@ -40,5 +40,7 @@ struct gamma_kernels {
 ISA_DECLARE(const struct gamma_kernels, gamma_kernels);
 
 extern const struct filter_model gamma_model;
+/* The current chunk of an open filter of that model, for running it on a device. */
+const struct gamma_chunk *gamma_prepared(const void *filter);
 
 #endif
