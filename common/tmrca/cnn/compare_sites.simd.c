@@ -152,11 +152,11 @@ static void write_walks(const struct block *block, struct channels to)
         {
             floats per_length = 2 / (sums[w][WALK_THETA_LEFT] + sums[w][WALK_THETA_RIGHT] + 0.5F);
             UNROLLED for (size_t c = 0; c < WALK_CHANNELS;
-                          c++) AT(line_of(to, SITE_WALKS + w * WALK_CHANNELS + c), i) =
+                          c++) AT(line_of(to, INPUT_WALKS + w * WALK_CHANNELS + c), i) =
                 (sums[w][c] * factors[c] + 0.2F) * (c > WALK_RHO ? per_length : splat(1 / 1.5F));
         }
     }
-    for (size_t c = SITE_WALKS; c < SITE_EDITION_2; c++) {
+    for (size_t c = INPUT_WALKS; c < INPUT_EDITION_2; c++) {
         float *line = line_of(to, c);
         for (ptrdiff_t i = 0, count = block->count; i < count; i++) line[i] = quarter_log2(line[i]);
     }
@@ -186,11 +186,11 @@ static void write_breaks(const struct block *block, struct channels to)
     }
     size_t count = (size_t)block->count;
     for (size_t i = 0; i < count; i++)
-        line_of(to, SITE_BROKEN)[i] = quarter_log2(1 + 20 * broken[i]);
+        line_of(to, INPUT_BROKEN)[i] = quarter_log2(1 + 20 * broken[i]);
     for (size_t i = 0; i < count; i++)
-        line_of(to, SITE_BROKEN_SHARE)[i] = quarter_log2(1 + 500 * share[i]);
-    memcpy(line_of(to, SITE_REGION_STRAYS), strays, count * sizeof *strays);
-    memcpy(line_of(to, SITE_REGION_CONFLICTS), conflicts, count * sizeof *conflicts);
+        line_of(to, INPUT_BROKEN_SHARE)[i] = quarter_log2(1 + 500 * share[i]);
+    memcpy(line_of(to, INPUT_REGION_STRAYS), strays, count * sizeof *strays);
+    memcpy(line_of(to, INPUT_REGION_CONFLICTS), conflicts, count * sizeof *conflicts);
 }
 
 void ISA_NAME(compare_sites)(const struct site_run *run)

@@ -41,7 +41,7 @@ size_t pair_channels(const struct input_set *set)
 size_t site_channels(const struct input_set *set)
 {
     if (inputs_are_published(set)) return 0;
-    return set->edition < 2 ? SITE_EDITION_2 : SITE_CHANNELS;
+    return set->edition < 2 ? INPUT_EDITION_2 : SITE_CHANNELS;
 }
 
 const char *pair_channel_name(const struct input_set *set, size_t channel)

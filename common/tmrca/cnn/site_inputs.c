@@ -11,10 +11,10 @@
 static inline void put_frequency(struct channels to, size_t s, float frequency, float haplotypes)
 {
     float least = 0.5F / haplotypes;
-    line_of(to, SITE_FREQUENCY)[s] = 2 * frequency - 0.5F;
-    line_of(to, SITE_LOG_CARRIERS)[s] = quarter_log2(8 * MAX(frequency, least));
-    line_of(to, SITE_LOG_OTHERS)[s] = quarter_log2(MAX(1 - frequency, least));
-    line_of(to, SITE_SINGLETON)[s] = 1 / MAX(frequency * haplotypes, 1);
+    line_of(to, INPUT_FREQUENCY)[s] = 2 * frequency - 0.5F;
+    line_of(to, INPUT_LOG_CARRIERS)[s] = quarter_log2(8 * MAX(frequency, least));
+    line_of(to, INPUT_LOG_OTHERS)[s] = quarter_log2(MAX(1 - frequency, least));
+    line_of(to, INPUT_SINGLETON)[s] = 1 / MAX(frequency * haplotypes, 1);
 }
 
 void describe_frequency(struct channels at_site, double frequency, size_t haplotypes)
@@ -34,18 +34,19 @@ static void describe_each(const struct site_run *run)
     const struct site_record *records = run->records;
     struct channels to = run->inputs;
     size_t count = run->count;
-    float *frequencies = line_of(to, SITE_FREQUENCY), haplotypes = (float)run->haplotypes;
+    float *frequencies = line_of(to, INPUT_FREQUENCY), haplotypes = (float)run->haplotypes;
     for (size_t s = 0; s < count; s++)
         frequencies[s] = (float)sites[s].count / (float)MAX(sites[s].called, 1);
     for (size_t s = 0; s < count; s++) put_frequency(to, s, frequencies[s], haplotypes);
-    for (size_t s = 0; s < count; s++) line_of(to, SITE_UNPOLARISED)[s] = 1 - records[s].polarised;
+    for (size_t s = 0; s < count; s++) line_of(to, INPUT_UNPOLARISED)[s] = 1 - records[s].polarised;
     for (size_t s = 0; s <= count; s++) {
-        line_of(to, SITE_THETA_LEFT)[s] = gap_channel(records[s].theta_gap);
-        line_of(to, SITE_RHO_LEFT)[s] = gap_channel(records[s].rho_gap);
+        line_of(to, INPUT_THETA_LEFT)[s] = gap_channel(records[s].theta_gap);
+        line_of(to, INPUT_RHO_LEFT)[s] = gap_channel(records[s].rho_gap);
     }
-    memcpy(line_of(to, SITE_THETA_RIGHT), line_of(to, SITE_THETA_LEFT) + 1, count * sizeof(float));
-    memcpy(line_of(to, SITE_RHO_RIGHT), line_of(to, SITE_RHO_LEFT) + 1, count * sizeof(float));
-    fill(run, SITE_HAPLOTYPES, quarter_log2(MAX(haplotypes, 2) / 100));
+    memcpy(line_of(to, INPUT_THETA_RIGHT), line_of(to, INPUT_THETA_LEFT) + 1,
+           count * sizeof(float));
+    memcpy(line_of(to, INPUT_RHO_RIGHT), line_of(to, INPUT_RHO_LEFT) + 1, count * sizeof(float));
+    fill(run, INPUT_HAPLOTYPES, quarter_log2(MAX(haplotypes, 2) / 100));
 }
 
 /* The share of a site's variance that imputation leaves unexplained. */
@@ -64,7 +65,7 @@ static void describe_dosages(const struct site_run *run)
     }
     for (size_t s = 0; s < run->count; s++) {
         double variance = (double)sums[s] * (double)(all - sums[s]) / (double)MAX(all, 1);
-        line_of(run->inputs, SITE_UNCERTAINTY)[s] =
+        line_of(run->inputs, INPUT_UNCERTAINTY)[s] =
             (float)(2 * sqrt((double)doubts[s] / MAX(variance, 1)));
     }
     FREE_ALL(sums, doubts);
@@ -78,7 +79,7 @@ static void describe_prior(const struct site_run *run)
     for (size_t q = 0; q < PRIOR_QUANTILES; q++) {
         double hazard = -log(1 - SHARES[q]);
         double ratio = clock_generations(&clock, hazard) / (2 * run->header->ne * hazard);
-        fill(run, SITE_PRIOR + q, 2 * quarter_log2((float)fmin(fmax(ratio, 1e-2), 1e2)));
+        fill(run, INPUT_PRIOR + q, 2 * quarter_log2((float)fmin(fmax(ratio, 1e-2), 1e2)));
     }
 }
 
@@ -106,12 +107,12 @@ static void describe_regions(const struct site_run *run)
     for (size_t s = 0; s < run->count; s++) {
         const struct site_record *record = &run->records[s];
         float minor = lesser(record->carriers, (float)run->haplotypes - record->carriers);
-        line_of(to, SITE_REGION_SINGLETONS)[s] = (float)(minor <= 1);
-        line_of(to, SITE_REGION_DIVERSITY)[s] = site_diversity(record, run->haplotypes);
-        line_of(to, SITE_REGION_THETA)[s] = lesser(record->theta_gap, LONGEST_GAP);
-        line_of(to, SITE_REGION_RHO)[s] = lesser(record->rho_gap, LONGEST_GAP);
+        line_of(to, INPUT_REGION_SINGLETONS)[s] = (float)(minor <= 1);
+        line_of(to, INPUT_REGION_DIVERSITY)[s] = site_diversity(record, run->haplotypes);
+        line_of(to, INPUT_REGION_THETA)[s] = lesser(record->theta_gap, LONGEST_GAP);
+        line_of(to, INPUT_REGION_RHO)[s] = lesser(record->rho_gap, LONGEST_GAP);
     }
-    average_regions(run, SITE_REGION_SINGLETONS, SITE_REGION_RHO, 0.005F, 0.2F);
+    average_regions(run, INPUT_REGION_SINGLETONS, INPUT_REGION_RHO, 0.005F, 0.2F);
 }
 
 /* These stay zero for complete sequence of the present day with true ancestral alleles. */
@@ -125,23 +126,23 @@ static void describe_design(const struct site_run *run)
     double age = 0;
     for (size_t s = 0; kept.count && s < run->count; s++) {
         uint32_t minor = MIN(sites[s].count, sites[s].called - sites[s].count);
-        line_of(run->inputs, SITE_LOST)[s] = (float)(1 - kept_share(kept, minor));
+        line_of(run->inputs, INPUT_LOST)[s] = (float)(1 - kept_share(kept, minor));
     }
-    fill(run, SITE_LOST_COPIES, quarter_log2(1 + 3 * lost));
-    fill(run, SITE_LOST_FREQUENCY, quarter_log2(1 + 300 * lost / haplotypes));
+    fill(run, INPUT_LOST_COPIES, quarter_log2(1 + 3 * lost));
+    fill(run, INPUT_LOST_FREQUENCY, quarter_log2(1 + 300 * lost / haplotypes));
     for (size_t i = 0; i < COUNT_OF(header->wrong_ancestral); i++)
         wrong[POLARITY_LOW + i] = quarter_log2((float)(1 + 100 * header->wrong_ancestral[i]));
     for (size_t s = 0; s < run->count; s++)
-        line_of(run->inputs, SITE_WRONG_ANCESTRAL)[s] = wrong[sites[s].polarity];
+        line_of(run->inputs, INPUT_WRONG_ANCESTRAL)[s] = wrong[sites[s].polarity];
     for (size_t i = 0; header->sample_ages && i < header->samples.count; i++)
         age += header->sample_ages[i] / (double)header->samples.count;
-    fill(run, SITE_SAMPLE_AGE, quarter_log2((float)(1 + 100 * age / (2 * header->ne))));
+    fill(run, INPUT_SAMPLE_AGE, quarter_log2((float)(1 + 100 * age / (2 * header->ne))));
 }
 
 static void describe_coefficients(const struct site_run *run)
 {
     for (size_t term = 0; term < SITE_TERMS; term++) {
-        float *line = line_of(run->inputs, SITE_FILTER_SHAPE + term);
+        float *line = line_of(run->inputs, INPUT_FILTER_SHAPE + term);
         for (size_t s = 0; s < run->count; s++)
             line[s] = quarter_log2(2 * run->coefficients[s].adds[term] + 0.01F);
     }
@@ -154,7 +155,7 @@ static void describe_parts(const struct site_run *run)
     float last = (float)bins->slots - 1;
     for (size_t s = 0, part = 0; s < run->count; s++) {
         while (bins->part_sites[part + 1] <= run->first + s) part++;
-        line_of(run->inputs, SITE_PART)[s] =
+        line_of(run->inputs, INPUT_PART)[s] =
             2 * (float)(bins->part_slots[part] % bins->slots) / last - 1;
     }
 }
@@ -174,5 +175,5 @@ void describe_sites(const struct site_run *run)
 void describe_linkage(const struct site_run *run)
 {
     ISA_SELECT(compare_sites, isa_chosen())(run);
-    average_regions(run, SITE_REGION_STRAYS, SITE_REGION_CONFLICTS, 0.01F, 0.1F);
+    average_regions(run, INPUT_REGION_STRAYS, INPUT_REGION_CONFLICTS, 0.01F, 0.1F);
 }
