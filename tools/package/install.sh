@@ -29,7 +29,7 @@ share=$root$prefix/share
 
 # put MODE SOURCE DESTINATION
 put() {
-    [ ! -e "$3" ] && [ ! -L "$3" ] || rm -f "$3"
+    if [[ -e $3 || -L $3 ]]; then rm -f "$3"; fi
     [ "$action" = install ] || return 0
     [ -d "${3%/*}" ] || mkdir -p "${3%/*}"
     install -m "$1" "$2" "$3"
