@@ -5,8 +5,10 @@
 
 #include <stdint.h>
 
-#if defined(__x86_64__)
+#if defined(__AVX__)
 #include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h> /* a small part of immintrin.h, which is slow to compile */
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #else
