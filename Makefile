@@ -1,5 +1,5 @@
 # make          the programs, in build/bin
-# make test     unit and end-to-end tests, plain and then under ASan and UBSan
+# make test     unit and end-to-end tests, plain and under ASan and UBSan; -j runs several
 # make check    the same tests on one build; UNIT= and E2E= choose among them
 # make install  programs, manuals and the stream library, under DESTDIR, PREFIX and LIBDIR
 # make uninstall, make dist (a tarball) and make deb (Debian packages, in build)
@@ -13,6 +13,9 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# Newer clangs bring these rules of C++ with -Wconversion. Here, enumerators are plain numbers.
+CLANG_WARNINGS := -Wno-enum-float-conversion -Wno-enum-enum-conversion
+WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),$(CLANG_WARNINGS))
 # Without contraction, floating-point results are the same on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Icommon -ffp-contract=off -fno-math-errno
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS) $(TUNING) -pthread -MMD -MP
@@ -21,7 +24,7 @@ DARWIN := $(findstring -apple-,$(TARGET))
 ONLY_NEEDED := -Wl,$(if $(DARWIN),-dead_strip_dylibs,--as-needed)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $(ONLY_NEEDED)
 LIBS = $(EXTRA_LIBS) -lhts -lzstd -lz -lm
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # A *.simd.c file is compiled once for each instruction set; see common/simd/isa.h.
 ISAS := base $(if $(filter x86_64-%,$(TARGET)),avx2 avx512)
@@ -40,7 +43,7 @@ SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 UNIT ?= $(basename $(notdir $(wildcard tests/unit/*.c)))
 E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 
-.PHONY: all fit check test clean always
+.PHONY: all fit check check-sanitized test clean always
 .SECONDARY:
 .DELETE_ON_ERROR:
 all:
@@ -49,6 +52,8 @@ fit: $(FITTERS)
 include tools/package/optional.mk $(call in_common,build.mk)
 OBJECTS := $(filter-out $(LEFT_OUT),$(OBJECTS))
 UNIT_TESTS := $(filter-out $(LEFT_OUT),$(UNIT:%=$(BUILD)/unit/%))
+UNIT_RUNS := $(UNIT_TESTS:$(BUILD)/unit/%=unit-%)
+E2E_RUNS := $(E2E:%=e2e-%)
 include tools/package/build.mk $(wildcard tests/*/build.mk)
 
 all: $(filter-out $(LEFT_OUT),$(PROGRAMS))
@@ -83,13 +88,22 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $(filter %.o,$^) $(LIBRARY) -lcmocka $(LIBS) -o $@
 
-check: export COALPIPE_LEFT_OUT := $(notdir $(filter $(LEFT_OUT),$(PROGRAMS)))
-check: all $(UNIT_TESTS)
-	@for unit in $(UNIT_TESTS); do $$unit || exit; done
-	$(if $(E2E),PATH="$(abspath $(BUILD))/bin:$$PATH" bats $(E2E:%=tests/e2e/%.bats))
+# Each program or file of tests is a job of its own.
+.PHONY: $(UNIT_RUNS) $(E2E_RUNS)
+check: all $(UNIT_RUNS) $(E2E_RUNS)
 
-test: check
-	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+$(UNIT_RUNS): unit-%: $(BUILD)/unit/%
+	@$<
+
+$(E2E_RUNS): export COALPIPE_LEFT_OUT := $(notdir $(filter $(LEFT_OUT),$(PROGRAMS)))
+$(E2E_RUNS): e2e-%: all
+	PATH="$(abspath $(BUILD))/bin:$$PATH" bats tests/e2e/$*.bats
+
+# Sanitized code takes twice as long to compile at the -O3 of TUNING.
+check-sanitized:
+	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' TUNING=
+
+test: check check-sanitized
 
 clean:
 	$(RM) -r $(BUILD)

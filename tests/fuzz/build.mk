@@ -15,5 +15,5 @@ $(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/mutator.o $(FUZZ_OBJECTS) $(LIBRARY)
 	$(LINK) -fsanitize=fuzzer $^ $(BLAS_LIBS) $(LIBS) -o $@
 
 ifeq ($(filter $(LEFT_OUT),$(BUILD)/bin/ldsc-h2 $(BUILD)/bin/cnn-tmrca),)
-check: $(if $(filter fuzz,$(E2E)),$(BUILD)/fuzz-replay $(BUILD)/obj/tests/fuzz/mutator.o)
+e2e-fuzz: $(BUILD)/fuzz-replay $(BUILD)/obj/tests/fuzz/mutator.o
 endif
