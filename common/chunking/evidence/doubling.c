@@ -43,10 +43,12 @@ void doubling_free(struct doubling *doubling)
     *doubling = (struct doubling){0};
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declarator */
 #define EACH_INFORMATIVE(record, run)                                                              \
     for (size_t i_ = 0; i_ < (run)->count; i_++)                                                   \
         for (const struct record *record = run_record(run, i_); record && is_informative(record);  \
-             record = NULL) /* NOLINT(bugprone-macro-parentheses): a declarator */
+             record = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The heterozygotes that a diploid is due. */
 static double total_due(const struct record_run *run)
