@@ -15,7 +15,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Newer clangs bring these rules of C++ with -Wconversion. Here, enumerators are plain numbers.
 CLANG_WARNINGS := -Wno-enum-float-conversion -Wno-enum-enum-conversion
-WARNINGS += $(if $(findstring clang,$(shell $(CC) --version)),$(CLANG_WARNINGS))
+CLANG := $(findstring clang,$(shell $(CC) --version))
+WARNINGS += $(if $(CLANG),$(CLANG_WARNINGS))
 # Without contraction, floating-point results are the same on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Icommon -ffp-contract=off -fno-math-errno
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS) $(TUNING) -pthread -MMD -MP
@@ -25,6 +26,8 @@ ONLY_NEEDED := -Wl,$(if $(DARWIN),-dead_strip_dylibs,--as-needed)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $(ONLY_NEEDED)
 LIBS = $(EXTRA_LIBS) -lhts -lzstd -lz -lm
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# The tests start thousands of programs, which is quicker with static run-times, as clang's are.
+SANITIZE += $(if $(CLANG),,-static-libasan -static-libubsan)
 
 # A *.simd.c file is compiled once for each instruction set; see common/simd/isa.h.
 ISAS := base $(if $(filter x86_64-%,$(TARGET)),avx2 avx512)

@@ -62,6 +62,11 @@ skip_if_sanitized() {
     ! is_sanitized || skip "run once, without the sanitizers"
 }
 
+# For tests that run no C program, and so would do just the same a second time.
+only_python() {
+    ! is_sanitized || skip "it runs nothing that is sanitized"
+}
+
 # has_python MODULE...: whether there is a Python with these.
 has_python() {
     python3 -c 'import sys, importlib.util as u; exit(not all(map(u.find_spec, sys.argv[1:])))' \

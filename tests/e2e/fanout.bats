@@ -281,12 +281,15 @@ has_begun() {
 }
 
 @test "a table under way holds only its own text, for whoever follows it" {
+    head -n 600 small.vcf >shorter.vcf
+    mv shorter.vcf small.vcf
     start_midway datevar
     until_holds grep -q ok printed
     cp printed seen
     exec 8>&-
     wait "${stages[@]}"
     cmp -n "$(wc -c <seen)" seen printed
+    run ! cmp -s seen printed
 }
 
 @test "a finished table has no such line, alone or among other output" {

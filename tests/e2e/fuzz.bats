@@ -39,7 +39,8 @@ with_nan() {
 @test "layers are read as they are typed or pasted" {
     truth=$ROOT/tests/stored/1/truth.zst
     printf 'inputs\302\240array\r\n\tpair  conv 3 relu # the outputs, three\r\n' >layers
-    cnn-train --architecture layers --validation "$truth" --steps 1 --sites 20 -o model "$truth"
+    cnn-train --architecture layers --validation "$truth" --steps 1 --epoch 1 --sites 20 \
+        -o model "$truth"
     cnn-tmrca --describe -m model | grep -x "pair conv 3 relu"
     refused 1 "is empty" cnn-train --architecture /dev/null -o model "$truth"
 }

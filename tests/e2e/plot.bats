@@ -88,6 +88,7 @@ END
 }
 
 @test "ages are drawn by class, as PNG and PDF too" {
+    only_python
     ages=$EXAMPLES/data/ages.tsv
     awk -v OFS='\t' 'NR == 1 { print "chrom", "pos", "class" }
         NR > 1 && NR < 302 { print 1, $2, NR % 3 ? "silent" : "harmful" }' "$ages" >classes.tsv
@@ -101,6 +102,7 @@ END
 }
 
 @test "saliency has a panel for each class and a row for each input" {
+    only_python
     {
         printf 'class\ttower\tinput\toffset\tsaliency\n'
         printf '%s\t0.25\n' {recent,deep}$'\tpair\t'{xor,and}$'\t'{-4,0,4}

@@ -4,6 +4,7 @@ load common
 
 setup() {
     need_python msprime
+    only_python
     cd "$BATS_TEST_TMPDIR" || return
 }
 

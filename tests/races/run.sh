@@ -71,7 +71,7 @@ networks() {
     threaded cnn-tmrca -m "$model" --piecewise tmrcas.zst
     threaded pairs-view --breakpoint-rate 10k refined
     threaded cnn-train --init "$model" --validation truth --steps 4 --windows 3 --sites 100 \
-        --sampling alternate -o tuned truth truth truth
+        --epoch 2 --sampling alternate -o tuned truth truth truth
     for analysis in saliency perturbation probe; do
         threaded cnn-explain -m "$model" -a $analysis --deep 20000 --recent 5000 pairs
     done
