@@ -24,6 +24,7 @@ static int run(struct reader *reader, struct filter *filter, const char *output,
     if (reader_open_for(reader, args->operands[0], CONTENT_CHECKPOINTS) < 0 ||
         filter_resume(filter, &reader->header) < 0)
         return -1;
+    reader->sparse = filter->model->sparse;
     struct stage_product posteriors = {output, CONTENT_TMRCAS, filter->model->name, PLANE_SHAPE,
                                        filter->constants};
     return stage_run(&stage, filter, reader, &posteriors, args->command, args->threads);

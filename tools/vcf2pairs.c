@@ -17,7 +17,6 @@ enum { MANY_PAIRS = 2000000 };
 struct command {
     struct chunker_options chunker;
     const char *output, *shard;
-    bool estimate;
     int64_t regions;
     struct cli_args args;
 };
@@ -28,20 +27,26 @@ static void parse_options(struct command *command, int argc, char **argv)
     struct chunker_options *chunker = &command->chunker;
     struct rate_options *rates = &chunker->rates;
     struct pair_options *pairs = &chunker->pairs;
+    struct ascertainment_options *found = &chunker->ascertainment;
     double rec = -1;
     // clang-format off
     const struct cli_option options[] = {
         CLI_REAL(0, "mu", "RATE", &rates->mu, 1e-15, 1, "mutations per bp per generation (1.25e-8)"),
+        CLI_TEXT(0, "mu-map", "FILE", &rates->mu_map, "bedGraph of mutation rates, or of factors of --mu"),
         CLI_TEXT(0, "map", "FILE", &rates->map, "genetic map: HapMap, PLINK, pyrho, deCODE and more"),
         CLI_CHOICE(0, "map-unit", "auto|cM|M", &rates->map_unit, "of the map's genetic positions"),
         CLI_REAL(0, "rec", "RATE", &rec, 0, 1, "uniform recombination rate per bp (1e-8)"),
-        CLI_REAL(0, "ne", "N", &rates->ne, 1, 1e12, "diploid size (default: from the diversity)"),
+        CLI_REAL(0, "ne", "N", &rates->ne, 1, 1e12, "a constant diploid size (default: a history from the data)"),
+        CLI_TEXT(0, "sizes", "G:N,...", &rates->sizes, "generations and sizes; --ne stretches them"),
         CLI_TEXT(0, "demography", "FILE", &rates->demography, "size history: a table, SMC++, MSMC2, Relate and more"),
         CLI_TEXT(0, "population", "LABEL", &rates->population, "which of several histories in that file"),
         CLI_REAL(0, "generation-time", "YEARS", &rates->generation_time, 1e-6, 1e4, "for a history in years"),
         CLI_REAL(0, "theta", "X", &rates->theta, 1e-12, 1, "4 Ne mu, per bp"),
         CLI_REAL(0, "rho", "X", &rates->rho, 1e-15, 4, "4 Ne rec, per bp"),
         CLI_REAL(0, "rho-over-theta", "X", &rates->rho_over_theta, 1e-9, 1e6, "rec / mu"),
+        CLI_CHOICE(0, "design", "auto|sequence|array", &found->design, "how the variants were found (auto)"),
+        CLI_TEXT(0, "kept", "COUNT|MAF|all", &found->kept, "the lowest that the file kept (default: found)"),
+        CLI_TEXT(0, "wrong-ancestral", "SHARE", &found->wrong_ancestral, "of the ancestral alleles (default: found)"),
         CLI_TEXT('r', "region", "REGION", &chunker->region, "CONTIG or CONTIG:FROM-TO; commas separate several"),
         CLI_TEXT('s', "samples", "LIST", &chunker->samples, "samples, separated by commas; ^LIST for the others"),
         CLI_TEXT('S', "samples-file", "FILE", &chunker->samples_file, "samples, one a line; ^FILE for the others"),
@@ -65,7 +70,7 @@ static void parse_options(struct command *command, int argc, char **argv)
         CLI_INT(0, "stride", "BP", &chunker->stride, 1, 1e9, "report on a grid instead of at sites"),
         CLI_FLAG(0, "at-sites", &chunker->at_sites, "with --stride, report at sites too"),
         CLI_INT(0, "chunk-sites", "N", &chunker->chunk_sites, 1, MOST_CORE, "most sites in a chunk's core"),
-        CLI_FLAG(0, "estimate", &command->estimate, "print the options that the whole input implies"),
+        CLI_FLAG(0, "estimate", &chunker->estimate, "print the options that the whole input implies"),
         CLI_INT(0, "print-regions", "N", &command->regions, 1, 1e6, "print N balanced arguments for -r"),
         CLI_OUTPUT(&command->output),
         CLI_END};
@@ -96,8 +101,9 @@ static void check_options(const struct command *command)
 {
     const struct rate_options *rates = &command->chunker.rates;
     const struct pair_options *pairs = &command->chunker.pairs;
-    int sizes = (rates->ne > 0) + !!rates->demography;
-    if (sizes > 1) cli_misuse("give only one of --ne and --demography");
+    int sizes = (rates->ne > 0 || rates->sizes) + !!rates->demography;
+    if (sizes > 1)
+        cli_misuse("give only one of %s and --demography", rates->sizes ? "--sizes" : "--ne");
     if (sizes && rates->mu > 0 && rates->theta > 0)
         cli_misuse("--theta follows from --mu and the population's size: give only two of them");
     if (!!rates->map + (rates->rec > 0) + (rates->rho > 0) + (rates->rho_over_theta > 0) > 1)
@@ -110,7 +116,7 @@ static void check_options(const struct command *command)
         cli_misuse("give only one of --within, --against, --pairs, --random-pairs and --near");
     if (command->chunker.samples && command->chunker.samples_file)
         cli_misuse("give only one of -s and -S");
-    if (command->regions && (command->estimate || command->chunker.region))
+    if (command->regions && (command->chunker.estimate || command->chunker.region))
         cli_misuse("--print-regions goes with neither --estimate nor -r");
 }
 
@@ -156,14 +162,12 @@ static int print_for_jobs(struct chunker *chunker, const struct command *command
     int got;
     while ((got = chunker_chunk(chunker, &chunk)) > 0)
         if (command->regions) balance_add(&balance, &chunk);
+    struct chunker_options implied;
+    if (got == 0 && command->chunker.estimate) got = chunker_estimate(chunker, &implied);
     struct output *out = got == 0 ? output_open(command->output, OUTPUT_TEXT) : NULL;
     if (out) chunker_report(chunker);
     if (out && command->regions) balance_print(&balance, (uint64_t)command->regions, out);
-    if (out && command->estimate) {
-        struct chunker_options implied = command->chunker;
-        implied.rates = chunker_estimate(chunker);
-        print_job_options(out, &implied);
-    }
+    if (out && command->chunker.estimate) print_job_options(out, &implied);
     balance_free(&balance);
     chunk_free(&chunk);
     return out ? output_close(out, 0) : -1;
@@ -178,8 +182,8 @@ int main(int argc, char **argv)
     struct chunker *chunker = chunker_open(&command.chunker);
     int result = -1;
     if (chunker)
-        result = command.estimate || command.regions ? print_for_jobs(chunker, &command)
-                                                     : write_stream(chunker, &command);
+        result = command.chunker.estimate || command.regions ? print_for_jobs(chunker, &command)
+                                                             : write_stream(chunker, &command);
     chunker_close(chunker);
     strings_free(&command.chunker.include);
     strings_free(&command.chunker.exclude);

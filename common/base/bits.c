@@ -4,19 +4,32 @@
 
 #include "base/memory.h"
 
+/* Eight words of each row of `to` are written together, which fills a cache line. */
+void bits_transpose(uint64_t *to, size_t stride, const uint64_t *from, size_t rows, size_t columns)
+{
+    size_t words = words_for(columns);
+    for (size_t top = 0; top < rows; top += STRIP_BITS) {
+        size_t count = MIN(STRIP_BITS, rows - top), filled = words_for(count);
+        for (size_t w = 0; w < words; w++) {
+            struct strip strip;
+            if (count < STRIP_BITS) memset(&strip, 0, sizeof strip);
+            for (size_t r = 0; r < count; r++)
+                strip.rows[r % 64][r / 64] = from[(top + r) * words + w];
+            strip_transpose(&strip);
+            for (size_t c = 64 * w; c < MIN(64 * w + 64, columns); c++) {
+                uint64_t *out = to + c * stride + top / 64;
+                if (filled == STRIP_WORDS)
+                    memcpy(out, strip.rows[c % 64], sizeof *strip.rows);
+                else
+                    memcpy(out, strip.rows[c % 64], filled * sizeof *out);
+            }
+        }
+    }
+}
+
 uint64_t *bits_transposed(const uint64_t *from, size_t rows, size_t columns, size_t stride)
 {
     uint64_t *to = NEW(uint64_t, columns * stride);
-    size_t words = words_for(columns);
-    for (size_t left = 0; left < words; left += STRIP_WORDS)
-        for (size_t top = 0; top < rows; top += 64) {
-            struct strip strip = {0};
-            for (size_t r = top; r < MIN(top + 64, rows); r++)
-                memcpy(strip.rows[r - top], from + r * words + left,
-                       MIN(STRIP_WORDS, words - left) * sizeof *from);
-            strip_transpose(&strip);
-            for (size_t c = 64 * left; c < MIN(64 * left + STRIP_BITS, columns); c++)
-                to[c * stride + top / 64] = strip.rows[c % 64][c / 64 - left];
-        }
+    bits_transpose(to, stride, from, rows, columns);
     return to;
 }

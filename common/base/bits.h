@@ -58,6 +58,11 @@ static inline size_t bits_first(const uint64_t *row, size_t length)
     return 64 * length;
 }
 
+static inline bool bits_any(const uint64_t *row, size_t length)
+{
+    return bits_first(row, length) < 64 * length;
+}
+
 enum { STRIP_WORDS = 8, STRIP_BITS = 64 * STRIP_WORDS };
 
 /* Eight blocks of 64 by 64 bits, side by side. */
@@ -87,5 +92,7 @@ static inline void strip_transpose(struct strip *strip)
 /* `from` has `rows` rows of words_for(columns) words. Returns `columns` rows of `stride` words,
  * padded with zeros, which the caller frees. */
 uint64_t *bits_transposed(const uint64_t *from, size_t rows, size_t columns, size_t stride);
+/* The same, into the first words of the rows of `to`. */
+void bits_transpose(uint64_t *to, size_t stride, const uint64_t *from, size_t rows, size_t columns);
 
 #endif

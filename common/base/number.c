@@ -74,6 +74,32 @@ bool parse_quantity(const char *text, double *value)
     return false;
 }
 
+size_t parse_pairs(const char *text, double (*pairs)[2], size_t most)
+{
+    for (size_t count = 0; count < most; text++) {
+        text = leading_real(text, &pairs[count][0]);
+        text = text && *text == ':' ? leading_real(text + 1, &pairs[count++][1]) : NULL;
+        if (!text || *text != ',') return text && !*text ? count : 0;
+    }
+    return 0;
+}
+
+char *pairs_text(double (*pairs)[2], size_t count)
+{
+    char *text = NEW(char, 2 * count * sizeof(struct exact_text) + 1), *end = text;
+    for (size_t i = 0; i < count; i++)
+        end += sprintf(end, "%s%s:%s", i ? "," : "", exact_text(pairs[i][0]).text,
+                       exact_text(pairs[i][1]).text);
+    return text;
+}
+
+double round_to_digits(double value, int digits)
+{
+    char text[NUMBER_WIDTH];
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
+}
+
 bool floats_are_finite(const void *floats, size_t count)
 {
     int faults = 0;

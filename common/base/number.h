@@ -11,6 +11,14 @@ bool parse_real(const char *text, double *value);
 bool parse_integer(const char *text, int64_t *value); /* 1e6 and 12.0 are whole numbers too */
 bool parse_quantity(const char *text, double *value); /* may end in k, M, G, kb, Mb, Gb or bp */
 
+/* A list such as 1:0.5,2:0.75. The first returns how many pairs it has, or 0 if it is malformed or
+ * has more than `most`. The caller frees the second's text, which reads back exactly. */
+size_t parse_pairs(const char *text, double (*pairs)[2], size_t most);
+char *pairs_text(double (*pairs)[2], size_t count);
+
+/* The number that `value` reads back as, when it is printed with so many significant digits. */
+double round_to_digits(double value, int digits);
+
 /* They need not be aligned. */
 bool floats_are_finite(const void *floats, size_t count);
 

@@ -14,17 +14,24 @@ static void *slice(const void *array, size_t first, size_t end, size_t size)
                        : copy;
 }
 
-static void copy_knots(struct chunk *chunk, const struct contig_map *map, struct interval span)
+static struct knot *knots_over(const struct contig_map *map, struct interval reach, uint32_t *count)
+{
+    uint32_t first = FIRST_FROM(map->knots, map->count, reach.start + 1) - 1;
+    uint32_t end = FIRST_FROM(map->knots, map->count, reach.end) + 1;
+    *count = end - first;
+    return SLICE(map->knots, first, end);
+}
+
+static void copy_maps(struct chunk *chunk, const struct contig_buffer *buffer, struct interval span)
 {
     struct interval reach = chunk->core;
     if (chunk->site_count) {
         reach.start = MIN(reach.start, span.start);
         reach.end = MAX(reach.end, span.end);
     }
-    uint32_t first = FIRST_FROM(map->knots, map->count, reach.start + 1) - 1;
-    uint32_t end = FIRST_FROM(map->knots, map->count, reach.end) + 1;
-    chunk->knots = SLICE(map->knots, first, end);
-    chunk->knot_count = end - first;
+    chunk->knots = knots_over(buffer->map, reach, &chunk->knot_count);
+    if (buffer->mutability)
+        chunk->mutability = knots_over(buffer->mutability, reach, &chunk->mutability_count);
 }
 
 static void copy_variants(struct chunk *chunk, const struct contig_buffer *buffer,
@@ -37,8 +44,10 @@ static void copy_variants(struct chunk *chunk, const struct contig_buffer *buffe
     chunk->variant_count = end - first;
     chunk->text = SLICE(buffer->text.data, text, text_end);
     chunk->text_size = text_end - text;
-    for (uint32_t v = 0; v < chunk->variant_count; v++)
+    for (uint32_t v = 0; v < chunk->variant_count; v++) {
         variant_rebase(&chunk->variants[v], first_site, text);
+        chunk->variants[v].point = NO_INDEX;
+    }
 }
 
 static uint8_t *transposed_dosages(const uint8_t *rows, size_t sites, size_t haplotypes)
@@ -52,39 +61,11 @@ static uint8_t *transposed_dosages(const uint8_t *rows, size_t sites, size_t hap
     return dosages;
 }
 
-static void copy_genotypes(struct chunk *chunk, const struct contig_buffer *buffer, size_t first)
-{
-    size_t sites = chunk->site_count, haplotypes = buffer->haplotypes;
-    if (!sites) return;
-    chunk->carriers = bits_transposed(buffer->carriers + first * buffer->words, sites, haplotypes,
-                                      chunk_words(chunk));
-    if (buffer->missing)
-        chunk->missing = bits_transposed(buffer->missing + first * buffer->words, sites, haplotypes,
-                                         chunk_words(chunk));
-    if (buffer->dosages)
-        chunk->dosages =
-            transposed_dosages(buffer->dosages + first * haplotypes, sites, haplotypes);
-}
-
-/* Make a haplotype's calls at these sites missing. */
-static void withhold(struct chunk *chunk, uint32_t haplotypes, size_t haplotype, size_t first,
-                     size_t end)
-{
-    size_t words = chunk_words(chunk);
-    if (first < end && !chunk->missing) chunk->missing = NEW(uint64_t, words * haplotypes);
-    for (size_t s = first; s < end; s++) {
-        chunk->missing[haplotype * words + s / 64] |= (uint64_t)1 << s % 64;
-        chunk->carriers[haplotype * words + s / 64] &= ~((uint64_t)1 << s % 64);
-        if (chunk->dosages) chunk->dosages[haplotype * chunk->site_count + s] = 0;
-    }
-}
-
 /* A sample is unobserved where its coverage says so, and in flanks beyond a change in its ploidy.
  */
 static void limit_samples(struct chunk *chunk, const struct contig_buffer *buffer,
-                          struct interval span)
+                          const struct interval *extents, struct interval span)
 {
-    struct interval *extents = ploidy_extents(&buffer->ploidy, chunk->core.start);
     size_t capacity = 0;
     for (uint32_t s = 0; s < buffer->haplotypes / 2; s++) {
         struct intervals gaps = coverage_sample_gaps(&buffer->coverage, s, span);
@@ -95,30 +76,86 @@ static void limit_samples(struct chunk *chunk, const struct contig_buffer *buffe
             PUSH(chunk->sample_gaps, chunk->sample_gap_count, capacity,
                  (struct sample_gap){s, gaps.items[i]});
         intervals_free(&gaps);
-        if (extents[s].start <= span.start && extents[s].end >= span.end) continue;
-        uint32_t first = FIRST_FROM(chunk->sites, chunk->site_count, extents[s].start);
-        uint32_t end = FIRST_FROM(chunk->sites, chunk->site_count, extents[s].end);
-        for (size_t h = 2 * (size_t)s; h < 2 * (size_t)s + 2; h++) {
-            withhold(chunk, buffer->haplotypes, h, 0, first);
-            withhold(chunk, buffer->haplotypes, h, end, chunk->site_count);
-        }
     }
-    free(extents);
 }
 
-/* Absent haplotypes have no bits, and a plane without any is left out. */
-static void clear_absent(struct chunk *chunk, uint32_t haplotypes)
+/* Copies alleles to a chunk, in which absent haplotypes have no bits. */
+struct copier {
+    const struct interval *extents; /* of each sample's ploidy */
+    uint32_t samples;
+    struct interval settled; /* in which `withheld` holds */
+    uint64_t *present, *withheld, *row, *missing;
+};
+
+static struct copier copier_for(const struct chunk *chunk, const struct genotypes *genotypes,
+                                const struct interval *extents)
 {
-    size_t words = chunk_words(chunk), all = words * haplotypes;
-    if (!chunk->missing) return;
-    for (size_t h = 0; h < haplotypes; h++) {
-        if (chunk->present[h]) continue;
-        memset(chunk->missing + h * words, 0, words * sizeof *chunk->missing);
-        memset(chunk->carriers + h * words, 0, words * sizeof *chunk->carriers);
+    size_t words = genotypes->words;
+    uint64_t *rows = NEW(uint64_t, 4 * words);
+    for (size_t h = 0; h < genotypes->haplotypes; h++)
+        if (chunk->present[h]) bits_set(rows, h);
+    return (struct copier){extents,          genotypes->haplotypes / 2, {0}, rows, rows + words,
+                           rows + 2 * words, rows + 3 * words};
+}
+
+static void find_withheld(struct copier *copier, int64_t position)
+{
+    memset(copier->withheld, 0, words_for(2 * (size_t)copier->samples) * sizeof(uint64_t));
+    copier->settled = (struct interval){position, MOST_POSITION};
+    for (size_t s = 0; s < copier->samples; s++) {
+        struct interval extent = copier->extents[s];
+        if (position < extent.start || position >= extent.end)
+            copier->withheld[s / 32] |= (uint64_t)3 << 2 * s % 64;
+        if (position < extent.end)
+            copier->settled.end =
+                MIN(copier->settled.end, position < extent.start ? extent.start : extent.end);
     }
-    if (bits_first(chunk->missing, all) < 64 * all) return;
-    free(chunk->missing);
-    chunk->missing = NULL;
+}
+
+static void copy_allele(struct copier *copier, struct genotypes *to, const struct genotypes *from,
+                        uint32_t index, int64_t position)
+{
+    if (position < copier->settled.start || position >= copier->settled.end)
+        find_withheld(copier, position);
+    genotypes_copy_rows(from, index, copier->row, copier->missing);
+    for (size_t w = 0; w < from->words; w++) {
+        copier->missing[w] = (copier->missing[w] | copier->withheld[w]) & copier->present[w];
+        copier->row[w] &= copier->present[w] & ~copier->missing[w];
+    }
+    genotypes_add(to, copier->row, bits_count(copier->row, from->words),
+                  bits_any(copier->missing, from->words) ? copier->missing : NULL);
+}
+
+static void copy_sites(struct chunk *chunk, struct copier *copier,
+                       const struct contig_buffer *buffer, uint32_t first)
+{
+    const struct genotypes *from = &buffer->genotypes;
+    size_t sites = chunk->site_count;
+    if (buffer->dosages)
+        chunk->dosages = transposed_dosages(buffer->dosages + (size_t)first * from->haplotypes,
+                                            sites, from->haplotypes);
+    if (!from->missing) {
+        chunk->genotypes = genotypes_slice(from, first, first + chunk->site_count);
+        return;
+    }
+    for (uint32_t s = 0; s < sites; s++) {
+        copy_allele(copier, &chunk->genotypes, from, first + s, chunk->sites[s].position);
+        for (size_t w = 0; chunk->dosages && w < from->words; w++)
+            EACH_BIT(h, copier->withheld[w], w) chunk->dosages[h * sites + s] = 0;
+    }
+}
+
+static void copy_indels(struct chunk *chunk, struct copier *copier,
+                        const struct contig_buffer *buffer)
+{
+    uint32_t first = buffer_variant_from(buffer, chunk->core.start);
+    uint32_t index = buffer_indels_before(buffer, first);
+    for (uint32_t v = 0; v < chunk->variant_count; v++) {
+        if (is_dated_indel(&chunk->variants[v]))
+            copy_allele(copier, &chunk->indels, &buffer->indels, index,
+                        chunk->variants[v].position);
+        index += is_dated_indel(&buffer->variants[first + v]);
+    }
 }
 
 /* Returns the index of the point at `position`, which is no earlier than the last. */
@@ -131,9 +168,11 @@ static uint32_t add_point(struct chunk *chunk, size_t *capacity, int64_t positio
 }
 
 /* Every site of the core has a variant, so variants stand for both. */
-static void place_points(struct chunk *chunk, struct interval observed,
-                         const struct core_rule *rule)
+static void place_points(struct chunk *chunk, const struct contig_buffer *buffer,
+                         struct interval observed, const struct core_rule *rule)
 {
+    const struct variant *buffered =
+        buffer->variants + buffer_variant_from(buffer, chunk->core.start);
     size_t capacity = 0;
     int64_t stride = rule->stride;
     int64_t grid = stride ? (observed.start + stride) / stride * stride - 1 : MOST_POSITION;
@@ -143,9 +182,9 @@ static void place_points(struct chunk *chunk, struct interval observed,
             add_point(chunk, &capacity, grid, POINT_GRID);
         if (variant->status == VARIANT_USED)
             variant->point = add_point(chunk, &capacity, variant->position, POINT_SITE);
-        else if (variant->status == VARIANT_FIXED &&
+        else if ((variant->status == VARIANT_FIXED || is_dated_indel(&buffered[v])) &&
                  chunk->point_count < MOST_POINTS - 3 * MOST_CORE)
-            variant->point = add_point(chunk, &capacity, variant->position, POINT_FIXED);
+            variant->point = add_point(chunk, &capacity, variant->position, POINT_DATED);
     }
     for (; grid < observed.end; grid += stride) add_point(chunk, &capacity, grid, POINT_GRID);
 }
@@ -171,6 +210,8 @@ void assemble_chunk(struct chunk *chunk, const struct contig_buffer *buffer, con
 {
     chunk->contig = xstrdup(buffer->contig);
     chunk->core = cut->core;
+    chunk->frame = cut->frame;
+    chunk->genotypes = chunk->indels = genotypes_for(buffer->haplotypes);
     chunk->sites = SLICE(buffer->sites, cut->first_site, cut->end_site);
     chunk->site_count = cut->end_site - cut->first_site;
     struct interval span = buffer_reach(buffer, cut->first_site, cut->end_site);
@@ -179,12 +220,15 @@ void assemble_chunk(struct chunk *chunk, const struct contig_buffer *buffer, con
     chunk->callable_count = observed.count;
     chunk->present = NEW(uint8_t, buffer->haplotypes);
     ploidy_present(&buffer->ploidy, cut->core.start, chunk->present);
-    copy_knots(chunk, buffer->map, span);
+    copy_maps(chunk, buffer, span);
     copy_variants(chunk, buffer, cut->first_site);
     if (!chunk->site_count) return;
-    copy_genotypes(chunk, buffer, cut->first_site);
-    limit_samples(chunk, buffer, span);
-    clear_absent(chunk, buffer->haplotypes);
-    place_points(chunk, interval_overlap(cut->core, span), rule);
+    place_points(chunk, buffer, interval_overlap(cut->core, span), rule);
     link_points(chunk);
+    struct interval *extents = ploidy_extents(&buffer->ploidy, chunk->core.start);
+    limit_samples(chunk, buffer, extents, span);
+    struct copier copier = copier_for(chunk, &buffer->genotypes, extents);
+    copy_sites(chunk, &copier, buffer, cut->first_site);
+    copy_indels(chunk, &copier, buffer);
+    FREE_ALL(copier.present, extents);
 }

@@ -1,15 +1,16 @@
 #include "chunking/chunker.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "chunking/assemble.h"
+#include "chunking/estimate.h"
 #include "chunking/fingerprint.h"
 #include "chunking/first_sites.h"
 #include "chunking/totals.h"
 #include "formats/populations.h"
 #include "formats/regions.h"
 #include "popgen/history.h"
-#include "popgen/thinned.h"
 
 struct chunker {
     struct chunker_options options;
@@ -22,6 +23,7 @@ struct chunker {
     struct inputs inputs; /* with regions */
     struct masks masks;
     struct rates rates;
+    struct ascertainment ascertainment;
     struct ancestral *ancestral;
     struct pair_chooser *chooser;
 
@@ -32,7 +34,12 @@ struct chunker {
     struct core_rule core_rule;
     struct loader loader;
     struct contig_buffer *first, *last; /* the queue of contigs in memory */
-    bool previewed_all;                 /* Ne was estimated from all the data */
+    bool sparse;                        /* see flank_rule_for */
+    struct panel_preview panel;
+    struct site_statistics statistics; /* of the first sites; then, to estimate, of all */
+    bool previewed_all;
+    struct rate_options estimate; /* of the sizes, from the first sites */
+    struct strings texts;         /* of estimated options */
     const char *first_with_sites;
     struct totals totals;
 };
@@ -59,7 +66,8 @@ static int open_inputs(struct chunker *chunker)
 {
     const struct chunker_options *options = &chunker->options;
     struct variant_file *file = &chunker->file;
-    if (variant_file_open(file, options->path, options->threads, &chunker->samples.all) < 0 ||
+    if (ascertainment_open(&chunker->ascertainment, &options->ascertainment) < 0 ||
+        variant_file_open(file, options->path, options->threads, &chunker->samples.all) < 0 ||
         choose_samples_and_pairs(chunker) < 0 ||
         (options->region &&
          regions_parse(&chunker->regions, &chunker->runs, options->region, &file->contigs) < 0) ||
@@ -81,7 +89,7 @@ static void update_rules(struct chunker *chunker)
     const struct chunker_options *options = &chunker->options;
     const struct rates *rates = &chunker->rates;
     uint32_t haplotypes = header_haplotypes(&chunker->header);
-    chunker->flank_rule = flank_rule_for(rates->ne, haplotypes, options->dosages);
+    chunker->flank_rule = flank_rule_for(rates->ne, haplotypes, options->dosages, chunker->sparse);
     int64_t most = chunker->flank_rule.most_sites;
     chunker->core_rule = (struct core_rule){
         .most_sites = (uint32_t)(options->chunk_sites ? MIN(options->chunk_sites, most) : most),
@@ -91,7 +99,7 @@ static void update_rules(struct chunker *chunker)
                                            chunker->core_rule.most_sites);
 }
 
-static void start_loading(struct chunker *chunker)
+static int start_loading(struct chunker *chunker)
 {
     const struct chunker_options *options = &chunker->options;
     uint32_t samples = (uint32_t)chunker->header.samples.count;
@@ -100,6 +108,15 @@ static void start_loading(struct chunker *chunker)
                    needs_phase);
     phase_init(&chunker->phase, samples);
     locus_init(&chunker->locus, samples, needs_phase ? &chunker->phase : NULL, options->dosages);
+    panel_preview_init(&chunker->panel, (uint32_t)chunker->samples.all.list.count,
+                       samples == chunker->samples.all.list.count);
+    chunker->file.sketching = true;
+    update_rules(chunker);
+    /* The file's first records decide, so that all regions are cut alike. */
+    int sparse =
+        chunker->flank_rule.most_sites < MOST_CORE ? lookahead_is_sparse(&chunker->ahead) : 0;
+    if (sparse < 0) return -1;
+    chunker->sparse = sparse;
     update_rules(chunker);
     const char *regions = options->region;
     bool printed = regions && regions_next_part(&regions, &(struct partition_part){0});
@@ -113,9 +130,11 @@ static void start_loading(struct chunker *chunker)
                                       .keep_gaps = options->keep_gaps,
                                       .ancestral = chunker->ancestral,
                                       .locus = &chunker->locus,
+                                      .panel = &chunker->panel,
                                       .regions = options->region ? &chunker->regions : NULL,
                                       .runs = &chunker->runs};
     loader_start(&chunker->loader, options->path);
+    return 0;
 }
 
 /* Queue the next contig: 1, or 0 if there is none, or -1. */
@@ -131,10 +150,14 @@ static int queue_buffer(struct chunker *chunker)
     if (!earlier) chunker->first_with_sites = buffer->contig;
     if (chunker->rates.map.name && buffer->map == &chunker->rates.uniform)
         names_add(&chunker->totals.unmapped, buffer->contig);
-    if (!earlier || !chunker->rates.map.nameless) return 1;
+    if (buffer->mutability == &chunker->rates.mean_mu)
+        names_add(&chunker->totals.unmapped, buffer->contig);
+    const struct genetic_map *map =
+        chunker->rates.map.nameless ? &chunker->rates.map : &chunker->rates.mu_map;
+    if (!earlier || !map->nameless) return 1;
     return fail(
         "%s has no column of contigs, so it cannot serve both %s and %s: choose one with -r",
-        chunker->rates.map.name, earlier, buffer->contig);
+        map->name, earlier, buffer->contig);
 }
 
 /* A file that has several of the input's contigs is meant for it, even if one job of a fan-out gets
@@ -152,11 +175,6 @@ static int check_whole_input(const struct chunker *chunker)
                             : 0;
 }
 
-static bool estimates_ne(const struct rate_options *given)
-{
-    return given->ne == 0 && given->theta == 0 && !given->demography;
-}
-
 /* Of the records so far. */
 static int check_calls(struct chunker *chunker)
 {
@@ -172,32 +190,82 @@ static int check_calls(struct chunker *chunker)
                 100 * (double)locus->foreign_ancestral / (double)locus->with_ancestral);
 }
 
+static int check_map(const struct chunker *chunker, const struct genetic_map *map, bool overlaps)
+{
+    if (!map->name || overlaps || serves_other_regions(chunker, &map->contigs)) return 0;
+    return refuse_map(map, chunker->first_with_sites);
+}
+
+static int read_preview(struct chunker *chunker, struct first_sites *preview)
+{
+    int got = 1;
+    while (preview->sites_left && (got = queue_buffer(chunker)) > 0)
+        if (first_sites_add(preview, &chunker->loader, chunker->last) < 0) return -1;
+    chunker->file.sketching = false;
+    chunker->previewed_all = got == 0;
+    if (got < 0 || (got == 0 && check_whole_input(chunker) < 0) || check_calls(chunker) < 0)
+        return -1;
+    if (!chunker->first_with_sites) return refuse_without_sites(&chunker->loader, chunker->first);
+    if (check_map(chunker, &chunker->rates.map, preview->on_map) < 0 ||
+        check_map(chunker, &chunker->rates.mu_map, preview->on_mu_map) < 0)
+        return -1;
+    if (!chunker->ancestral || serves_other_regions(chunker, ancestral_contigs(chunker->ancestral)))
+        return 0;
+    return ancestral_check_overlap(chunker->ancestral, chunker->first_with_sites);
+}
+
+static struct population_evidence evidence_of(struct chunker *chunker,
+                                              const struct diversity *diversity)
+{
+    return (struct population_evidence){&chunker->loader, diversity, &chunker->statistics,
+                                        &chunker->ascertainment, &chunker->header};
+}
+
 static int preview_and_settle(struct chunker *chunker)
 {
     struct first_sites preview = {.sites_left = 2 * chunker->flank_rule.most_sites};
-    int got = 1;
-    while (preview.sites_left && (got = queue_buffer(chunker)) > 0)
-        if (first_sites_add(&preview, &chunker->loader, chunker->last) < 0) return -1;
-    chunker->previewed_all = got == 0;
-    if (got < 0 || (chunker->previewed_all && check_whole_input(chunker) < 0)) return -1;
-    if (check_calls(chunker) < 0) return -1;
-    if (!chunker->first_with_sites) return refuse_without_sites(&chunker->loader, chunker->first);
-    if (chunker->rates.map.name && !preview.on_map &&
-        !serves_other_regions(chunker, &chunker->rates.map.contigs))
-        return refuse_map(&chunker->rates.map, chunker->first_with_sites);
-    if (chunker->ancestral &&
-        !serves_other_regions(chunker, ancestral_contigs(chunker->ancestral)) &&
-        ancestral_check_overlap(chunker->ancestral, chunker->first_with_sites) < 0)
+    if (read_preview(chunker, &preview) < 0) return -1;
+    struct rates *rates = &chunker->rates;
+    struct ascertainment *ascertainment = &chunker->ascertainment;
+    struct site_statistics *statistics = &chunker->statistics;
+    double diversity = diversity_per_bp(&preview.diversity, &chunker->loader), rec = rates->rec;
+    if (estimates_ne(&rates->given)) rates_suppose_ne(rates, rates_implied_ne(rates, diversity));
+    bool covered =
+        preview.lists_bases || masks_contigs(&chunker->masks) || chunker->options.keep_gaps;
+    if (settle_design(ascertainment, &chunker->panel, rates->mu * rec / rates->rec, covered,
+                      chunker->file.name) < 0)
         return -1;
-    if (estimates_ne(&chunker->rates.given) && diversity_lacks_lengths(&preview.diversity))
-        return fail("%s: most sites lie alone on contigs of unknown length, so Ne cannot be "
-                    "estimated: give the callable sequence by --include, the contigs' lengths in "
-                    "the header, or --ne",
-                    chunker->file.name);
-    if (rates_settle(&chunker->rates, diversity_per_bp(&preview.diversity, &chunker->loader)) < 0)
+    first_sites_describe(&preview, chunker->first, statistics);
+    statistics->spectrum.mutations =
+        rates->mu * diversity_mutable_bp(&preview.diversity, &chunker->loader);
+    ascertainment->cautious = !estimates_ne(&rates->given) && !chunker->options.estimate;
+    settle_kept(ascertainment, &chunker->panel, statistics,
+                rates->given.map || rates->given.rec > 0);
+    settle_wrong_ancestral(ascertainment, statistics);
+    report_wrong_ancestral(ascertainment, statistics);
+    struct rate_options *estimate = &chunker->estimate;
+    if (estimates_ne(&rates->given) &&
+        (estimate_sizes(estimate, evidence_of(chunker, &preview.diversity), &chunker->texts) < 0 ||
+         rates_adopt(rates, estimate) < 0))
+        return -1;
+    bool array = ascertainment->design == DESIGN_ARRAY;
+    if (rates_check(rates, array ? 0 : diversity,
+                    array ? " (from linkage disequilibrium)" : " (from the data's diversity)") < 0)
         return -1;
     update_rules(chunker);
+    uint32_t haplotypes = statistics->spectrum.haplotypes;
+    site_statistics_free(statistics);
+    site_statistics_init(statistics, haplotypes);
     return 0;
+}
+
+static void state_ascertainment(struct header *header, const struct ascertainment *ascertainment)
+{
+    header->design = ascertainment->design;
+    header->kept_count = ascertainment->kept.count;
+    header->kept = NEW(struct kept_knot, header->kept_count);
+    memcpy(header->kept, ascertainment->kept.at, header->kept_count * sizeof *header->kept);
+    memcpy(header->wrong_ancestral, ascertainment->wrong_ancestral, sizeof header->wrong_ancestral);
 }
 
 static void complete_header(struct chunker *chunker)
@@ -214,6 +282,7 @@ static void complete_header(struct chunker *chunker)
     header->epochs = history->count;
     header->history = NEW(struct epoch, history->count);
     for (uint32_t i = 0; i < history->count; i++) header->history[i] = history->epochs[i];
+    state_ascertainment(header, &chunker->ascertainment);
     header->stride = chunker->core_rule.stride;
     header->at_sites = chunker->core_rule.at_sites;
     header->region = xstrdup(chunker->options.region ? chunker->options.region : "");
@@ -228,9 +297,7 @@ struct chunker *chunker_open(const struct chunker_options *options)
 {
     struct chunker *chunker = NEW(struct chunker, 1);
     chunker->options = *options;
-    int result = open_inputs(chunker);
-    if (result == 0) start_loading(chunker);
-    if (result < 0 || preview_and_settle(chunker) < 0) {
+    if (open_inputs(chunker) < 0 || start_loading(chunker) < 0 || preview_and_settle(chunker) < 0) {
         chunker_close(chunker);
         return NULL;
     }
@@ -250,6 +317,9 @@ void chunker_close(struct chunker *chunker)
     if (!chunker) return;
     while (chunker->first) drop_first_buffer(chunker);
     totals_free(&chunker->totals);
+    panel_preview_free(&chunker->panel);
+    site_statistics_free(&chunker->statistics);
+    strings_free(&chunker->texts);
     loader_free(&chunker->loader);
     lookahead_free(&chunker->ahead);
     strings_free(&chunker->runs);
@@ -283,13 +353,6 @@ static int next_cut(struct chunker *chunker, struct cut *cut)
     }
 }
 
-static void warn_if_thinned(const struct chunker *chunker, const struct chunk *chunk)
-{
-    if (estimates_ne(&chunker->rates.given) && chunk_looks_thinned(&chunker->header, chunk))
-        report_warning("these look like SNP-array or otherwise thinned data, whose diversity gives "
-                       "far too low an Ne: give --ne or --demography");
-}
-
 static void note_origin(const struct chunker *chunker, struct chunk *chunk)
 {
     bool in_bytes = chunker->loader.indexed && !chunker->file.is_text;
@@ -308,7 +371,8 @@ int chunker_chunk(struct chunker *chunker, struct chunk *chunk)
     assemble_chunk(chunk, chunker->first, &cut, &chunker->core_rule);
     if (chunker->options.region) note_origin(chunker, chunk);
     chunk->pair_count = pair_chooser_begin(chunker->chooser, chunk);
-    if (!chunker->totals.chunks) warn_if_thinned(chunker, chunk);
+    if (chunker->options.estimate)
+        site_statistics_add(&chunker->statistics, chunker->first, chunk->core, 0);
     totals_add(&chunker->totals, chunk, chunker->first);
     return 1;
 }
@@ -323,19 +387,38 @@ void chunker_report(const struct chunker *chunker)
     totals_report(&chunker->totals, &chunker->header, &chunker->loader);
 }
 
-struct rate_options chunker_estimate(const struct chunker *chunker)
+int chunker_estimate(struct chunker *chunker, struct chunker_options *implied)
 {
     const struct rates *rates = &chunker->rates;
-    struct rate_options plain = rates->given;
-    double ne = estimates_ne(&plain) && !chunker->previewed_all
-                    ? rates_implied_ne(
-                          rates, diversity_per_bp(&chunker->totals.diversity, &chunker->loader))
-                    : rates->ne;
-    plain.mu = rates->mu;
-    plain.ne = plain.demography ? 0 : ne;
-    plain.rec = plain.map || chunker->header.assumptions & ASSUMED_RECOMBINATION
-                    ? 0
-                    : rates_implied_rec(rates, ne);
-    plain.theta = plain.rho = plain.rho_over_theta = 0;
-    return plain;
+    const struct diversity *diversity = &chunker->totals.diversity;
+    *implied = chunker->options;
+    struct rate_options *plain = &implied->rates;
+    chunker->statistics.spectrum.mutations =
+        rates->mu * diversity_mutable_bp(diversity, &chunker->loader);
+    /* A preview of all the data has settled what they imply. */
+    bool anew = !chunker->previewed_all;
+    if (anew) settle_wrong_ancestral(&chunker->ascertainment, &chunker->statistics);
+    implied->ascertainment = ascertainment_as_options(&chunker->ascertainment, &chunker->texts);
+    if (!estimates_ne(plain))
+        plain->ne = plain->demography ? 0 : rates->ne;
+    else if (!anew)
+        plain->ne = chunker->estimate.ne, plain->sizes = chunker->estimate.sizes;
+    else if (estimate_sizes(plain, evidence_of(chunker, diversity), &chunker->texts) < 0)
+        return -1;
+    plain->mu = rates->mu;
+    plain->rec = plain->map || chunker->header.assumptions & ASSUMED_RECOMBINATION
+                     ? 0
+                     : rates_implied_rec(rates, plain->ne > 0 ? plain->ne : rates->ne);
+    plain->theta = plain->rho = plain->rho_over_theta = 0;
+    return 0;
+}
+
+const struct ascertainment *chunker_ascertainment(const struct chunker *chunker)
+{
+    return &chunker->ascertainment;
+}
+
+const struct loader *chunker_loader(const struct chunker *chunker)
+{
+    return &chunker->loader;
 }

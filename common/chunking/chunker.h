@@ -8,6 +8,8 @@
 #ifndef COALPIPE_CHUNKING_CHUNKER_H
 #define COALPIPE_CHUNKING_CHUNKER_H
 
+#include "chunking/ascertainment.h"
+#include "chunking/loader.h"
 #include "chunking/pairs/chooser.h"
 #include "chunking/rates.h"
 
@@ -16,6 +18,7 @@ struct chunker_options {
     const char *path;
     int threads;
     struct rate_options rates;
+    struct ascertainment_options ascertainment;
     struct pair_options pairs;
     const char *region, *samples, *samples_file;
     bool force_samples;
@@ -23,7 +26,7 @@ struct chunker_options {
     const char *sample_masks, *ancestral, *populations, *sample_ages;
     int64_t stride, chunk_sites;
     int ploidy; /* an enum ploidy_choice */
-    bool at_sites, dosages, keep_gaps;
+    bool at_sites, dosages, keep_gaps, estimate;
 };
 
 struct chunker;
@@ -45,7 +48,12 @@ bool chunker_batch(struct chunker *chunker, struct batch *batch);
 /* After the last chunk: say on stderr what was used, skipped and assumed. */
 void chunker_report(const struct chunker *chunker);
 
-/* After the last chunk: the rates that all the data imply, in their plainest terms. */
-struct rate_options chunker_estimate(const struct chunker *chunker);
+/* After the last chunk, with the option `estimate`: the options that all the data imply, in their
+ * plainest terms. The chunker owns their strings. */
+int chunker_estimate(struct chunker *chunker, struct chunker_options *implied);
+
+/* For setting the limits of the guards: what they have seen so far. */
+const struct ascertainment *chunker_ascertainment(const struct chunker *chunker);
+const struct loader *chunker_loader(const struct chunker *chunker);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/bits.h"
-
 struct contig_buffer *buffer_new(const char *contig, const struct intervals *targets,
                                  uint32_t samples)
 {
@@ -15,7 +13,7 @@ struct contig_buffer *buffer_new(const char *contig, const struct intervals *tar
         intervals_add(&buffer->targets, WHOLE_CONTIG);
     buffer->cut = buffer->targets.items[0].start;
     buffer->haplotypes = 2 * samples;
-    buffer->words = words_for(buffer->haplotypes);
+    buffer->genotypes = buffer->indels = genotypes_for(buffer->haplotypes);
     ploidy_init(&buffer->ploidy, samples);
     return buffer;
 }
@@ -26,33 +24,34 @@ void buffer_free(struct contig_buffer *buffer)
     intervals_free(&buffer->targets);
     coverage_free(&buffer->coverage);
     ploidy_free(&buffer->ploidy);
-    FREE_ALL(buffer->sites, buffer->carriers, buffer->missing, buffer->dosages, buffer->variants,
-             buffer->text.data, buffer);
-}
-
-static void grow(struct contig_buffer *buffer, bool dosages)
-{
-    RESERVE(buffer->sites, buffer->site_capacity, (size_t)buffer->site_count + 1);
-    size_t rows = buffer->site_capacity, row_size = buffer->words * sizeof(uint64_t);
-    buffer->carriers = xrealloc(buffer->carriers, rows, row_size);
-    if (buffer->missing) buffer->missing = xrealloc(buffer->missing, rows, row_size);
-    if (dosages) buffer->dosages = xrealloc(buffer->dosages, rows, buffer->haplotypes);
+    genotypes_free(&buffer->genotypes);
+    genotypes_free(&buffer->indels);
+    FREE_ALL(buffer->sites, buffer->dosages, buffer->variants, buffer->text.data, buffer);
 }
 
 void buffer_add_site(struct contig_buffer *buffer, struct site site, const uint64_t *carriers,
                      const uint64_t *missing, const uint8_t *dosages)
 {
-    if (buffer->site_count == buffer->site_capacity) grow(buffer, dosages);
+    if (buffer->site_count == buffer->site_capacity) {
+        RESERVE(buffer->sites, buffer->site_capacity, (size_t)buffer->site_count + 1);
+        if (dosages)
+            buffer->dosages = xrealloc(buffer->dosages, buffer->site_capacity, buffer->haplotypes);
+    }
     if (!buffer->span.end) buffer->span = (struct interval){site.position, site.position + 1};
     buffer->span.end = site.position + 1;
 
-    size_t index = buffer->site_count++, words = buffer->words;
+    size_t index = buffer->site_count++;
     buffer->sites[index] = site;
-    memcpy(buffer->carriers + index * words, carriers, words * sizeof *carriers);
-    if (missing && !buffer->missing) buffer->missing = NEW(uint64_t, buffer->site_capacity * words);
-    for (size_t w = 0; buffer->missing && w < words; w++)
-        buffer->missing[index * words + w] = missing ? missing[w] : 0;
+    genotypes_add(&buffer->genotypes, carriers, site.count, missing);
     if (dosages) memcpy(buffer->dosages + index * buffer->haplotypes, dosages, buffer->haplotypes);
+}
+
+uint32_t buffer_indels_before(const struct contig_buffer *buffer, uint32_t variant)
+{
+    uint32_t count = 0;
+    for (uint32_t v = 0; buffer->indels.count && v < variant; v++)
+        count += is_dated_indel(&buffer->variants[v]);
+    return count;
 }
 
 struct interval buffer_reach(const struct contig_buffer *buffer, uint32_t first, uint32_t end)
@@ -82,10 +81,9 @@ void buffer_drop(struct contig_buffer *buffer, uint32_t kept)
     uint32_t sites = buffer_site_from(buffer, buffer->cut);
     sites -= MIN(sites, kept);
     if (sites <= buffer->site_count / 16) return;
-    size_t left = buffer->site_count -= sites, row_size = buffer->words * sizeof(uint64_t);
+    size_t left = buffer->site_count -= sites;
     shift(buffer->sites, sizeof *buffer->sites, sites, left);
-    shift(buffer->carriers, row_size, sites, left);
-    shift(buffer->missing, row_size, sites, left);
+    genotypes_drop(&buffer->genotypes, sites);
     shift(buffer->dosages, buffer->haplotypes, sites, left);
     ploidy_forget_before(&buffer->ploidy, buffer->sites[0].position);
     coverage_forget_before(&buffer->coverage, buffer->sites[0].position);
@@ -93,6 +91,7 @@ void buffer_drop(struct contig_buffer *buffer, uint32_t kept)
 
     uint32_t variants = buffer_variant_from(buffer, buffer->cut);
     uint32_t text = buffer_text_from(buffer, variants);
+    genotypes_drop(&buffer->indels, buffer_indels_before(buffer, variants));
     shift(buffer->variants, sizeof *buffer->variants, variants, buffer->variant_count -= variants);
     shift(buffer->text.data, 1, text, buffer->text.size -= text);
     for (uint32_t v = 0; v < buffer->variant_count; v++)

@@ -11,15 +11,16 @@ struct contig_buffer {
     const char *contig;       /* borrowed */
     struct intervals targets; /* where results are wanted */
     struct coverage coverage;
-    const struct contig_map *map; /* borrowed */
+    const struct contig_map *map;        /* borrowed */
+    const struct contig_map *mutability; /* likewise, or NULL; see struct chunk */
     struct ploidy ploidy;
     uint32_t haplotypes;
-    size_t words; /* in a row of haplotypes */
 
-    struct interval span; /* from the first site read to the last; empty if there is none */
-    bool from_start;      /* of the contig, and with all its sites still here */
-    bool ended;           /* nothing more will be added */
-    int64_t cut;          /* what lies before this position has gone into chunks */
+    struct interval span;      /* from the first site read to the last; empty if there is none */
+    bool from_start;           /* of the contig, and with all its sites still here */
+    bool ended;                /* nothing more will be added */
+    struct interval previewed; /* see first_sites.h */
+    int64_t cut;               /* what lies before this position has gone into chunks */
 
     /* An aligned buffer is cut from a border on, as a whole contig is, and each core is then
      * narrowed to the targets. In any other, cores start and end with the targets. */
@@ -28,16 +29,16 @@ struct contig_buffer {
     uint64_t place; /* of the contig in its file; see stream/origin.h */
 
     struct site *sites;
-    uint64_t *carriers; /* a row for each site */
-    uint64_t *missing;  /* likewise, absent haplotypes included; NULL while there are none */
-    uint8_t *dosages;   /* `haplotypes` for each site, or NULL */
+    struct genotypes genotypes; /* in which absent haplotypes are missing */
+    uint8_t *dosages;           /* `haplotypes` for each site, or NULL */
     uint32_t site_count;
     size_t site_capacity;
 
     struct variant *variants; /* in the targets only */
     uint32_t variant_count;
     size_t variant_capacity;
-    struct bytes text; /* the variants' IDs ascend in it, each before its other strings */
+    struct genotypes indels; /* of those that are to have a point; for now it is 0 */
+    struct bytes text;       /* the variants' IDs ascend in it, each before its other strings */
 
     struct contig_buffer *next;
 };
@@ -76,6 +77,9 @@ static inline uint32_t buffer_variant_from(const struct contig_buffer *buffer, i
 {
     return FIRST_FROM(buffer->variants, buffer->variant_count, position);
 }
+
+/* How many of the variants before this one have a row in `indels`. */
+uint32_t buffer_indels_before(const struct contig_buffer *buffer, uint32_t variant);
 
 /* Where the strings of this variant and the later ones start. */
 static inline uint32_t buffer_text_from(const struct contig_buffer *buffer, uint32_t variant)

@@ -11,7 +11,7 @@ struct core_rule {
 };
 
 struct cut {
-    struct interval core;
+    struct interval core, frame;   /* as in a chunk */
     uint32_t first_site, end_site; /* in the buffer, with the flanks */
 };
 

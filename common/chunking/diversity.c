@@ -25,6 +25,19 @@ static int64_t observed_bp(const struct coverage *coverage, struct interval wher
     return bp;
 }
 
+static double mutable_bp(const struct contig_buffer *buffer, struct interval where)
+{
+    if (where.start >= where.end) return 0;
+    struct intervals observed = coverage_observed(&buffer->coverage, where);
+    struct chunk borrowed = {.mutability = buffer->mutability->knots,
+                             .mutability_count = buffer->mutability->count,
+                             .callable = observed.items,
+                             .callable_count = observed.count};
+    double bp = chunk_mutable_bp(&borrowed, where);
+    intervals_free(&observed);
+    return bp;
+}
+
 /* A short contig, all of whose sites are in the buffer. */
 static void add_scaffold(struct diversity *diversity, const struct contig_buffer *buffer)
 {
@@ -56,6 +69,7 @@ void diversity_add(struct diversity *diversity, const struct contig_buffer *buff
     uint32_t end = MAX(buffer_site_from(buffer, where.end), first);
     diversity->differences += differences_at(buffer->sites, first, end);
     diversity->bp += bp;
+    if (buffer->mutability) diversity->extra_mutable_bp += mutable_bp(buffer, where) - (double)bp;
     diversity->sites += end - first;
     if (!buffer->site_count) diversity->siteless_bp += bp;
 }
@@ -85,12 +99,17 @@ int64_t diversity_bp(const struct diversity *diversity, const struct loader *loa
     return seen + (int64_t)fmax(bp * likely_empties(sites) - listed, 0);
 }
 
+double diversity_mutable_bp(const struct diversity *diversity, const struct loader *loader)
+{
+    return (double)diversity_bp(diversity, loader) + diversity->extra_mutable_bp;
+}
+
 double diversity_per_bp(const struct diversity *diversity, const struct loader *loader)
 {
-    int64_t bp = diversity_bp(diversity, loader);
+    double bp = diversity_mutable_bp(diversity, loader);
     double unseen =
         diversity->scaffolds.count < TELLING_COUNT ? 0 : diversity->scaffolds.unseen_differences;
-    return bp ? (diversity->differences + unseen) / (double)bp : 0;
+    return bp > 0 ? (diversity->differences + unseen) / bp : 0;
 }
 
 bool diversity_lacks_lengths(const struct diversity *diversity)

@@ -7,6 +7,7 @@
 struct diversity {
     double differences;
     int64_t bp;
+    double extra_mutable_bp; /* what a mutation map adds to them */
     uint64_t sites;
     /* Of the short contigs that have a site. Those without one may be missing from the file. */
     struct {
@@ -27,7 +28,10 @@ void diversity_add(struct diversity *diversity, const struct contig_buffer *buff
 /* The observed bp, with those of the contigs that the loader has passed without a record. */
 int64_t diversity_bp(const struct diversity *diversity, const struct loader *loader);
 
-/* 0 if nothing has been observed. */
+/* The same, each weighted by its mutation rate over mu. */
+double diversity_mutable_bp(const struct diversity *diversity, const struct loader *loader);
+
+/* Per such bp; 0 if nothing has been observed. */
 double diversity_per_bp(const struct diversity *diversity, const struct loader *loader);
 
 /* Are most sites on contigs so short that, without their lengths, the diversity cannot be told? */

@@ -38,10 +38,8 @@ static uint32_t file_digest(const char *path)
     return MAX(digest, 1);
 }
 
-static uint32_t map_digest(const struct rates *rates)
+static uint32_t mix_map(uint32_t digest, const struct genetic_map *map)
 {
-    const struct genetic_map *map = &rates->map;
-    uint32_t digest = mix(0, &rates->rec, sizeof rates->rec);
     for (size_t c = 0; c < map->contigs.list.count; c++)
         digest = mix(mix_contig(digest, &map->contigs, c), map->maps[c].knots,
                      map->maps[c].count * sizeof(struct knot));
@@ -64,6 +62,8 @@ struct inputs fingerprint(const struct chunker_options *options, const struct ra
                                options->keep_gaps | (uint32_t)options->ploidy << 1,
                                options->dosages,
                                options->pairs.near ? (uint32_t)options->chunk_sites : 0};
-    return (struct inputs){file_digest(options->path), map_digest(rates), masks_digest(masks),
+    uint32_t maps =
+        mix_map(mix_map(mix(0, &rates->rec, sizeof rates->rec), &rates->map), &rates->mu_map);
+    return (struct inputs){file_digest(options->path), maps, masks_digest(masks),
                            mix(0, others, sizeof others)};
 }

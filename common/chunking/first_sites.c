@@ -1,5 +1,14 @@
 #include "chunking/first_sites.h"
 
+#include <math.h>
+
+/* Data that start before a map may well reach it later. */
+static bool may_overlap(const struct contig_map *map, const struct contig_buffer *buffer)
+{
+    return map && map->covered.end > buffer->span.start &&
+           (!buffer->ended || map->covered.start < buffer->span.end);
+}
+
 /* A small region is previewed with the least flanks, which are there with or without an index. */
 int first_sites_add(struct first_sites *preview, struct loader *loader,
                     struct contig_buffer *buffer)
@@ -12,14 +21,24 @@ int first_sites_add(struct first_sites *preview, struct loader *loader,
     int64_t last_wanted = buffer->targets.items[buffer->targets.count - 1].end;
     end = MIN(MIN(end, buffer->site_count), buffer_site_from(buffer, last_wanted) + margin);
     preview->sites_left = buffer->ended ? preview->sites_left - (end - first) : 0;
-    diversity_add(&preview->diversity, buffer,
-                  buffer->site_count ? buffer_reach(buffer, first, end) : WHOLE_CONTIG);
+    buffer->previewed = buffer->site_count ? buffer_reach(buffer, first, end) : WHOLE_CONTIG;
+    diversity_add(&preview->diversity, buffer, buffer->previewed);
+    preview->lists_bases |= buffer->coverage.listed.end > 0;
     if (first == end) return 0;
-    /* Data that start before the map may well reach it later. */
-    struct interval covered = buffer->map->covered;
-    preview->on_map |=
-        covered.end > buffer->span.start && (!buffer->ended || covered.start < buffer->span.end);
+    preview->sites += end - first;
+    for (uint32_t s = first; s < end; s++) preview->called += buffer->sites[s].called;
+    preview->on_map |= may_overlap(buffer->map, buffer);
+    preview->on_mu_map |= may_overlap(buffer->mutability, buffer);
     return 0;
+}
+
+void first_sites_describe(const struct first_sites *preview, const struct contig_buffer *first,
+                          struct site_statistics *statistics)
+{
+    double called = preview->sites ? preview->called / (double)preview->sites : 2;
+    site_statistics_init(statistics, (uint32_t)lround(called));
+    for (const struct contig_buffer *buffer = first; buffer; buffer = buffer->next)
+        site_statistics_add(statistics, buffer, buffer->previewed, preview->sites);
 }
 
 int refuse_without_sites(const struct loader *loader, const struct contig_buffer *first)

@@ -12,9 +12,9 @@ static const double FLANK_REACH = 1500;
 static const double MOST_GENOTYPE_BYTES = 256e6;
 enum { LEAST_CORE = 512 };
 
-struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages)
+struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages, bool sparse)
 {
-    double site_bytes = haplotypes * (dosages ? 1.125 : 0.125);
+    double site_bytes = haplotypes * (dosages + 0.125 / (sparse ? 5 : 1));
     double affordable = fmax(MOST_GENOTYPE_BYTES / 3 / site_bytes, LEAST_CORE);
     return (struct flank_rule){(uint32_t)fmin(affordable, MOST_CORE),
                                ne > 0 ? FLANK_REACH / population_scaled(ne, 1) : INFINITY};

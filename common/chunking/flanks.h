@@ -11,8 +11,8 @@ struct flank_rule {
     double morgans;      /* that a flank must reach; infinite while Ne is unknown */
 };
 
-/* `ne` may be 0 for unknown. */
-struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages);
+/* `ne` may be 0 for unknown. `sparse` says that most alleles are rare, and so take little room. */
+struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages, bool sparse);
 
 /* Each sets the index of the flank's outer edge for a core that starts or ends at `position`.
  * Returns false if the buffer's sites do not reach that far, with room to judge gaps there. */

@@ -28,6 +28,7 @@ static void put_rates(struct output *out, const struct rate_options *rates)
     static const char *const units[] = {NULL, "cM", "M"};
     output_printf(out, "--mu %s", exact_text(rates->mu).text);
     put_number(out, "ne", rates->ne);
+    put_text(out, "sizes", rates->sizes);
     put_text(out, "demography", rates->demography);
     put_text(out, "population", rates->population);
     put_number(out, "generation-time", rates->generation_time);
@@ -37,6 +38,15 @@ static void put_rates(struct output *out, const struct rate_options *rates)
         put_number(out, "rec", rates->rec);
     put_text(out, "map", rates->map);
     put_text(out, "map-unit", units[rates->map_unit]);
+    put_text(out, "mu-map", rates->mu_map);
+}
+
+static void put_ascertainment(struct output *out, const struct ascertainment_options *options)
+{
+    static const char *const designs[DESIGNS] = {NULL, "sequence", "array"};
+    put_text(out, "design", designs[options->design]);
+    put_text(out, "kept", options->kept);
+    put_text(out, "wrong-ancestral", options->wrong_ancestral);
 }
 
 static void put_pairs(struct output *out, const struct pair_options *pairs)
@@ -52,6 +62,7 @@ static void put_pairs(struct output *out, const struct pair_options *pairs)
 void print_job_options(struct output *out, const struct chunker_options *options)
 {
     put_rates(out, &options->rates);
+    put_ascertainment(out, &options->ascertainment);
     put_text(out, "samples", options->samples);
     put_text(out, "samples-file", options->samples_file);
     put_flag(out, "force-samples", options->force_samples);

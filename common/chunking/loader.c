@@ -141,6 +141,9 @@ static int add_record(struct loader *loader, struct contig_buffer *buffer)
         record->ancestral = loader->ancestral_text;
     }
     calling_add(&loader->calling, record);
+    bool doubled = 2 * loader->ahead->doubling.count > loader->ahead->doubling.samples;
+    if (loader->file->sketching)
+        loader->file->sketching = panel_preview_add(loader->panel, buffer, record, doubled);
     locus_add(loader->locus, buffer, record);
     uint32_t sites = buffer->site_count, most = MOST_SITES_AT_POSITION - BASES;
     if (sites >= most && buffer->sites[sites - most].position == position)
@@ -205,6 +208,7 @@ static int begin_buffer(struct loader *loader, const struct intervals *targets, 
                                     : (uint64_t)names_find(&loader->file->met, loader->contig);
     if (!loader->first_contig) loader->first_contig = loader->contig;
     buffer->map = rates_map(loader->rates, loader->contig);
+    buffer->mutability = rates_mutability(loader->rates, loader->contig);
     if (loader->ancestral) ancestral_select(loader->ancestral, loader->contig);
     loader->locus->open = false;
     free(loader->target_met);

@@ -7,6 +7,7 @@
 #include "chunking/evidence/lookahead.h"
 #include "chunking/flanks.h"
 #include "chunking/locus.h"
+#include "chunking/panel.h"
 #include "chunking/rates.h"
 #include "formats/ancestral.h"
 
@@ -22,8 +23,9 @@ struct loader {
     bool keep_gaps;
     struct ancestral *ancestral; /* or NULL */
     struct locus *locus;
-    struct bed *regions;        /* or NULL for everything */
-    const struct strings *runs; /* whose contigs are added to the regions as they are met */
+    struct panel_preview *panel; /* is shown the records while the file is sketching */
+    struct bed *regions;         /* or NULL for everything */
+    const struct strings *runs;  /* whose contigs are added to the regions as they are met */
 
     struct calling calling;
     bool indexed;

@@ -10,7 +10,7 @@
 #include "base/bits.h"
 
 /* The rows that start afresh at each position come first. */
-enum { FRESH_ROWS = BASES + 4, ROWS = FRESH_ROWS + 2 };
+enum { FRESH_ROWS = BASES + 4, ROWS = FRESH_ROWS + 3 };
 
 void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool dosages)
 {
@@ -19,7 +19,7 @@ void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool
     uint64_t **rows[ROWS] = {&locus->carriers[0], &locus->carriers[1], &locus->carriers[2],
                              &locus->carriers[3], &locus->uncalled,    &locus->unusable,
                              &locus->haploid,     &locus->diploid,     &locus->everyone,
-                             &locus->row};
+                             &locus->row,         &locus->hidden};
     uint64_t *memory = NEW(uint64_t, ROWS * words);
     for (size_t i = 0; i < ROWS; i++) *rows[i] = memory + i * words;
     for (size_t h = 0; h < haplotypes; h++) locus->everyone[h / 64] |= (uint64_t)1 << h % 64;
@@ -141,37 +141,6 @@ static void add_dosages(struct locus *locus, const struct record *record, uint32
     }
 }
 
-/* How many have this allele, or any if it is NO_INDEX, outside the `hidden` haplotypes. */
-static uint32_t count_allele(struct locus *locus, const struct calls *calls, uint32_t allele,
-                             const uint64_t *hidden)
-{
-    for (size_t w = 0; w < locus->words; w++) {
-        uint64_t word = allele && allele != NO_INDEX ? calls_carriers(calls, allele)[w]
-                                                     : calls_called(calls, w);
-        for (uint32_t alt = 1; !allele && alt <= calls->alts; alt++)
-            word &= ~calls_carriers(calls, alt)[w];
-        locus->row[w] = word & ~(hidden ? hidden[w] : 0);
-    }
-    return bits_count(locus->row, locus->words);
-}
-
-/* An allele that cannot be a site is complete at once. */
-static void describe_other(struct locus *locus, struct contig_buffer *buffer,
-                           const struct record *record, uint32_t alt, struct variant *variant)
-{
-    const uint64_t *hidden = contig_mask_hidden(&buffer->coverage.mask, record->position);
-    variant->status = record->filter ? VARIANT_FILTERED : VARIANT_NOT_SNP;
-    variant->called = count_allele(locus, &record->calls, NO_INDEX, hidden);
-    variant->base = variant->ref;
-    variant->allele = buffer_add_text(buffer, record->alleles[alt]);
-    if (alt >= MOST_ALLELES) return;
-    variant->count = count_allele(locus, &record->calls, alt, hidden);
-    if (2 * variant->count <= variant->called) return;
-    variant->base = variant->allele;
-    variant->allele = variant->ref;
-    variant->count = count_allele(locus, &record->calls, 0, hidden);
-}
-
 static void add_variants(struct locus *locus, struct contig_buffer *buffer,
                          const struct record *record)
 {
@@ -182,7 +151,7 @@ static void add_variants(struct locus *locus, struct contig_buffer *buffer,
         struct variant variant = common;
         struct waiting_snp snp = {locus->variants++, snp_base(record, alt)};
         if (snp.alt == NO_BASE) {
-            describe_other(locus, buffer, record, alt, &variant);
+            locus_describe_other(locus, buffer, record, alt, &variant);
         } else {
             variant.base = (uint32_t)buffer->text.size; /* two letters, to be filled in */
             variant.allele = variant.base + 2;

@@ -39,8 +39,8 @@ struct locus {
     uint64_t *uncalled; /* in some record */
     uint64_t *unusable; /* deleted, masked, or with two bases */
     uint64_t *haploid, *diploid;
-    uint64_t *everyone, *row;
-    float *dosages; /* [base][haplotype], or NULL */
+    uint64_t *everyone, *row, *hidden; /* the last two are scratch */
+    float *dosages;                    /* [base][haplotype], or NULL */
     uint8_t *dosage_codes;
 };
 
@@ -49,6 +49,10 @@ void locus_free(struct locus *locus);
 
 /* Add a record, after finishing the position before it. May change the record's calls. */
 void locus_add(struct locus *locus, struct contig_buffer *buffer, struct record *record);
+
+/* Complete the variant of an allele that cannot be a site. An indel keeps its carriers. */
+void locus_describe_other(struct locus *locus, struct contig_buffer *buffer,
+                          const struct record *record, uint32_t alt, struct variant *variant);
 
 /* Put the sites of the open position, if any, into the buffer, and complete its variants. */
 void locus_finish(struct locus *locus, struct contig_buffer *buffer);

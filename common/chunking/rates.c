@@ -1,18 +1,17 @@
 #include "chunking/rates.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "stream/codes.h"
 
-static const double DEFAULT_MU = 1.25e-8, DEFAULT_REC = 1e-8;
+static const double DEFAULT_MU = 1.25e-8, DEFAULT_REC = 1e-8, USUAL_NE = 1e4;
+enum { MOST_SIZES = 256 };
 
 double rates_implied_ne(const struct rates *rates, double diversity)
 {
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.6g", fmax(diversity / (4 * rates->mu), 1));
-    return strtod(digits, NULL);
+    return fmax(diversity / population_scaled(1, rates->mu), 1);
 }
 
 double rates_implied_rec(const struct rates *rates, double ne)
@@ -24,25 +23,77 @@ double rates_implied_rec(const struct rates *rates, double ne)
     return given->rec > 0 ? given->rec : DEFAULT_REC;
 }
 
+static void set_uniform(struct contig_map *map, struct knot knots[2], double rate)
+{
+    knots[1] = (struct knot){MOST_POSITION, rate * (double)MOST_POSITION};
+    *map = (struct contig_map){.knots = knots, .count = 2};
+}
+
+void rates_suppose_ne(struct rates *rates, double ne)
+{
+    rates->rec = rates_implied_rec(rates, ne);
+    set_uniform(&rates->uniform, rates->uniform_knots, rates->rec);
+}
+
 static void set_ne(struct rates *rates, double ne)
 {
+    const struct rate_options *given = &rates->given;
     struct history *history = &rates->history;
     if (!history->count)
         PUSH(history->epochs, history->count, history->capacity, (struct epoch){0, ne});
     rates->ne = ne;
-    if (rates->given.theta > 0 && rates->given.mu == 0 &&
-        (rates->given.ne > 0 || rates->given.demography))
-        rates->mu = rates->given.theta / population_scaled(ne, 1);
-    rates->rec = rates_implied_rec(rates, ne);
-    rates->uniform_knots[1] = (struct knot){MOST_POSITION, rates->rec * (double)MOST_POSITION};
+    if (given->theta > 0 && given->mu == 0 && (given->ne > 0 || given->demography || given->sizes))
+        rates->mu = given->theta / population_scaled(ne, 1);
+    rates_suppose_ne(rates, ne);
 }
 
-int rates_open(struct rates *rates, const struct rate_options *given)
+static bool parse_sizes(struct history *history, const char *text)
 {
-    *rates = (struct rates){.given = *given, .mu = given->mu > 0 ? given->mu : DEFAULT_MU};
-    rates->uniform = (struct contig_map){.knots = rates->uniform_knots, .count = 2};
-    if (given->map && genetic_map_read(&rates->map, given->map, (enum map_unit)given->map_unit) < 0)
+    double pairs[MOST_SIZES][2];
+    for (size_t i = 0, count = parse_pairs(text, pairs, MOST_SIZES); i < count; i++) {
+        struct epoch epoch = {pairs[i][0], pairs[i][1]};
+        if (i ? epoch.generation <= pairs[i - 1][0] : epoch.generation != 0) return false;
+        if (epoch.size < 1e-3 || fmax(epoch.size, epoch.generation) > 1e15) return false;
+        PUSH(history->epochs, history->count, history->capacity, epoch);
+    }
+    return history->count;
+}
+
+/* Stretching times and sizes alike stretches every TMRCA. */
+int rates_adopt(struct rates *rates, const struct rate_options *estimate)
+{
+    struct history *history = &rates->history;
+    if (estimate->sizes && !parse_sizes(history, estimate->sizes))
+        return fail(
+            "--sizes takes up to %d generations with their diploid sizes, ascending from 0, "
+            "such as 0:1e6,200:5e4,2000:1e4; not \"%s\"",
+            MOST_SIZES, estimate->sizes);
+    double own = history->count ? history_ne(history_sizes(history)) : 0;
+    double ne = estimate->ne > 0 ? estimate->ne : own;
+    for (struct epoch *e = history->epochs; e != history->epochs + history->count; e++)
+        *e = (struct epoch){round_to_digits(e->generation * ne / own, 9),
+                            round_to_digits(e->size * ne / own, 9)};
+    set_ne(rates, ne);
+    return 0;
+}
+
+static int read_maps(struct rates *rates)
+{
+    struct rate_options *given = &rates->given;
+    if (given->mu_map && mutation_map_read(&rates->mu_map, given->mu_map, &given->mu) < 0)
         return -1;
+    set_uniform(&rates->mean_mu, rates->mean_mu_knots, rates->mu_map.rate);
+    return given->map ? genetic_map_read(&rates->map, given->map, (enum map_unit)given->map_unit)
+                      : 0;
+}
+
+int rates_open(struct rates *rates, const struct rate_options *options)
+{
+    *rates = (struct rates){.given = *options};
+    const struct rate_options *given = &rates->given;
+    if (read_maps(rates) < 0) return -1;
+    rates->mu = given->mu > 0 ? given->mu : DEFAULT_MU;
+    rates_suppose_ne(rates, USUAL_NE);
     if (given->demography) {
         struct history_hints hints = {given->population, given->generation_time,
                                       given->theta > 0 ? 0 : rates->mu,
@@ -50,8 +101,10 @@ int rates_open(struct rates *rates, const struct rate_options *given)
         if (history_read(&rates->history, given->demography, &hints) < 0) return -1;
         if (rates->history.mu > 0) rates->mu = rates->history.mu;
         set_ne(rates, history_ne(history_sizes(&rates->history)));
-    } else if (given->ne > 0 || given->theta > 0) {
-        set_ne(rates, given->ne > 0 ? given->ne : given->theta / (4 * rates->mu));
+    } else if (given->ne > 0 || given->sizes) {
+        return rates_adopt(rates, given);
+    } else if (given->theta > 0) {
+        set_ne(rates, given->theta / population_scaled(1, rates->mu));
     }
     return 0;
 }
@@ -59,14 +112,15 @@ int rates_open(struct rates *rates, const struct rate_options *given)
 void rates_free(struct rates *rates)
 {
     genetic_map_free(&rates->map);
+    genetic_map_free(&rates->mu_map);
     free(rates->history.epochs);
     *rates = (struct rates){0};
 }
 
-static void state_parameters(const struct rates *rates, bool estimated)
+static void state_parameters(const struct rates *rates, const char *source)
 {
     const struct rate_options *given = &rates->given;
-    const char *ne_source = estimated           ? " (from the data's diversity)"
+    const char *ne_source = estimates_ne(given) ? source
                             : given->demography ? " (from the history)"
                                                 : "";
     const char *mu_source = rates->history.mu > 0 ? " (as the history assumes)"
@@ -74,6 +128,14 @@ static void state_parameters(const struct rates *rates, bool estimated)
                                                                         : "";
     report_note("mu %.4g%s, Ne %.0f%s, theta %.4g", rates->mu, mu_source, rates->ne, ne_source,
                 population_scaled(rates->ne, rates->mu));
+    const struct history *history = &rates->history;
+    if (estimates_ne(given) && history->count > 1)
+        report_note("history: from the frequency spectrum, with a size of %.0f in the last %.0f "
+                    "generations; --ne or --demography overrides it",
+                    history->epochs[0].size, history->epochs[1].generation);
+    if (given->mu_map)
+        report_note("mutation map: %s, in %s; %.3g times mu on average", given->mu_map,
+                    rates->mu_map.unit, rates->mu_map.rate);
     if (given->map)
         report_note("map: %s, in %s layout and %s; %.3g cM/Mb on average", given->map,
                     rates->map.layout, rates->map.unit, rates->map.rate * 1e8);
@@ -122,17 +184,13 @@ static int check_recombination(const struct rates *rates)
                 rec * 1e8);
 }
 
-int rates_settle(struct rates *rates, double diversity)
+int rates_check(const struct rates *rates, double diversity, const char *source)
 {
-    bool estimated = rates->ne == 0;
-    if (estimated && diversity == 0)
-        return fail("no contig has two variant positions, so Ne cannot be estimated: give --ne");
-    if (check_time_scale(rates, diversity) < 0) return -1;
-    if (estimated) set_ne(rates, rates_implied_ne(rates, diversity));
-    if (check_recombination(rates) < 0) return -1;
-    state_parameters(rates, estimated);
+    if (check_time_scale(rates, diversity) < 0 || check_recombination(rates) < 0) return -1;
+    state_parameters(rates, source);
     double theta = population_scaled(rates->ne, rates->mu);
-    if (diversity > 0 && (theta >= 10 * diversity || diversity >= 10 * theta))
+    if (diversity > 0 && !estimates_ne(&rates->given) &&
+        (theta >= 10 * diversity || diversity >= 10 * theta))
         report_warning("mu and Ne imply a diversity of %.3g per bp, but the data's is %.3g, as for "
                        "Ne %.0f: check both, and their units",
                        theta, diversity, rates_implied_ne(rates, diversity));
@@ -143,4 +201,11 @@ const struct contig_map *rates_map(const struct rates *rates, const char *contig
 {
     const struct contig_map *map = rates->map.name ? genetic_map_find(&rates->map, contig) : NULL;
     return map ? map : &rates->uniform;
+}
+
+const struct contig_map *rates_mutability(const struct rates *rates, const char *contig)
+{
+    if (!rates->mu_map.name) return NULL;
+    const struct contig_map *map = genetic_map_find(&rates->mu_map, contig);
+    return map ? map : &rates->mean_mu;
 }

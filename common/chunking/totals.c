@@ -155,7 +155,7 @@ static void report_assumptions(const struct totals *totals, const struct header 
         report_note("sites beyond the map: %llu, given their contig's mean rate",
                     (unsigned long long)totals->beyond_map);
     if (totals->unmapped.list.count)
-        report_warning("contigs that the map lacks were given its mean rate: %s",
+        report_warning("contigs that a map lacks were given its mean rate: %s",
                        names_in_brief(&totals->unmapped).text);
 }
 

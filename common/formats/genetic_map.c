@@ -178,7 +178,8 @@ static void extend(struct contig_map *map, double morgans_per_unit)
     if (first.position == 0) memmove(map->knots, map->knots + 1, --map->count * sizeof first);
 }
 
-static int finish(struct reading *reading, enum map_unit unit)
+/* Put the contigs in order, and measure them. */
+static int measure(struct reading *reading)
 {
     struct genetic_map *map = reading->map;
     struct map_evidence *evidence = &reading->evidence;
@@ -193,30 +194,66 @@ static int finish(struct reading *reading, enum map_unit unit)
         evidence->length_from_origin += last.morgans;
         evidence->bp_from_origin += (double)last.position;
     }
-    if (evidence->length == 0)
-        return fail("%s has no genetic distances: its genetic position never changes. Give a real "
-                    "map, or a uniform rate",
-                    map->name);
-    const struct map_scale *scale = map_scale_of(map->name, &reading->layout, evidence, unit);
-    if (!scale) return -1;
-    map->unit = scale->name;
-    map->rate = evidence->length * scale->morgans / evidence->bp;
-    for (size_t i = 0; i < map->contigs.list.count; i++) extend(&map->maps[i], scale->morgans);
     return 0;
+}
+
+static int read_file(struct reading *reading, struct genetic_map *map, const char *path)
+{
+    *map = (struct genetic_map){.name = xstrdup(path)};
+    *reading = (struct reading){.map = map};
+    int result = table_open(&reading->table, path);
+    reading->table.most_lines = MOST_HELD_LINES;
+    if (result == 0) result = map_layout_find(&reading->layout, &reading->table);
+    map->layout = reading->layout.name;
+    map->nameless = reading->layout.contig == NO_COLUMN;
+    if (result == 0) result = read_rows(reading);
+    table_close(&reading->table);
+    return result < 0 ? -1 : measure(reading);
+}
+
+static void scale_map(const struct reading *reading, double factor)
+{
+    struct genetic_map *map = reading->map;
+    map->rate = reading->evidence.length * factor / reading->evidence.bp;
+    for (size_t i = 0; i < map->contigs.list.count; i++) extend(&map->maps[i], factor);
 }
 
 int genetic_map_read(struct genetic_map *map, const char *path, enum map_unit unit)
 {
-    *map = (struct genetic_map){.name = xstrdup(path)};
-    struct reading reading = {.map = map};
-    int result = table_open(&reading.table, path);
-    reading.table.most_lines = MOST_HELD_LINES;
-    if (result == 0) result = map_layout_find(&reading.layout, &reading.table);
-    map->layout = reading.layout.name;
-    map->nameless = reading.layout.contig == NO_COLUMN;
-    if (result == 0) result = read_rows(&reading);
-    table_close(&reading.table);
-    return result < 0 ? -1 : finish(&reading, unit);
+    struct reading reading;
+    if (read_file(&reading, map, path) < 0) return -1;
+    if (reading.evidence.length == 0)
+        return fail("%s has no genetic distances: its genetic position never changes. Give a real "
+                    "map, or a uniform rate",
+                    map->name);
+    const struct map_scale *scale = map_scale_of(path, &reading.layout, &reading.evidence, unit);
+    if (!scale) return -1;
+    map->unit = scale->name;
+    scale_map(&reading, scale->morgans);
+    return 0;
+}
+
+int mutation_map_read(struct genetic_map *map, const char *path, double *mu)
+{
+    const double most_absolute = 1e-3, most_ratio = 10;
+    struct reading reading;
+    if (read_file(&reading, map, path) < 0) return -1;
+    if (reading.layout.distance != NO_COLUMN || reading.layout.rate_unit)
+        return fail("%s is a genetic map: a mutation map has rows of a contig, a start, an end and "
+                    "a rate",
+                    path);
+    if (reading.evidence.length == 0) return fail("%s has no rate above 0", path);
+    double mean = reading.evidence.length / reading.evidence.bp;
+    bool absolute = mean < most_absolute;
+    if (absolute && *mu == 0) *mu = round_to_digits(mean, 6);
+    double factor = absolute ? 1 / *mu : 1;
+    if (fabs(log(mean * factor)) >= log(most_ratio))
+        return fail("%s has a mean of %.3g, which is %s: give rates per bp per generation, or "
+                    "factors around 1",
+                    path, mean, absolute ? "far from --mu" : "neither a rate nor a factor");
+    map->unit = absolute ? "rates per bp" : "factors of mu";
+    scale_map(&reading, factor);
+    return 0;
 }
 
 void genetic_map_free(struct genetic_map *map)

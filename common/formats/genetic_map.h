@@ -29,6 +29,9 @@ struct genetic_map {
 
 /* Free the map even if reading fails. */
 int genetic_map_read(struct genetic_map *map, const char *path, enum map_unit unit);
+/* Likewise a map of mutation rates, or of factors of `*mu`. Its distances are bp times those
+ * factors. If *mu is 0, a map of rates sets it to their mean. */
+int mutation_map_read(struct genetic_map *map, const char *path, double *mu);
 void genetic_map_free(struct genetic_map *map);
 
 /* NULL if the file lacks the contig, or has only one position on it. */

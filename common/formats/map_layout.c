@@ -40,7 +40,9 @@ static bool mentions(const char *heading, const char *words)
 static enum meaning meaning_of(const char *heading)
 {
     if (mentions(heading, "^rho|rho$|^ner") && !mentions(heading, "pyrho|cm")) return RHO;
-    if (mentions(heading, "rate|cmmb|permb|cmkb|perkb|perbp|^r$|^rec$|^recomb$|^value$"))
+    if (mentions(
+            heading,
+            "rate|cmmb|permb|cmkb|perkb|perbp|^r$|^rec$|^recomb$|^value$|^mu$|^factor$|^relative"))
         return RATE;
     if (mentions(heading, "cm|map|morgan|gpos|genetic")) return DISTANCE;
     if (mentions(heading, "start|begin|^left|^from$")) return START;

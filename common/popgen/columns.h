@@ -11,11 +11,12 @@ struct place {
 };
 
 struct columns {
-    const struct site *sites; /* the chunk's, borrowed */
-    uint32_t present;         /* haplotypes */
-    size_t words;             /* to a column */
-    uint64_t *carriers;
-    uint64_t *missing; /* or NULL */
+    const struct site *sites;          /* the chunk's, borrowed */
+    uint32_t present;                  /* haplotypes */
+    size_t words;                      /* to a column */
+    const struct genotypes *genotypes; /* likewise */
+    uint64_t *carriers;                /* every site's row, unless the columns are sparse */
+    uint64_t *missing;                 /* or NULL */
     uint64_t *everyone;
     struct place *places;
     uint32_t *shared, shared_count; /* the sites with two or more carriers, but not all */
@@ -23,6 +24,8 @@ struct columns {
 };
 
 void columns_init(struct columns *columns, const struct header *header, const struct chunk *chunk);
+void columns_init_sparse(struct columns *columns, const struct header *header,
+                         const struct chunk *chunk);
 void columns_free(struct columns *columns);
 
 #endif

@@ -39,6 +39,12 @@ INLINE floats splat(float number)
     return number - (floats){0};
 }
 
+/* `a` where a comparison gave true, and elsewhere `b`. */
+INLINE floats lanes_select(ints where, floats a, floats b)
+{
+    return (floats)(((ints)a & where) | ((ints)b & ~where));
+}
+
 /* These two give `b` if either is NaN. */
 INLINE floats lanes_max(floats a, floats b)
 {
@@ -95,6 +101,24 @@ INLINE floats lanes_log(floats x)
     return __builtin_convertvector(exponent, floats) * 0.69314718F + s * series;
 }
 
+/* Two to the power of numbers from -126 to 127, to five digits. */
+INLINE floats lanes_exp2(floats x)
+{
+    ints whole = __builtin_convertvector(x + 127.5F, ints);
+    floats f = (x - __builtin_convertvector(whole - 127, floats)) * 0.69314718F;
+    floats series = 1 + f * (1 + f * (1 / 2.0F + f * (1 / 6.0F + f * (1 / 24.0F + f / 120))));
+    return series * (floats)(whole << 23);
+}
+
+INLINE floats lanes_sqrt(floats x)
+{
+#ifdef __x86_64__
+    return X86(sqrt_ps)(x);
+#else
+    return vsqrtq_f32(x);
+#endif
+}
+
 /* sum + number in the lanes of `bits` that share a bit with `bit`, which has one; else sum. */
 INLINE floats lanes_add_where(floats sum, words bits, uint32_t bit, float number)
 {
@@ -119,6 +143,19 @@ INLINE floats lanes_lookup(const float table[4], words index)
 #else
     return (floats){table[index[0] & 3], table[index[1] & 3], table[index[2] & 3],
                     table[index[3] & 3]};
+#endif
+}
+
+/* Likewise by the four lowest bits: the sum of an entry of each table, by two bits each. */
+INLINE floats lanes_lookup_sum(const float tables[2][4], words index)
+{
+#ifdef __AVX512F__
+    const words all = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    floats sums =
+        _mm512_broadcast_f32x4(_mm_loadu_ps(tables[0])) + lanes_lookup(tables[1], all >> 2);
+    return _mm512_permutexvar_ps((__m512i)index, sums);
+#else
+    return lanes_lookup(tables[0], index) + lanes_lookup(tables[1], index >> 2);
 #endif
 }
 

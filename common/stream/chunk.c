@@ -8,7 +8,23 @@ void chunk_free(struct chunk *chunk)
              chunk->sites, chunk->points, chunk->variants, chunk->text, chunk->present,
              chunk->missing, chunk->carriers, chunk->dosages, chunk->rows, chunk->extra.data,
              chunk->summary.data);
+    genotypes_free(&chunk->genotypes);
+    genotypes_free(&chunk->indels);
     *chunk = (struct chunk){0};
+}
+
+void chunk_expand(struct chunk *chunk)
+{
+    FREE_ALL(chunk->carriers, chunk->missing);
+    chunk->carriers = genotypes_carrier_plane(&chunk->genotypes);
+    chunk->missing = genotypes_missing_plane(&chunk->genotypes);
+}
+
+void chunk_condense(struct chunk *chunk, uint32_t haplotypes)
+{
+    genotypes_free(&chunk->genotypes);
+    chunk->genotypes =
+        genotypes_from_planes(chunk->carriers, chunk->missing, haplotypes, chunk->site_count);
 }
 
 void chunk_row_per_point(struct chunk *chunk)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/bits.h"
+#include "stream/genotypes.h"
 #include "stream/header.h"
 #include "stream/positions.h"
 
@@ -28,7 +28,7 @@ struct site {
 enum point_kind {
     POINT_SITE = 1,
     POINT_GRID = 2,
-    POINT_FIXED = 4 /* a derived allele that everyone carries: for dating, and not listed */
+    POINT_DATED = 4 /* an indel, or a derived allele that everyone carries; not listed */
 };
 
 /* A position in the core at which TMRCAs are reported. */
@@ -73,8 +73,9 @@ struct sample_gap {
 /* Owns all that it points to. Arrays ascend by position; sample gaps by sample, then position. */
 struct chunk {
     char *contig;
-    struct interval core; /* results are for the core; the cores of a contig do not overlap */
-    uint64_t pair_count;  /* in the batches that follow, in this stream */
+    struct interval core;  /* results are for the core; the cores of a contig do not overlap */
+    struct interval frame; /* the core before a region narrowed it; burn-in starts from here */
+    uint64_t pair_count;   /* in the batches that follow, in this stream */
 
     struct knot *knots;
     struct knot *mutability;   /* none if the rate is uniform; see chunk_mutable_bp */
@@ -87,10 +88,14 @@ struct chunk {
     uint32_t knot_count, callable_count, sample_gap_count, site_count, point_count, variant_count;
     uint32_t text_size, mutability_count;
 
-    uint8_t *present;   /* per haplotype; 0 for the second of a haploid, which is in no pair */
-    uint64_t *carriers; /* chunk_words() a haplotype; bit s % 64 of word s / 64 is site s */
-    uint64_t *missing;  /* the same shape, or NULL; a missing call is not a carrier */
-    uint8_t *dosages;   /* site_count a haplotype, 255 for a sure carrier; or NULL */
+    uint8_t *present; /* per haplotype; 0 for the second of a haploid, which is in no pair */
+    struct genotypes genotypes; /* of the sites */
+    struct genotypes indels;    /* of the variants that are no SNPs but have a point, in order */
+    uint8_t *dosages;           /* site_count a haplotype, 255 for a sure carrier; or NULL */
+
+    /* The sites' genotypes again, unless the reader was told to be sparse: chunk_words() a
+     * haplotype, in which bit s % 64 of word s / 64 is site s. `missing` may be NULL. */
+    uint64_t *carriers, *missing;
 
     /* With TMRCAs: point p is reported in row rows[p] of every batch. Close points may share. */
     uint32_t *rows;
@@ -114,6 +119,15 @@ static inline const uint64_t *chunk_bits(const struct chunk *chunk, const uint64
                                          uint32_t haplotype)
 {
     return plane + haplotype * chunk_words(chunk);
+}
+
+/* Make `carriers` and `missing` from the genotypes, or the reverse. */
+void chunk_expand(struct chunk *chunk);
+void chunk_condense(struct chunk *chunk, uint32_t haplotypes);
+
+static inline bool is_dated_indel(const struct variant *variant)
+{
+    return variant->status == VARIANT_NOT_SNP && variant->point != NO_INDEX;
 }
 
 /* Give every point a row of its own. */

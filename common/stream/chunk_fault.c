@@ -1,6 +1,8 @@
 /* The checks that let every stage trust a chunk. */
 #include "stream/chunk.h"
 
+#define MOST_CALLS ((uint64_t)1 << 38)
+
 static bool within(int64_t position, int64_t least, int64_t end)
 {
     return position >= least && position < end;
@@ -54,17 +56,14 @@ static bool sound_sites(const struct chunk *chunk, uint32_t haplotypes)
     return true;
 }
 
-/* No bit lies beyond the last site, or in a haplotype that is absent. */
-static bool sound_plane(const struct chunk *chunk, const uint64_t *plane, uint32_t haplotypes)
+static bool sound_genotypes(const struct chunk *chunk)
 {
-    size_t words = chunk_words(chunk);
-    for (uint32_t h = 0; plane && words && h < haplotypes; h++) {
-        const uint64_t *bits = chunk_bits(chunk, plane, h);
-        if (bits[words - 1] >> 1 >> (chunk->site_count - 1) % 64) return false;
-        for (size_t w = 0; !chunk->present[h] && w < words; w++)
-            if (bits[w]) return false;
-    }
-    return true;
+    uint32_t indels = 0;
+    for (uint32_t v = 0; v < chunk->variant_count; v++)
+        indels += is_dated_indel(&chunk->variants[v]);
+    return chunk->genotypes.count == chunk->site_count && chunk->indels.count == indels &&
+           genotypes_are_sound(&chunk->genotypes, chunk->present) &&
+           genotypes_are_sound(&chunk->indels, chunk->present);
 }
 
 static bool sound_points(const struct chunk *chunk)
@@ -110,15 +109,13 @@ const char *chunk_fault(const struct chunk *chunk, const struct header *header)
     uint32_t haplotypes = header_haplotypes(header);
     if (chunk->site_count > MOST_SITES) return "over 1,048,576 sites in a chunk";
     if (chunk->point_count > MOST_POINTS) return "over 1,048,576 points in a chunk";
+    if ((uint64_t)chunk->site_count * haplotypes > MOST_CALLS) return "over 2^38 calls in a chunk";
     if (!sound_interval(chunk->core, 0)) return "bad core";
     if (!chunk->knot_count || !sound_map(chunk->knots, chunk->knot_count)) return "bad genetic map";
     if (!sound_map(chunk->mutability, chunk->mutability_count)) return "bad mutation map";
     if (!sound_masks(chunk, header)) return "bad mask";
     if (!sound_sites(chunk, haplotypes)) return "bad site";
-    if (!chunk->present || (chunk->site_count && !chunk->carriers)) return "no genotypes";
-    if (!sound_plane(chunk, chunk->carriers, haplotypes) ||
-        !sound_plane(chunk, chunk->missing, haplotypes))
-        return "bad genotypes";
+    if (!chunk->present || !sound_genotypes(chunk)) return "bad genotypes";
     if (!sound_points(chunk)) return "bad point";
     if (!sound_variants(chunk, haplotypes)) return "bad variant";
     if (!sound_rows(chunk, header)) return "bad rows";

@@ -87,9 +87,6 @@ void codec_head(struct codec *codec, struct header *header)
     header->populations.of_sample =
         optional_block(codec, header->populations.of_sample, samples * sizeof(uint32_t));
     header->sample_ages = optional_block(codec, header->sample_ages, samples * sizeof(double));
-    FIELD(header->design);
-    ARRAY(header->kept, header->kept_count);
-    FIELD(header->wrong_ancestral);
 }
 
 void codec_part(struct codec *codec, struct header *header)
@@ -98,7 +95,11 @@ void codec_part(struct codec *codec, struct header *header)
     ARRAY(header->held, header->held_count);
     string(codec, &header->region);
     strings(codec, &header->commands);
-    if (!codec->old) FIELD(header->assumptions);
+    if (codec->old) return;
+    FIELD(header->assumptions);
+    FIELD(header->design);
+    ARRAY(header->kept, header->kept_count);
+    FIELD(header->wrong_ancestral);
 }
 
 void codec_chunk(struct codec *codec, struct chunk *chunk)
@@ -106,6 +107,31 @@ void codec_chunk(struct codec *codec, struct chunk *chunk)
     string(codec, &chunk->contig);
     FIELD(chunk->core);
     FIELD(chunk->pair_count);
+}
+
+static void alleles(struct codec *codec, struct genotypes *genotypes, uint32_t haplotypes)
+{
+    if (codec->reading) *genotypes = genotypes_for(haplotypes);
+    FIELD(genotypes->count);
+    if (!genotypes->count) return;
+    genotypes->starts =
+        block(codec, genotypes->starts, ((size_t)genotypes->count + 1) * sizeof *genotypes->starts);
+    if (codec->broken) return;
+    struct allele_start end = genotypes->starts[genotypes->count];
+    size_t size = end.row * genotypes->words * sizeof(uint64_t);
+    genotypes->listed = block(codec, genotypes->listed, end.listed * sizeof *genotypes->listed);
+    genotypes->carriers = block(codec, genotypes->carriers, size);
+    genotypes->missing = optional_block(codec, genotypes->missing, size);
+}
+
+/* Version 1 has a row for each haplotype, and decodes all of its flanks. */
+static void old_planes(struct codec *codec, struct chunk *chunk, uint32_t haplotypes)
+{
+    size_t size = haplotypes * chunk_words(chunk) * sizeof(uint64_t);
+    chunk->carriers = block(codec, NULL, size);
+    chunk->missing = optional_block(codec, NULL, size);
+    chunk->frame = WHOLE_CONTIG;
+    if (!codec->broken && chunk->site_count <= MOST_SITES) chunk_condense(chunk, haplotypes);
 }
 
 void codec_data(struct codec *codec, struct chunk *chunk, uint32_t haplotypes)
@@ -117,12 +143,16 @@ void codec_data(struct codec *codec, struct chunk *chunk, uint32_t haplotypes)
     ARRAY(chunk->points, chunk->point_count);
     ARRAY(chunk->variants, chunk->variant_count);
     ARRAY(chunk->text, chunk->text_size);
-    size_t plane_size = haplotypes * chunk_words(chunk) * sizeof(uint64_t);
     chunk->present = block(codec, chunk->present, haplotypes);
-    chunk->carriers = block(codec, chunk->carriers, plane_size);
-    chunk->missing = optional_block(codec, chunk->missing, plane_size);
+    if (codec->old) {
+        old_planes(codec, chunk, haplotypes);
+    } else {
+        alleles(codec, &chunk->genotypes, haplotypes);
+        alleles(codec, &chunk->indels, haplotypes);
+        ARRAY(chunk->mutability, chunk->mutability_count);
+        FIELD(chunk->frame);
+    }
     chunk->dosages = optional_block(codec, chunk->dosages, (size_t)haplotypes * chunk->site_count);
-    if (!codec->old) ARRAY(chunk->mutability, chunk->mutability_count);
 }
 
 void codec_result(struct codec *codec, struct chunk *chunk)

@@ -17,6 +17,15 @@ void header_free(struct header *header)
     *header = (struct header){0};
 }
 
+bool kept_knots_are_sound(const struct kept_knot *knots, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!(knots[i].share >= 0 && knots[i].share <= 1) ||
+            !(knots[i].count > (i ? knots[i - 1].count : 0)) || knots[i].count > 2 * MOST_SAMPLES)
+            return false;
+    return count <= MOST_KEPT_KNOTS;
+}
+
 void populations_free(struct populations *populations)
 {
     strings_free(&populations->names);

@@ -2,6 +2,7 @@
 #ifndef COALPIPE_STREAM_HEADER_H
 #define COALPIPE_STREAM_HEADER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -72,10 +73,6 @@ struct header {
 
     struct populations populations;
     double *sample_ages; /* in generations; NULL if all are 0 */
-    uint32_t design;
-    struct kept_knot *kept; /* none if nothing was lost */
-    uint32_t kept_count;
-    double wrong_ancestral[2]; /* the share of ancestral alleles, of low and of high confidence */
 
     /* The rest may differ between the streams that make up one job. */
     uint32_t shards; /* how many the pairs are split into */
@@ -84,10 +81,16 @@ struct header {
     char *region; /* as the user gave it, or "" */
     struct strings commands;
     uint32_t assumptions;
-    struct bytes extra; /* optional records that came with it, framed, to be passed on */
+    uint32_t design;
+    struct kept_knot *kept; /* none if nothing was lost */
+    uint32_t kept_count;
+    double wrong_ancestral[2]; /* the share of ancestral alleles, of low and of high confidence */
+    struct bytes extra;        /* optional records that came with it, framed, to be passed on */
 };
 
 void header_free(struct header *header);
+
+bool kept_knots_are_sound(const struct kept_knot *knots, uint32_t count);
 
 void populations_free(struct populations *populations);
 /* NO_INDEX if there is none of that name. */

@@ -112,7 +112,8 @@ int merge_open(struct merge *merge, const char *const *paths, size_t count, enum
         partitions_add(&merge->partitions, &reader->header, reader->name);
         most_regions = MAX(most_regions, merge->partitions.count - before);
     }
-    merge->header = &first->header;
+    merge->header = merge->view = NEW(struct header, 1);
+    *merge->view = first->header;
     merge->name = first->name;
     return check_outputs(merge) < 0 ? -1 : check_partitions(merge, most_regions);
 }
@@ -126,7 +127,7 @@ void merge_close(struct merge *merge)
         chunk_free(&merge->inputs[i].next);
     }
     names_free(&merge->contigs);
-    free(merge->contig_ends);
+    FREE_ALL(merge->view, merge->contig_ends);
     chunk_free(&merge->chunk);
     free(merge->partitions.parts);
     free(merge->inputs);
@@ -316,6 +317,7 @@ static int join_shard(struct merge *merge)
     if (merge->joined > 1) release(&merge->sharing[merge->joined - 1]->reader.result);
     struct merge_input *in = merge->sharing[merge->joined++];
     struct reader *reader = use(merge, in);
+    reader->sparse = true;
     if (reader_chunk_rest(reader, &in->next) < 0) return -1;
     bool same =
         in->next.core.end == merge->chunk.core.end && bytes_equal(&first->data, &reader->data) &&
@@ -340,6 +342,15 @@ const struct bytes *merge_result(struct merge *merge, size_t i)
     return join_shards(merge, i + 1) < 0 ? NULL : &merge->sharing[i]->reader.result;
 }
 
+/* Regions that were given the same history may each have judged their own variants. */
+static void adopt_ascertainment(struct header *view, const struct header *part)
+{
+    view->design = part->design;
+    view->kept = part->kept;
+    view->kept_count = part->kept_count;
+    memcpy(view->wrong_ancestral, part->wrong_ancestral, sizeof view->wrong_ancestral);
+}
+
 int merge_chunk(struct merge *merge)
 {
     if (join_shards(merge, merge->sharing_count) < 0 || advance_inputs(merge) < 0) return -1;
@@ -350,6 +361,8 @@ int merge_chunk(struct merge *merge)
     chunk_free(&merge->chunk);
     merge->chunk = first->next;
     first->next = (struct chunk){0};
+    first->reader.sparse = merge->sparse;
+    adopt_ascertainment(merge->view, &first->reader.header);
     if (reader_chunk_rest(use(merge, first), &merge->chunk) < 0 || check_order(merge) < 0)
         return -1;
     merge->joined = 1;

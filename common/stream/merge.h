@@ -16,7 +16,8 @@ enum shard_rule {
 };
 
 struct merge {
-    const struct header *header; /* the first stream's */
+    bool sparse;                 /* set this after opening, as for a reader */
+    const struct header *header; /* the first stream's, with the current chunk's ascertainment */
     const char *name;            /* likewise */
     struct chunk chunk;          /* the current one; pair_count is the sum over shards */
 
@@ -26,6 +27,7 @@ struct merge {
     struct merge_input **open; /* a ring of those whose files are not suspended */
     size_t most_open, next_open;
     enum shard_rule rule;
+    struct header *view; /* that header, whose parts are borrowed */
     struct partitions partitions;
     const char *chunk_stream; /* the name of one that holds the current chunk */
     uint64_t pairs_read;

@@ -30,6 +30,13 @@ struct knot {
 
 double morgans_at(const struct knot *knots, uint32_t count, int64_t position);
 
+/* The same for positions that do not descend from call to call. `next` starts at 0. */
+struct map_cursor {
+    const struct knot *knots;
+    uint32_t count, next;
+};
+double morgans_ahead(struct map_cursor *cursor, int64_t position);
+
 /* In an array of structs that start with an ascending int64_t position, the index of the first at
  * or after `position`; `count` if there is none. */
 #define FIRST_FROM(array, count, position) first_from(array, count, sizeof *(array), position)

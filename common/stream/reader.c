@@ -172,11 +172,7 @@ static bool is_share(double value)
 
 static bool sound_ascertainment(const struct header *h)
 {
-    for (const struct kept_knot *k = h->kept; k != h->kept + h->kept_count; k++)
-        if (!is_share(k->share) || !(k->count > (k == h->kept ? 0 : k[-1].count)) ||
-            k->count > 2 * MOST_SAMPLES)
-            return false;
-    return h->design < DESIGNS && h->kept_count <= MOST_KEPT_KNOTS &&
+    return h->design < DESIGNS && kept_knots_are_sound(h->kept, h->kept_count) &&
            is_share(2 * h->wrong_ancestral[0]) && is_share(2 * h->wrong_ancestral[1]);
 }
 
@@ -283,7 +279,9 @@ int reader_chunk_rest(struct reader *reader, struct chunk *chunk)
     if (expect_decoded(reader, &codec) < 0) return -1;
     hand_over_extra(reader, &chunk->extra);
     const char *fault = chunk_fault(chunk, &reader->header);
-    return fault ? damaged(reader, fault) : 0;
+    if (fault) return damaged(reader, fault);
+    if (!reader->sparse) chunk_expand(chunk);
+    return 0;
 }
 
 int reader_chunk(struct reader *reader, struct chunk *chunk)

@@ -8,6 +8,7 @@
 struct reader {
     char *name;
     struct header header;
+    bool sparse;        /* set this to leave out the chunks' `carriers` and `missing` */
     bool old;           /* it is of version 1 */
     struct bytes extra; /* optional records that no chunk or batch has followed yet */
 

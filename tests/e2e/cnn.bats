@@ -110,7 +110,7 @@ train() {
 @test "an array is refused as sequence, and its own model reads it better" {
     gzip -dc "$EXAMPLES/data/data.vcf.gz" | awk '/^#/ || gsub(/1\||\|1/, "&") > 3 && NR % 2 == 0' >array.vcf
     vcf2pairs --mu 1.25e-8 --map "$EXAMPLES/data/genetic.map" --random-pairs 40 \
-        --demography "$EXAMPLES/data/demography.tsv" array.vcf -o array
+        --design array --demography "$EXAMPLES/data/demography.tsv" array.vcf -o array
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" -o truth array
     refused 1 "--model array" cnn-tmrca array
     cnn-tmrca -m array -o estimates array

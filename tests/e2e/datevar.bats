@@ -95,8 +95,8 @@ COVERED='($c["lower"] <= truth && truth <= $c["upper"])'
         n == 90 { $10 = ".|." }
         { print }' | tmrcas | datevar >ages.tsv
     [ "$(column status ages.tsv | sed -n '50p;60p;70p;80p;90p' | xargs)" = \
-        "filtered not_snp monomorphic fixed ok" ]
-    [ "$(column age ages.tsv | grep -c NA)" -eq 4 ]
+        "filtered ok monomorphic fixed ok" ]
+    [ "$(column age ages.tsv | grep -c NA)" -eq 3 ]
     holds "$(column t_concordant ages.tsv | sed -n 80p) > 1000"
     [ "$(column haplotypes ages.tsv | sed -n 90p)" -eq 38 ]
 }

@@ -207,7 +207,7 @@ rate() {
 }
 
 @test "rates at odds with the diversity draw a warning with both figures" {
-    diversity=$(printf %.3g "$(brief theta "$DATA")")
+    diversity=$(printf %.3g "$(brief theta --kept all "$DATA")")
     vcf2pairs --ne 200 "$DATA" 2>said >/dev/null
     said "imply a diversity of 1e-05 per bp, but the data's is $diversity"
     vcf2pairs --ne 20000 "$DATA" 2>said >/dev/null

@@ -134,14 +134,14 @@ load input
 }
 
 @test "array data are refused as sequence, but sparse sequence is not" {
-    edited '{ n = gsub(/1\|/, "&") + gsub(/\|1/, "&") } n > 3 && n < 37' >array.vcf
-    vcf2pairs --within array.vcf -o array 2>said
-    said "give --ne or --demography"
+    edited '{ rows[n++] = $0 } END { for (i = 0; i < n; i++) { $0 = rows[i * 101 % n]; $2 = 5000 * i + 1; print } }' >array.vcf
+    vcf2pairs --within --ne 1e4 array.vcf -o array 2>said
+    said "design: a SNP array"
     refused 1 "cnn-tmrca --model array, or --allow-thinned" gsmc-forward array
     gsmc-forward --allow-thinned array >/dev/null
-    edited '{ rows[n++] = $0 } END { for (i = 0; i < n; i++) { $0 = rows[i * 101 % n]; $2 = 5000 * i + 1; print } }' |
-        vcf2pairs --within -o sparse
-    refused 1 "thinned data" gsmc-forward sparse
+    vcf2pairs -s S0 --ne 1e4 array.vcf -o one
+    refused 1 "thinned data" gsmc-forward one
+    vcf2pairs --within --design sequence array.vcf | gsmc-forward >/dev/null
     edited '{ $2 *= 100 } 1' | vcf2pairs --within --ne 15000 | gsmc-forward >/dev/null
     vcf2pairs -s S0 "$DATA" | gsmc-forward >/dev/null
 }

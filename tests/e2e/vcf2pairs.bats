@@ -36,7 +36,8 @@ load input
     [[ $options == "--mu 1.25e-08 --ne "* ]]
     eval "tmrcas $options '$DATA'" >again
     few --map "it's a map" -s ^S0 --stride 999 "$DATA" | cmp - again
-    [ "$(vcf2pairs --estimate --theta 5e-4 --rho 1e-3 "$DATA")" = "--mu 1.25e-08 --ne 10000 --rec 2.5e-08" ]
+    [ "$(vcf2pairs --estimate --theta 5e-4 --rho 1e-3 --wrong-ancestral 0.01 "$DATA")" = \
+        "--mu 1.25e-08 --ne 10000 --rec 2.5e-08 --design sequence --kept all --wrong-ancestral 0.01,0.01" ]
 }
 
 @test "each way of choosing pairs gives those pairs" {

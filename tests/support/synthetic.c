@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FOUNDERS = 8, MEAN_GAP = 200 };
+enum { FOUNDERS = 8, MEAN_GAP = 200, LARGE_SAMPLE = 1000 };
 
 struct header synthetic_header(uint32_t samples)
 {
@@ -21,11 +21,15 @@ static void draw_site(struct chunk *chunk, uint32_t s, uint32_t haplotypes, uint
 {
     struct site *site = &chunk->sites[s];
     uint64_t carrying = random_bits(random), thinning = random_bits(random);
-    uint32_t sure = 1 + (uint32_t)random_below(random, haplotypes - 1);
+    bool rare = haplotypes >= LARGE_SAMPLE && s % 2;
+    uint32_t sure = 1 + (uint32_t)random_below(random, (rare ? RARE_CARRIERS : haplotypes) - 1);
     for (uint32_t h = 0; h < haplotypes; h++) {
         if (!s || !random_below(random, 100)) founders[h] = (uint8_t)random_below(random, FOUNDERS);
         bool absent = h && h != sure && random_uniform(random) < missing;
         bool carries = h == sure || (h && !absent && (carrying & thinning) >> founders[h] & 1);
+        if (rare)
+            absent = false,
+            carries = h == sure || (h && h < RARE_CARRIERS && carrying % 37 == h % 13);
         size_t word = h * chunk_words(chunk) + s / 64;
         chunk->carriers[word] |= (uint64_t)carries << s % 64;
         if (chunk->missing) chunk->missing[word] |= (uint64_t)absent << s % 64;
@@ -67,8 +71,11 @@ struct chunk synthetic_chunk(const struct header *header, uint32_t sites, double
     }
     free(founders);
     list_sites(&chunk);
+    chunk_condense(&chunk, haplotypes);
+    chunk.indels = genotypes_for(haplotypes);
 
     chunk.core = (struct interval){chunk.sites[0].position, position + 1};
+    chunk.frame = WHOLE_CONTIG;
     chunk.callable = NEW(struct interval, chunk.callable_count = 1);
     chunk.callable[0] = chunk.core;
     chunk.knots = NEW(struct knot, chunk.knot_count = 2);

@@ -28,7 +28,7 @@ static struct chunk make_chunk(const struct header *header, int contig, int64_t 
     chunk_row_per_point(&chunk);
     for (uint32_t p = 0; p < POINTS; p++) {
         chunk.points[p].position = chunk.sites[p].position += start;
-        if (p && p < POINTS - 1 && !random_below(random, 10)) chunk.points[p].kinds = POINT_FIXED;
+        if (p && p < POINTS - 1 && !random_below(random, 10)) chunk.points[p].kinds = POINT_DATED;
         if (p) chunk.rows[p] = chunk.rows[p - 1] + (p > CROWD && random_below(random, 4));
     }
     chunk.row_count = chunk.rows[POINTS - 1] + 1;

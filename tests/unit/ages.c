@@ -142,65 +142,93 @@ static void large_counts_survive_encoding_and_damage_is_seen(void **state)
 /* -1 for a missing call. */
 static int derived_at(const struct dating *dating, const struct target *target, uint32_t haplotype)
 {
-    const struct chunk *chunk = dating->chunk;
+    const struct chunk *chunk = dating->sample.chunk;
     if (bit_at(chunk_bits(chunk, chunk->missing, haplotype), target->site)) return -1;
     return bit_at(chunk_bits(chunk, chunk->carriers, haplotype), target->site) != target->flipped;
 }
 
 enum { BATCHES = 12 };
 
-static void check_target(const struct dating *dating, size_t t, const struct batch *batches)
+static void check_target(const struct dating *dating, size_t t, const struct lot *lot,
+                         enum stratum stratum)
 {
-    static struct spread spreads[SIDES];
-    struct value values[BATCHES * BATCH_PAIRS];
+    static struct spread spread;
     const struct target *target = &dating->targets[t];
-    size_t count = 0;
-    for (const struct batch *batch = batches; batch < batches + BATCHES; batch++)
+    struct tally wanted[SIDES] = {0};
+    for (const struct batch *batch = lot->batches; batch < lot->batches + BATCHES; batch++)
         for (uint32_t i = 0; i < batch->count; i++) {
-            int a = derived_at(dating, target, batch->pairs[i].a);
-            int b = derived_at(dating, target, batch->pairs[i].b);
-            double time = mean_decode(batch->mean[target->site * batch->count + i]);
-            if (a >= 0 && b >= 0 && a + b) values[count++] = (struct value){time, a != b};
+            struct pair pair = batch->pairs[i];
+            int a = derived_at(dating, target, pair.a), b = derived_at(dating, target, pair.b);
+            bool mate = derived_at(dating, target, pair.a ^ 1) == 1 ||
+                        derived_at(dating, target, pair.b ^ 1) == 1;
+            bool sides[SIDES] = {target->count == 1 ? mate : a && b, a != b};
+            for (enum side side = 0; a >= 0 && b >= 0 && side < SIDES; side++)
+                if (sides[side] && stratum == (pair_rank(pair, batch->role, side) <
+                                               least_rank(PAIRS_NEAR, target, side)))
+                    tally_add_one(&wanted[side], batch->mean[target->site * batch->count + i]);
         }
-    struct bound got[SIDES], wanted[SIDES];
-    dating_bounds(dating, t, spreads, got);
-    exact_bounds(values, count, wanted);
-    assert_same_bounds(got, wanted);
+    for (int side = 0; side < SIDES; side++) {
+        struct bytes got = {0}, expected = {0};
+        tally_spread(&dating->sorter.tallies[stratum][t][side], &spread);
+        spread_encode(&spread, &got);
+        tally_spread(&wanted[side], &spread);
+        spread_encode(&spread, &expected);
+        assert_int_equal(got.size, expected.size);
+        assert_memory_equal(got.data, expected.data, got.size);
+        tally_clear(&wanted[side]);
+        FREE_ALL(got.data, expected.data);
+    }
+}
+
+static void fill_lot(struct lot *lot, uint32_t rows, struct random *random)
+{
+    struct header few = synthetic_header(RARE_CARRIERS / 2 + 15);
+    *lot = (struct lot){.count = BATCHES};
+    for (uint32_t b = 0; b < BATCHES; b++) {
+        struct batch *batch = &lot->batches[b];
+        synthetic_pairs(batch, &few, b % 4 ? BATCH_PAIRS : 5 * b + 1, random);
+        batch->role = b % 3 ? ROLE_PLAIN : ROLE_NEAR;
+        batch_reserve(batch, rows);
+        for (size_t i = 0; i < batch->capacity; i++) batch->mean[i] = random_code(random, 5000);
+    }
+    lot_rank(lot);
+    header_free(&few);
+}
+
+static void expect_sorting(uint32_t samples)
+{
+    struct random random = {2};
+    struct header header = synthetic_header(samples);
+    struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
+    chunk_row_per_point(&chunk);
+    struct lot lot;
+    fill_lot(&lot, chunk.row_count, &random);
+    struct dating dating = {.sample.header = &header, .threads = 1};
+    struct sorter *sorter = &dating.sorter;
+    for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
+        dating_choose(&dating, &chunk, NULL);
+        assert_true(dating.count > STRIP_BITS);
+        for (size_t t = 0; t < dating.count; t += 3) target_flip(&dating.targets[t]);
+        sorter_init(sorter, &chunk, PAIRS_NEAR, &dating.sample.columns, dating.targets,
+                    dating.count, TALLY_BOTH);
+        assert_int_equal(sorter->any_rare, samples > 1000);
+        if (sorter->any_rare) sorter_add_rare(sorter, &lot);
+        for (size_t part = 0; part < sorter->strips * STRATA; part++)
+            ISA_SELECT(sorter_add, isa)(sorter, &lot, part / STRATA, part % STRATA);
+        for (size_t t = 0; t < dating.count * STRATA; t++)
+            check_target(&dating, t / STRATA, &lot, t % STRATA);
+    }
+    dating_free(&dating);
+    for (int b = 0; b < BATCHES; b++) batch_free(&lot.batches[b]);
+    chunk_free(&chunk);
+    header_free(&header);
 }
 
 static void every_instruction_set_sorts_each_pair_to_its_side(void **state)
 {
     (void)state;
-    struct random random = {2};
-    struct header header = synthetic_header(35);
-    struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
-    chunk_row_per_point(&chunk);
-    struct lot lot = {.count = BATCHES};
-    struct batch *batches = lot.batches;
-    for (uint32_t b = 0; b < BATCHES; b++) {
-        synthetic_pairs(&batches[b], &header, b % 4 ? BATCH_PAIRS : 5 * b + 1, &random);
-        batch_reserve(&batches[b], chunk.row_count);
-        for (size_t i = 0; i < batches[b].capacity; i++)
-            batches[b].mean[i] = random_code(&random, 5000);
-    }
-    struct dating dating = {.sample.header = &header, .threads = 1};
-    for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
-        dating_choose(&dating, &chunk, NULL);
-        assert_true(dating.count > STRIP_BITS / 2);
-        for (struct target *t = dating.targets; t < dating.targets + dating.count; t++) {
-            if (t->site % 3) continue;
-            t->flipped = true;
-            t->count = t->called - t->count;
-        }
-        sorter_init(&dating.sorter, &chunk, &dating.sample.columns, dating.targets, dating.count);
-        for (size_t strip = 0; strip < dating.sorter.strips; strip++)
-            ISA_SELECT(sorter_add, isa)(&dating.sorter, &lot, strip);
-        for (size_t t = 0; t < dating.count; t++) check_target(&dating, t, batches);
-    }
-    dating_free(&dating);
-    for (int b = 0; b < BATCHES; b++) batch_free(&batches[b]);
-    chunk_free(&chunk);
-    header_free(&header);
+    expect_sorting(35);
+    expect_sorting(1010);
 }
 
 /* The squared difference in another site's frequency between a target's carriers and the rest. */
@@ -230,17 +258,19 @@ static void every_instruction_set_walks_over_the_same_neighbours(void **state)
     const struct columns *columns = &dating.sample.columns;
     assert_true(columns->shared_count > 2 * WALK_SITES);
     for (uint32_t site = 0; site < chunk.site_count; site += 23) {
-        struct target target = {.site = site, .flipped = site % 2};
+        struct target target = dating.targets[site];
+        struct spot spot = {columns->places[site], site, site + 1};
+        if (site % 2) target_flip(&target);
         uint32_t before = columns->shared_before[site], ahead = 0;
         double sum = 0.25;
         for (uint32_t i = before - MIN(before, WALK_SITES); i < columns->shared_count; i++)
             if (columns->shared[i] != site && (i < before || ahead++ < WALK_SITES))
                 sum += divergence(&dating, &target, columns->shared[i]);
         float plain[SURROUNDINGS], wide[SURROUNDINGS];
-        surroundings_base(&dating.sample.shared, site, target.flipped, plain);
+        surroundings_base(&dating.sample.shared, &target, spot, plain);
         assert_true(fabs(plain[DIVERGENCE_OF_WHOLE_WALK] - log(sum)) < 1e-4);
         for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
-            ISA_SELECT(surroundings, isa)(&dating.sample.shared, site, target.flipped, wide);
+            ISA_SELECT(surroundings, isa)(&dating.sample.shared, &target, spot, wide);
             assert_memory_equal(plain, wide, sizeof plain);
         }
     }

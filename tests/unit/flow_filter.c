@@ -124,7 +124,7 @@ static void fixture_free(struct fixture *f)
 static void decode(struct fixture *f, enum isa isa,
                    void (*passes)(const struct filter *, struct batch *))
 {
-    struct filter filter = {.model = &flow_model};
+    struct filter filter = {.model = &flow_model, .header = &f->header};
     flow_model.default_constants(&filter.constants);
     filter.self = flow_model.open(&f->header, &filter.constants, isa);
     assert_non_null(filter.self);

@@ -6,7 +6,9 @@
 #include "stream/codes.h"
 #include "support/synthetic.h"
 #include "support/unit.h"
+#include "tmrca/filter/sample_ages.h"
 #include "tmrca/filters.h"
+#include "tmrca/gamma/constants.h"
 #include "tmrca/gamma/prepared.h"
 
 enum { SAMPLES = 20, SITES = 2200, FLANK = 200 };
@@ -15,16 +17,17 @@ struct fixture {
     struct header header;
     struct chunk chunk;
     struct bytes constants;
+    float *loaded;
     struct gamma_chunk prepared;
     struct batch batch;
     uint32_t rows[SITES];
 };
 
 /* A chunk with flanks, a hole in its mask and, if calls are `missing`, a gap in one sample. */
-static void set_up(struct fixture *f, double missing, uint32_t pairs)
+static void set_up(struct fixture *f, uint32_t samples, double missing, uint32_t pairs)
 {
     struct random random = {7};
-    struct header header = synthetic_header(SAMPLES);
+    struct header header = synthetic_header(samples), few = synthetic_header(SAMPLES);
     *f = (struct fixture){.header = header,
                           .chunk = synthetic_chunk(&header, SITES, missing, &random)};
     struct chunk *chunk = &f->chunk;
@@ -37,16 +40,17 @@ static void set_up(struct fixture *f, double missing, uint32_t pairs)
         chunk->sample_gaps[0] = (struct sample_gap){3, {100000, 120000}};
     }
     gamma_model.default_constants(&f->constants);
-    f->prepared = gamma_chunk_new((const float *)f->constants.data + 1, &f->header, chunk, f->rows,
-                                  isa_widest());
-    synthetic_pairs(&f->batch, &f->header, pairs, &random);
+    f->prepared = gamma_chunk_new(f->loaded = gamma_constants_load(&f->constants), &f->header,
+                                  chunk, f->rows, isa_widest());
+    synthetic_pairs(&f->batch, &few, pairs, &random);
+    header_free(&few);
 }
 
 static void tear_down(struct fixture *f)
 {
     batch_free(&f->batch);
     gamma_chunk_free(&f->prepared);
-    free(f->constants.data);
+    FREE_ALL(f->constants.data, f->loaded);
     chunk_free(&f->chunk);
     header_free(&f->header);
 }
@@ -165,10 +169,11 @@ static void expect_plain_filter(const struct fixture *f, uint32_t i, bool densit
 static void every_instruction_set_matches_a_plain_filter(void **state)
 {
     (void)state;
-    for (int setting = 0; setting < 4; setting++) {
+    for (int setting = 0; setting < 8; setting++) {
         struct fixture f;
         bool densities = setting & 1;
-        set_up(&f, setting & 2 ? 0.05 : 0, setting & 2 ? 37 : BATCH_PAIRS);
+        set_up(&f, setting & 4 ? 520 : SAMPLES, setting & 2 ? 0.05 : 0,
+               setting & 2 ? 37 : BATCH_PAIRS);
         assert_in_range(gamma_blocks(&f.prepared), 3, 100);
         for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
             run_kernels(&f.prepared, isa, densities, &f.batch);
@@ -182,7 +187,7 @@ static void results_depend_on_neither_instruction_set_nor_batch(void **state)
 {
     (void)state;
     struct fixture f;
-    set_up(&f, 0.05, BATCH_PAIRS);
+    set_up(&f, SAMPLES, 0.05, BATCH_PAIRS);
     run_kernels(&f.prepared, isa_widest(), false, &f.batch);
     for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
         struct batch other = {.count = 21};
@@ -204,11 +209,82 @@ static void results_depend_on_neither_instruction_set_nor_batch(void **state)
     tear_down(&f);
 }
 
+static void a_short_burn_in_changes_next_to_nothing(void **state)
+{
+    (void)state;
+    struct fixture f;
+    set_up(&f, SAMPLES, 0, BATCH_PAIRS);
+    struct chunk *chunk = &f.chunk;
+    chunk->point_count = 200;
+    for (uint32_t p = 0; p < chunk->point_count; p++) chunk->points[p] = chunk->points[p + 800];
+    struct batch batches[2] = {f.batch, f.batch};
+    size_t cells = 0, changed = 0;
+    for (int framed = 0; framed < 2; framed++) {
+        if (framed)
+            chunk->frame =
+                (struct interval){chunk->points[0].position, chunk->points[199].position + 1};
+        struct gamma_chunk prepared =
+            gamma_chunk_new(f.loaded, &f.header, chunk, f.rows, isa_widest());
+        assert_int_equal(
+            prepared.burn_in[FORWARD].count > 3 && prepared.burn_in[BACKWARD].count > 3, framed);
+        run_kernels(&prepared, isa_widest(), false, &batches[framed]);
+        cells = (size_t)prepared.steps.rows * BATCH_PAIRS;
+        gamma_chunk_free(&prepared);
+    }
+    for (size_t i = 0; i < cells; i++) {
+        assert_in_range(abs(batches[0].mean[i] - batches[1].mean[i]), 0, MEAN_GRAIN);
+        changed += batches[0].mean[i] != batches[1].mean[i];
+    }
+    assert_in_range(changed, 0, cells / 100);
+    batch_free(&batches[0]);
+    batch_free(&batches[1]);
+    tear_down(&f);
+}
+
+/* The mean of a gamma beyond a point, by summing its density. */
+static double mean_beyond(double mean, double shape, double cut)
+{
+    double mass = 0, sum = 0, width = 30 * mean / sqrt(shape) / 3000;
+    for (int i = 0; i < 3000; i++) {
+        double t = cut + (i + 0.5) * width,
+               density = exp((shape - 1) * log(t / mean) - shape * (t - cut) / mean);
+        mass += density;
+        sum += t * density;
+    }
+    return sum / mass;
+}
+
+static void ancient_samples_coalesce_before_they_lived(void **state)
+{
+    (void)state;
+    enum { ROWS = 24 };
+    struct header header = synthetic_header(3);
+    header.sample_ages = NEW(double, 3);
+    header.sample_ages[1] = header.sample_ages[2] = 600;
+    struct batch batch = {.count = 3, .pairs = {{0, 1}, {0, 2}, {2, 4}}};
+    batch_reserve(&batch, ROWS);
+    for (size_t i = 0; i < (size_t)3 * ROWS; i++) {
+        batch.mean[i] = (uint16_t)(MEAN_PER_OCTAVE * (8 + i / 9));
+        batch.shape[i] = (uint8_t)(SHAPE_PER_OCTAVE * (SHAPE_OFFSET + i / 3 % 3));
+    }
+    count_from_present(&header, &batch, ROWS);
+    for (size_t row = 0; row < ROWS; row++) {
+        double mean = 16 << row / 3, shape = 1 << row % 3;
+        assert_true(mean_decode(batch.mean[3 * row]) == mean);
+        assert_true(mean_decode(batch.mean[3 * row + 1]) > 600);
+        assert_true(fabs(log(mean_decode(batch.mean[3 * row + 1]) /
+                             (300 + mean_beyond(mean, shape, 300)))) < 0.08);
+        assert_true(fabs(log(mean_decode(batch.mean[3 * row + 2]) / (600 + mean))) < 0.006);
+    }
+    batch_free(&batch);
+    header_free(&header);
+}
+
 static void missing_calls_hide_their_share_of_the_sequence(void **state)
 {
     (void)state;
     struct fixture f;
-    set_up(&f, 0.05, 1);
+    set_up(&f, SAMPLES, 0.05, 1);
     const struct probes *probes = &f.prepared.probes;
     double hidden = 0, all = 0;
     for (size_t p = 0; p < (size_t)PROBES * f.prepared.steps.count; p++) {
@@ -228,7 +304,7 @@ static void foreign_constants_and_checkpoints_are_refused(void **state)
     (void)state;
     struct fixture f;
     struct filter filter;
-    set_up(&f, 0, 3);
+    set_up(&f, SAMPLES, 0, 3);
     f.constants.data[0]++;
     assert_int_equal(filter_open(&filter, &gamma_model, &f.header, &f.constants), -1);
     filter_close(&filter);
@@ -248,6 +324,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_matches_a_plain_filter),
         cmocka_unit_test(results_depend_on_neither_instruction_set_nor_batch),
+        cmocka_unit_test(a_short_burn_in_changes_next_to_nothing),
+        cmocka_unit_test(ancient_samples_coalesce_before_they_lived),
         cmocka_unit_test(missing_calls_hide_their_share_of_the_sequence),
         cmocka_unit_test(foreign_constants_and_checkpoints_are_refused),
     };

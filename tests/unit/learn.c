@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "fitting/adam.h"
+#include "fitting/backpropagation.h"
 #include "fitting/graph.h"
 #include "support/unit.h"
 

@@ -15,6 +15,7 @@ static void pairs_are_few_distinct_and_find_a_twin(void **state)
     struct chunk chunk = synthetic_chunk(&header, 2000, 0, &random);
     size_t words = chunk_words(&chunk);
     memcpy(chunk.carriers + TWIN * words, chunk.carriers + OTHER_TWIN * words, 8 * words);
+    chunk_condense(&chunk, HAPLOTYPES);
     chunk.present[ABSENT] = 0;
 
     struct near_pairs chosen = near_pairs_choose(&chunk, HAPLOTYPES, K, 1);

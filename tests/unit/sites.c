@@ -42,6 +42,7 @@ static struct chunk chunk_with(struct chunker_options options, const char *body,
     assert_non_null(chunker);
     struct chunk chunk = {0};
     for (int i = 0; i <= index; i++) assert_int_equal(chunker_chunk(chunker, &chunk), 1);
+    chunk_expand(&chunk);
     assert_null(chunk_fault(&chunk, chunker_header(chunker)));
     chunker_close(chunker);
     return chunk;
@@ -144,7 +145,7 @@ static void other_alleles_leave_a_snp_beside_them(void **state)
                     "1 1 . A G . q10 . GT 0|0 1|0\n"
                     "1 2 . A <DEL>,T,* . . . GT 1|2 3|0\n",
                     "1000? 01.0?",
-                    "A>AT 1/4 other, A>C 1/4 used@, A>G 1/4 filtered, A><DEL> 1/4 other, "
+                    "A>AT 1/4 other@, A>C 1/4 used@, A>G 1/4 filtered, A><DEL> 1/4 other@, "
                     "A>T 1/3 used@, A>* 1/4 other");
 }
 

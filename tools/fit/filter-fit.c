@@ -4,19 +4,16 @@
 #include "base/cli.h"
 #include "base/output.h"
 #include "fitting/filter/fit.h"
-#include "tmrca/gamma/coefficients.h"
+#include "tmrca/gamma/constants.h"
 
-/* Exactly, as the body of a C initialiser. */
-static int write_constants(const char *path, const float *constants, size_t count)
+static int write_constants(const char *path, const float *constants)
 {
-    enum { PER_LINE = 5 };
-    struct output *out = output_open(path, OUTPUT_TEXT);
-    if (!out) return -1;
-    output_printf(out, "/* Made by tools/fit/filter.sh. */");
-    for (size_t i = 0; i < count; i++)
-        output_printf(out, "%c%.8eF,", i % PER_LINE ? ' ' : '\n', constants[i]);
-    output_printf(out, "\n");
-    return output_close(out, 0);
+    struct bytes stored = {0};
+    gamma_constants_store(&stored, constants);
+    struct output *out = output_open(path, OUTPUT_BINARY);
+    if (out) output_write(out, stored.data, stored.size);
+    free(stored.data);
+    return out ? output_close(out, 0) : -1;
 }
 
 static int run(const struct cli_args *args, const struct fit_settings *settings, const char *output)
@@ -27,7 +24,7 @@ static int run(const struct cli_args *args, const struct fit_settings *settings,
         result = example_read(&examples[i], args->operands[i]);
     if (result == 0) {
         float *constants = gamma_fit(examples, args->count, settings);
-        result = write_constants(output, constants, gamma_constant_count());
+        result = write_constants(output, constants);
         free(constants);
     }
     for (size_t i = 0; i < args->count; i++) example_free(&examples[i]);

@@ -1,3 +1,3 @@
 $(BUILD)/obj/common/analysis/ages/%.o: TUNING := -O3
 $(BUILD)/obj/common/analysis/ages/networks.o: $(wildcard common/analysis/ages/weights/*)
-$(BUILD)/obj/tools/fit/ages-train.o: TUNING := -O3
+$(BUILD)/obj/tools/fit/mlp-train.o: TUNING := -O3

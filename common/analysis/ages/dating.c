@@ -7,53 +7,61 @@
 #include "analysis/ages/networks.h"
 #include "base/parallel.h"
 
+/* A given ancestor is reviewed if its frequency leaves less odds for it than the first, and
+ * overruled if they fall below the second. It is never taken as surer than the third. */
+static const float SETTLED_LOG_ODDS = 6, OVERRULING_LOG_ODDS = -1.4F, SUREST_LOG_ODDS = 20;
+
 static void forget_chunk(struct dating *dating)
 {
-    neighbourhood_free(&dating->sample.shared);
-    columns_free(&dating->sample.columns);
     sorter_free(&dating->sorter);
-    free(dating->targets);
-    free(dating->target_of);
-    free(dating->estimates);
+    FREE_ALL(dating->targets, dating->target_of, dating->estimates);
 }
 
 void dating_free(struct dating *dating)
 {
     forget_chunk(dating);
-    prior_free(&dating->sample.prior);
+    sample_context_free(&dating->sample);
     *dating = (struct dating){0};
 }
 
-static bool can_be_dated(const struct chunk *chunk, const struct variant *variant)
+/* False if the variant cannot be dated. `indel` is its number if it is one. */
+static bool make_target(struct target *target, const struct chunk *chunk, uint32_t v,
+                        uint32_t indel)
 {
+    const struct variant *variant = &chunk->variants[v];
+    *target = (struct target){.variant = v,
+                              .site = NO_INDEX,
+                              .polarity = variant->polarity,
+                              .count = variant->count,
+                              .called = variant->called};
     if (variant->point == NO_INDEX) return false;
-    if (variant->status != VARIANT_USED) return variant->status == VARIANT_FIXED;
-    const struct site *site = &chunk->sites[variant->site];
-    return site->count > 0 && site->count < site->called;
+    if (variant->status == VARIANT_FIXED) return target->fixed = true;
+    if (variant->status == VARIANT_USED) {
+        const struct site *site = &chunk->sites[target->site = variant->site];
+        target->allele = genotypes_allele(&chunk->genotypes, variant->site);
+        target->polarity = site->polarity;
+        target->count = site->count;
+        target->called = site->called;
+    } else if (is_dated_indel(variant) && chunk->site_count) {
+        target->allele = genotypes_allele(&chunk->indels, indel);
+    } else {
+        return false;
+    }
+    return target->count > 0 && target->count < target->called;
 }
 
 void dating_choose(struct dating *dating, const struct chunk *chunk, const bool *wanted)
 {
     forget_chunk(dating);
-    struct sample_context *sample = &dating->sample;
-    columns_init(&sample->columns, sample->header, chunk);
-    neighbourhood_init(&sample->shared, &sample->columns);
-    prior_update(&sample->prior, sample->header, MAX(sample->columns.present, 2));
-    dating->chunk = chunk;
+    sample_context_update(&dating->sample, chunk);
     dating->targets = NEW(struct target, chunk->variant_count);
     dating->target_of = NEW(uint32_t, chunk->variant_count);
     dating->count = 0;
-    for (uint32_t v = 0; v < chunk->variant_count; v++) {
-        const struct variant *variant = &chunk->variants[v];
-        dating->target_of[v] = NO_INDEX;
-        if ((wanted && !wanted[v]) || !can_be_dated(chunk, variant)) continue;
-        struct target target = {v, variant->site, variant->count, variant->called, false, 0};
-        if (variant->site != NO_INDEX) {
-            target.count = chunk->sites[variant->site].count;
-            target.called = chunk->sites[variant->site].called;
-        }
-        dating->target_of[v] = (uint32_t)dating->count;
-        dating->targets[dating->count++] = target;
+    for (uint32_t v = 0, indels = 0; v < chunk->variant_count; v++) {
+        bool chosen = (!wanted || wanted[v]) &&
+                      make_target(&dating->targets[dating->count], chunk, v, indels);
+        dating->target_of[v] = chosen ? (uint32_t)dating->count++ : NO_INDEX;
+        indels += is_dated_indel(&chunk->variants[v]);
     }
     dating->estimates = NEW(struct estimate, dating->count);
 }
@@ -77,38 +85,60 @@ static void block_add(struct block *block, size_t target, const float *features,
     block->targets[block->count++] = target;
 }
 
-static size_t blocks_of(const struct dating *dating)
+static size_t blocks_for(size_t targets)
 {
-    return (dating->count + MLP_BLOCK - 1) / MLP_BLOCK;
+    return (targets + MLP_BLOCK - 1) / MLP_BLOCK;
 }
+
+/* From its frequency and what is given, that the chunk's allele is the derived one. */
+static float given_log_odds(const struct sample_context *sample, const struct target *target)
+{
+    float log_odds = prior_log_odds(sample, target);
+    if (target->polarity == POLARITY_UNKNOWN) return log_odds;
+    float wrong = (float)sample->header->wrong_ancestral[target->polarity - POLARITY_LOW];
+    return fminf(log_odds + logf((1 - wrong) / wrong), SUREST_LOG_ODDS);
+}
+
+struct polarising {
+    struct dating *dating;
+    uint32_t *doubted; /* targets */
+    size_t count;
+};
 
 static void polarise_block(void *context, int worker, size_t index)
 {
     (void)worker;
-    struct dating *dating = context;
+    const struct polarising *run = context;
+    struct target *targets = run->dating->targets;
     struct block block = block_new(&POLARITY_NETWORK);
-    for (size_t t = index * MLP_BLOCK; t < MIN((index + 1) * MLP_BLOCK, dating->count); t++) {
-        uint32_t site = dating->targets[t].site;
-        if (site == NO_INDEX || dating->chunk->sites[site].polarity != POLARITY_UNKNOWN) continue;
+    for (size_t i = index * MLP_BLOCK; i < MIN((index + 1) * MLP_BLOCK, run->count); i++) {
+        struct target minor = unpolarised(targets[run->doubted[i]]);
         float features[GENOTYPE_FEATURES];
-        genotype_features(&dating->sample, &dating->targets[t], features);
-        block_add(&block, t, features, GENOTYPE_FEATURES);
+        genotype_features(&run->dating->sample, &minor, features);
+        block_add(&block, run->doubted[i], features, GENOTYPE_FEATURES);
     }
-    if (block.count) mlp_forward(&POLARITY_NETWORK, polarity_weights(), block.values);
+    mlp_forward(&POLARITY_NETWORK, polarity_weights(), block.values);
     for (size_t i = 0; i < block.count; i++) {
-        struct target *target = &dating->targets[block.targets[i]];
-        float log_odds = prior_log_odds(&dating->sample, target) +
-                         block.values[mlp_first_output(&POLARITY_NETWORK)][i];
-        target->flipped = log_odds < 0;
-        target->log_odds = fabsf(log_odds);
-        if (target->flipped) target->count = target->called - target->count;
+        struct target *target = &targets[block.targets[i]];
+        float for_minor = block.values[mlp_first_output(&POLARITY_NETWORK)][i];
+        target->log_odds += unpolarised(*target).flipped ? -for_minor : for_minor;
+        if (target->log_odds < (target->polarity ? OVERRULING_LOG_ODDS : 0)) target_flip(target);
     }
     free(block.values);
 }
 
 void dating_polarise(struct dating *dating)
 {
-    parallel_for(dating->threads, blocks_of(dating), polarise_block, dating);
+    struct polarising run = {dating, NEW(uint32_t, dating->count), 0};
+    for (size_t t = 0; t < dating->count; t++) {
+        struct target *target = &dating->targets[t];
+        if (target->fixed) continue;
+        target->log_odds = given_log_odds(&dating->sample, target);
+        if (target->polarity == POLARITY_UNKNOWN || target->log_odds < SETTLED_LOG_ODDS)
+            run.doubted[run.count++] = (uint32_t)t;
+    }
+    parallel_for(dating->threads, blocks_for(run.count), polarise_block, &run);
+    free(run.doubted);
 }
 
 int dating_tally(struct dating *dating, struct merge *merge)
@@ -116,8 +146,8 @@ int dating_tally(struct dating *dating, struct merge *merge)
     if (merge->chunk.pair_count > TALLY_MOST)
         return fail("more than %u pairs cannot be tallied; choose fewer with vcf2pairs --near",
                     TALLY_MOST);
-    sorter_init(&dating->sorter, dating->chunk, &dating->sample.columns, dating->targets,
-                dating->count);
+    sorter_init(&dating->sorter, &merge->chunk, merge->header->pair_choice, &dating->sample.columns,
+                dating->targets, dating->count, dating->tallying);
     return sorter_read(&dating->sorter, merge, dating->threads);
 }
 
@@ -127,20 +157,32 @@ void dating_encode(const struct dating *dating, struct bytes *payload)
     for (size_t t = 0; t < dating->count; t++) {
         uint8_t flipped = dating->targets[t].flipped;
         bytes_append(payload, &flipped, 1);
-        for (int side = 0; side < SIDES; side++) {
-            tally_spread(&dating->sorter.tallies[t][side], &spread);
+        for (int part = 0; part < STRATA * SIDES; part++) {
+            tally_spread(&dating->sorter.tallies[part / SIDES][t][part % SIDES], &spread);
             spread_encode(&spread, payload);
         }
     }
 }
 
-bool dating_add_encoded(struct dating *dating, const struct bytes *payload)
+bool dating_add_encoded(struct dating *dating, const struct bytes *payload, size_t strata,
+                        bool first)
 {
     size_t at = 0;
     for (size_t t = 0; t < dating->count; t++) {
-        if (at == payload->size || payload->data[at++] != dating->targets[t].flipped) return false;
-        for (int side = 0; side < SIDES; side++)
-            if (!tally_add_encoded(&dating->sorter.tallies[t][side], payload, &at)) return false;
+        struct target *target = &dating->targets[t];
+        if (at == payload->size || payload->data[at] > !target->fixed) return false;
+        if (payload->data[at++] != target->flipped) {
+            if (!first) return false;
+            target_flip(target);
+            target->log_odds = 0;
+        }
+        for (size_t part = 0; part < strata * SIDES; part++) {
+            size_t stratum = dating->tallying == TALLY_ALL ? SUBSAMPLE : part / SIDES;
+            struct tally *tally = stratum < dating->sorter.strata
+                                      ? &dating->sorter.tallies[stratum][t][part % SIDES]
+                                      : NULL;
+            if (!tally_add_encoded(tally, payload, &at)) return false;
+        }
     }
     return at == payload->size;
 }
@@ -150,10 +192,11 @@ void dating_bounds(const struct dating *dating, size_t target, struct spread spr
 {
     static struct spread nothing;
     for (int side = 0; side < SIDES; side++)
-        tally_spread(&dating->sorter.tallies[target][side], &spreads[side]);
+        tally_spread(&dating->sorter.tallies[SUBSAMPLE][target][side], &spreads[side]);
     bool singleton = dating->targets[target].count == 1;
     rule_bounds(singleton ? &nothing : &spreads[CONCORDANT], &spreads[DISCORDANT], bounds);
-    if (singleton && bounds[DISCORDANT].kept) bounds[CONCORDANT].time = 0;
+    if (singleton && bounds[DISCORDANT].kept)
+        bounds[CONCORDANT].time = oldest_carrier(&dating->sample, &dating->targets[target]);
 }
 
 static void read_ages(const struct dating *dating, const struct block *block, size_t i)
@@ -166,6 +209,8 @@ static void read_ages(const struct dating *dating, const struct block *block, si
     ages[AGE_MEDIAN] = unit * expf(prior->mean_log + out[OUT_MEDIAN][i]);
     ages[AGE_LOWER] = ages[AGE_MEDIAN] * expf(-softplus(out[OUT_BELOW][i]));
     ages[AGE_UPPER] = ages[AGE_MEDIAN] * expf(softplus(out[OUT_ABOVE][i]));
+    double since = oldest_carrier(&dating->sample, target);
+    for (int figure = 0; figure < AGE_FIGURES; figure++) ages[figure] += since;
 }
 
 struct estimating {
@@ -186,8 +231,8 @@ static void estimate_block(void *context, int worker, size_t index)
         *estimate = (struct estimate){.ages = {NAN, NAN, NAN, NAN}};
         dating_bounds(dating, t, spreads, estimate->bounds);
         for (int side = 0; side < SIDES && t + 1 < dating->count; side++)
-            tally_prefetch_all(&dating->sorter.tallies[t + 1][side]);
-        if (target->site == NO_INDEX) continue;
+            tally_prefetch_all(&dating->sorter.tallies[SUBSAMPLE][t + 1][side]);
+        if (target->fixed) continue;
         if (!run->estimator.weights) {
             estimate->ages[AGE_MEAN] = rule_age(estimate->bounds);
             continue;
@@ -207,7 +252,7 @@ static void estimate_block(void *context, int worker, size_t index)
 void dating_estimate(struct dating *dating, struct estimator estimator)
 {
     struct estimating run = {dating, estimator};
-    parallel_for(dating->threads, blocks_of(dating), estimate_block, &run);
+    parallel_for(dating->threads, blocks_for(dating->count), estimate_block, &run);
 }
 
 /* A SNP's alleles are single capitals, even where its record joins it to a deletion. */
@@ -245,18 +290,19 @@ static struct age_row variant_row(const struct chunk *chunk, const struct varian
 
 struct age_row dating_row(const struct dating *dating, uint32_t variant)
 {
-    struct age_row row = variant_row(dating->chunk, &dating->chunk->variants[variant]);
+    const struct chunk *chunk = dating->sample.chunk;
+    struct age_row row = variant_row(chunk, &chunk->variants[variant]);
     uint32_t t = dating->target_of[variant];
     if (t == NO_INDEX) return row;
     const struct target *target = &dating->targets[t];
     memcpy(row.ages, dating->estimates[t].ages, sizeof row.ages);
     memcpy(row.bounds, dating->estimates[t].bounds, sizeof row.bounds);
     row.tallied = true;
-    if (target->site == NO_INDEX) return row;
-    if (!isnan(row.ages[AGE_MEAN])) row.status = AGE_OK;
+    if (target->fixed) return row;
+    row.status = isnan(row.ages[AGE_MEAN]) ? AGE_NO_PAIRS : AGE_OK;
     row.count = target->count;
-    if (row.basis == BASIS_UNKNOWN) {
-        row.basis = BASIS_INFERRED;
+    if (row.basis == BASIS_UNKNOWN || target->flipped) {
+        row.basis = row.basis == BASIS_UNKNOWN ? BASIS_INFERRED : BASIS_OVERRULED;
         row.confidence = 1 / (1 + exp(-(double)target->log_odds));
     }
     if (target->flipped) {

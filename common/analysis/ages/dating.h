@@ -4,7 +4,7 @@
 
 #include "analysis/ages/features.h"
 #include "analysis/ages/row.h"
-#include "stream/merge.h"
+#include "analysis/ages/sorter.h"
 
 struct estimator {
     const float *weights; /* of the age network; NULL for the paper's rule */
@@ -16,11 +16,12 @@ struct estimate {
     struct bound bounds[SIDES];
 };
 
-/* Set `sample.header` and `threads` in a zeroed one, then use it for chunk after chunk. */
+/* Set `sample.header`, `threads` and `tallying` in a zeroed one, then use it for chunk after chunk.
+ */
 struct dating {
     struct sample_context sample;
     int threads;
-    const struct chunk *chunk;
+    enum tallying tallying;
     struct target *targets;
     size_t count;
     uint32_t *target_of; /* by variant, or NO_INDEX */
@@ -32,16 +33,19 @@ void dating_free(struct dating *dating);
 
 /* Borrows the chunk. `wanted` marks the variants to date; NULL marks all. */
 void dating_choose(struct dating *dating, const struct chunk *chunk, const bool *wanted);
-/* Infer the derived allele wherever it is unknown. */
+/* Infer the derived allele wherever it is unknown, or the one given is in doubt. */
 void dating_polarise(struct dating *dating);
 /* Tally all the batches of the merge's current chunk, which a summary does not have. */
 int dating_tally(struct dating *dating, struct merge *merge);
 void dating_estimate(struct dating *dating, struct estimator estimator);
 struct age_row dating_row(const struct dating *dating, uint32_t variant);
 
-/* The tallies as a summary's payload. Adding one yields false if it is not of these targets. */
+/* The polarities and both strata of tallies, as a summary's payload. Adding one yields false if it
+ * is not of these targets. The first that is added decides which alleles are derived. Those of
+ * version 1 have all their pairs in one stratum. */
 void dating_encode(const struct dating *dating, struct bytes *payload);
-bool dating_add_encoded(struct dating *dating, const struct bytes *payload);
+bool dating_add_encoded(struct dating *dating, const struct bytes *payload, size_t strata,
+                        bool first);
 
 /* The steps of dating_estimate for one target. */
 void dating_bounds(const struct dating *dating, size_t target, struct spread spreads[SIDES],

@@ -20,9 +20,10 @@ static const struct field {
     {"AGE_DERIVED", "String", "Allele taken as derived", COLUMN_DERIVED, false},
     {"AGE_COUNT", "Integer", "Haplotypes with the derived allele", COLUMN_COUNT, false},
     {"AGE_HAPLOTYPES", "Integer", "Haplotypes with a call", COLUMN_HAPLOTYPES, false},
-    {"AGE_POLARITY", "String", "What says which allele is derived: high, low, inferred or unknown",
+    {"AGE_POLARITY", "String",
+     "What says which allele is derived: high, low, inferred, overruled or unknown",
      COLUMN_POLARITY, false},
-    {"AGE_CONFIDENCE", "Float", "Chance that an inferred derived allele is right",
+    {"AGE_CONFIDENCE", "Float", "Chance that an inferred or overruling derived allele is right",
      COLUMN_CONFIDENCE, false},
     {"AGE_STATUS", "String", "ok, or why there is no age", COLUMN_STATUS, false},
 };
@@ -62,26 +63,23 @@ static bool has_alternate(const struct age_row *row)
     return strcmp(alternate_of(row), ".") != 0;
 }
 
-/* Dated rows may share, if they lack the same fields: bcftools 1.16 reads no "." in a list. */
 static bool last_belongs(const struct record *record)
 {
     size_t last = record->count - 1;
     const struct age_row *row = record->rows[last];
     for (size_t i = 0; i < last; i++)
         if (!strcmp(alternate_of(record->rows[i]), alternate_of(row))) return false;
-    for (size_t f = 0; f < COUNT_OF(FIELDS); f++)
-        if (!record->cells[0].text[FIELDS[f].column] != !record->cells[last].text[FIELDS[f].column])
-            return false;
     return !strcmp(record->rows[0]->ref, row->ref) && has_alternate(row);
 }
 
-/* Fields belong to alternate alleles. Only a SNP's alleles are sure to be fit for INFO. */
+/* Fields belong to alternate alleles. A symbolic allele may not be fit for INFO. */
 static void join(struct record *record, const struct age_row *row, double unit)
 {
     struct age_cells *cells = &record->cells[record->count];
     record->rows[record->count++] = row;
     age_row_cells(row, unit, cells);
-    if (!row->tallied) cells->text[COLUMN_DERIVED] = NULL;
+    if (!row->tallied || row->derived[strspn(row->derived, "ACGTNacgtn01234")])
+        cells->text[COLUMN_DERIVED] = NULL;
     for (size_t f = 0; !has_alternate(row) && f < COUNT_OF(FIELDS); f++)
         cells->text[FIELDS[f].column] = NULL;
 }
@@ -120,10 +118,13 @@ static void put_ids(kstring_t *to, const struct record *record)
     end_list(to, start, '\t');
 }
 
+/* A field that one allele lacks is left out for all: bcftools 1.16 reads no "." in a list. */
 static void put_field(kstring_t *to, const struct record *record, const struct field *field,
                       bool vcf)
 {
-    size_t count = record->cells[0].text[field->column] ? record->count : 0;
+    size_t count = record->count;
+    for (size_t i = 0; i < count; i++)
+        if (!record->cells[i].text[field->column]) count = 0;
     if (vcf && !count) return;
     if (vcf) put_text(to, field->name, '=');
     size_t start = to->l;

@@ -56,8 +56,7 @@ static struct age_row pool_polarity(const struct age_row *rows, size_t count)
     pooled.ancestral = turned ? surest->derived : surest->ancestral;
     pooled.derived = turned ? surest->ancestral : surest->derived;
     pooled.basis = surest->basis;
-    if (pooled.basis == BASIS_INFERRED && !isnan(surest->confidence))
-        pooled.confidence = 1 / (1 + exp(-fabs(mean_of(log_odds))));
+    if (!isnan(surest->confidence)) pooled.confidence = 1 / (1 + exp(-fabs(mean_of(log_odds))));
     return pooled;
 }
 

@@ -5,7 +5,7 @@
 
 #include "stream/header.h"
 
-enum { HISTORY_MARKS = 7 };
+enum { HISTORY_MARKS = 8 };
 
 struct prior_age {
     float log_branch; /* of the expected length of the branches with this many descendants */

@@ -4,7 +4,7 @@
 
 const char *const AGE_STATUS_NAMES[AGE_STATUSES] = {"ok",     "fixed",    "no_pairs", "monomorphic",
                                                     "masked", "filtered", "not_snp",  "absent"};
-const char *const BASIS_NAMES[BASES] = {"unknown", "inferred", "low", "high"};
+const char *const BASIS_NAMES[BASES] = {"unknown", "inferred", "low", "high", "overruled"};
 // clang-format off
 const char *const AGE_COLUMN_NAMES[AGE_COLUMNS] = {
     "chrom", "pos", "id", "ancestral", "derived", "count", "haplotypes",

@@ -18,8 +18,9 @@ enum age_status {
 };
 extern const char *const AGE_STATUS_NAMES[AGE_STATUSES];
 
-/* What says which allele is derived, from the least sure to the most. */
-enum basis { BASIS_UNKNOWN, BASIS_INFERRED, BASIS_LOW, BASIS_HIGH, BASES };
+/* What says which allele is derived, from the least sure to the most. The last is an inference
+ * that went against the allele given. */
+enum basis { BASIS_UNKNOWN, BASIS_INFERRED, BASIS_LOW, BASIS_HIGH, BASIS_OVERRULED, BASES };
 extern const char *const BASIS_NAMES[BASES];
 
 enum age_figure { AGE_MEAN, AGE_MEDIAN, AGE_LOWER, AGE_UPPER, AGE_FIGURES };

@@ -1,6 +1,7 @@
 #include "analysis/ages/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/ages/dating.h"
 #include "analysis/ages/networks.h"
@@ -9,20 +10,42 @@
 #include "stream/summary.h"
 
 #define CONSUMER "datevar"
-enum { SUMMARY_VERSION = 1 };
+
+/* A summary's settings. Those of version 1 end before the constants, which were release 0.2.0's. */
+struct settings {
+    uint8_t version, calibration, constants[sizeof(uint32_t)];
+};
+enum { SUMMARY_VERSION = 2 };
+static const uint32_t FIRST_CONSTANTS = 0xC22E3B79U;
 
 struct datevar {
     struct merge merge;
     struct summary_source source;
-    enum calibration calibration;
+    struct provenance provenance;
+    size_t strata, parts; /* of tallies in each summary; and the summaries added to this chunk */
     struct dating dating;
     struct wanted wanted; /* empty for all variants */
     struct listing *listing;
     char *contig; /* of the last chunk, and where its requests have got to */
     size_t cursor;
-    uint64_t dated, inferred;
+    uint64_t dated, inferred, overruled;
     bool imputed;
 };
+
+static bool read_settings(struct datevar *run)
+{
+    const struct bytes *stored = &run->source.settings;
+    struct settings settings = {0};
+    memcpy(settings.constants, &FIRST_CONSTANTS, sizeof settings.constants);
+    if (stored->size) memcpy(&settings, stored->data, MIN(stored->size, sizeof settings));
+    run->provenance.calibration = settings.calibration;
+    memcpy(&run->provenance.constants, settings.constants, sizeof settings.constants);
+    run->strata = settings.version == 1 ? 1 : STRATA;
+    return settings.calibration < CALIBRATIONS && settings.version &&
+           settings.version <= SUMMARY_VERSION &&
+           stored->size ==
+               (settings.version == 1 ? offsetof(struct settings, constants) : sizeof settings);
+}
 
 static int check_stream(struct datevar *run)
 {
@@ -35,56 +58,60 @@ static int check_stream(struct datevar *run)
         return fail("%s has only pairs within samples, which cannot date a variant: "
                     "leave out --within, or use vcf2pairs --near",
                     merge->name);
-    const struct bytes *settings = &run->source.settings;
     if (merge->header->content != CONTENT_SUMMARY)
-        run->calibration = calibration_of(merge->header);
-    else if (settings->size == 2 && settings->data[0] == SUMMARY_VERSION &&
-             settings->data[1] < CALIBRATIONS)
-        run->calibration = settings->data[1];
-    else
-        return fail("%s is a summary from another version of datevar", merge->name);
+        run->provenance = provenance_of(merge->header);
+    else if (!read_settings(run))
+        return fail("%s is a summary from a later version of datevar", merge->name);
     return 0;
 }
 
-static int choose_estimator(const struct datevar *run, enum age_rule rule,
-                            struct estimator *estimator)
+/* Why the pairs are of no use to the weights of their method, or NULL. */
+static const char *pairs_fault(const struct datevar *run)
 {
-    const char *method = run->source.method;
-    enum pair_choice pairs = run->merge.header->pair_choice;
-    const float *weights = age_weights(run->calibration);
-    bool usual_pairs = pairs == PAIRS_ALL || pairs == PAIRS_RANDOM || pairs == PAIRS_NEAR;
+    const struct header *header = run->merge.header;
+    enum pair_choice pairs = header->pair_choice;
+    if (pairs != PAIRS_ALL && pairs != PAIRS_RANDOM && pairs != PAIRS_NEAR)
+        return "these pairs are no fair sample, as all, near or random pairs are";
+    if (!is_calibrated(run->provenance))
+        return "the estimator was calibrated for other constants than made these TMRCAs";
+    if (header->design == DESIGN_ARRAY && run->provenance.calibration != FOR_ARRAY)
+        return "an array was decoded as sequence";
+    return NULL;
+}
+
+static int choose_estimator(struct datevar *run, enum age_rule rule, struct estimator *estimator)
+{
+    const char *method = run->source.method, *fault = pairs_fault(run);
+    const float *weights = age_weights(run->provenance.calibration);
     if (rule == RULE_CALIBRATED && !weights)
         return fail("no estimator is calibrated for TMRCAs from \"%s\": "
                     "use --rule paper or --rule genotypes",
                     method);
-    if (rule == RULE_CALIBRATED && !usual_pairs)
-        return fail("the estimator is calibrated for all, near or random pairs: "
-                    "use --rule paper or --rule genotypes");
+    if (rule == RULE_CALIBRATED && fault)
+        return fail("%s: use --rule paper or --rule genotypes", fault);
     if (rule == RULE_BEST && !weights) {
         rule = RULE_PAPER;
         report_note(
             "no estimator is calibrated for TMRCAs from \"%s\", so the paper's rule is used "
-            "and there are no intervals; --rule genotypes gives them for sequence data",
+            "and there are no intervals; --rule genotypes gives them",
             method);
-    } else if (rule == RULE_BEST && !usual_pairs) {
+    } else if (rule == RULE_BEST && fault) {
         rule = RULE_GENOTYPES;
-        report_note("these pairs are no fair sample, so ages come from the genotypes alone; "
-                    "--rule paper uses the pairs");
+        report_note("%s, so ages come from the genotypes alone; --rule paper uses the pairs",
+                    fault);
     }
-    if (rule == RULE_PAPER)
-        *estimator = (struct estimator){NULL, true};
-    else if (rule == RULE_GENOTYPES)
-        *estimator = (struct estimator){genotype_weights(), false};
-    else
-        *estimator = (struct estimator){weights, true};
+    bool array = run->dating.sample.is_array || run->merge.header->design == DESIGN_ARRAY;
+    if (rule == RULE_GENOTYPES) weights = age_weights(array ? FOR_ARRAY : FOR_GAMMA);
+    *estimator = (struct estimator){rule == RULE_PAPER ? NULL : weights, rule != RULE_GENOTYPES};
+    run->dating.tallying = rule == RULE_PAPER ? TALLY_ALL : TALLY_SUBSAMPLE;
     return 0;
 }
 
 static int add_part(void *context, const struct bytes *part)
 {
     struct datevar *run = context;
-    if (dating_add_encoded(&run->dating, part)) return 0;
-    return fail("a summary of %s is damaged, or from another version of datevar",
+    if (dating_add_encoded(&run->dating, part, run->strata, !run->parts++)) return 0;
+    return fail("a summary of %s is damaged, or its parts are from different releases",
                 run->merge.chunk.contig);
 }
 
@@ -92,6 +119,7 @@ static int tally_chunk(struct datevar *run, const bool *marks)
 {
     dating_choose(&run->dating, &run->merge.chunk, marks);
     dating_polarise(&run->dating);
+    run->parts = 0;
     if (dating_tally(&run->dating, &run->merge) < 0) return -1;
     return run->merge.header->content == CONTENT_SUMMARY ? summary_parts(&run->merge, add_part, run)
                                                          : 0;
@@ -99,8 +127,10 @@ static int tally_chunk(struct datevar *run, const bool *marks)
 
 static int write_summary(struct datevar *run, const char *path, const char *command)
 {
-    uint8_t settings[] = {SUMMARY_VERSION, (uint8_t)run->calibration};
-    struct summary_source source = {run->source.method, {settings, sizeof settings, 0}};
+    struct settings settings = {SUMMARY_VERSION, (uint8_t)run->provenance.calibration, {0}};
+    memcpy(settings.constants, &run->provenance.constants, sizeof settings.constants);
+    struct summary_source source = {run->source.method, {(uint8_t *)&settings, sizeof settings, 0}};
+    run->dating.tallying = TALLY_BOTH;
     struct summary_writer *writer = summary_open(path, &run->merge, CONSUMER, &source, command);
     if (!writer) return -1;
     struct bytes payload = {0};
@@ -147,6 +177,7 @@ static int list_chunk(struct datevar *run, struct estimator estimator)
         listing_row(run->listing, &row);
         run->dated += row.status == AGE_OK;
         run->inferred += row.status == AGE_OK && row.basis == BASIS_INFERRED;
+        run->overruled += row.status == AGE_OK && row.basis == BASIS_OVERRULED;
     }
     free(marks);
     return result < 0 ? -1 : listing_flush(run->listing);
@@ -169,6 +200,9 @@ static int write_ages(struct datevar *run, const struct age_options *options)
     if (run->inferred)
         report_note("inferred the derived allele of %llu of the %llu variants dated",
                     (unsigned long long)run->inferred, (unsigned long long)run->dated);
+    if (run->overruled)
+        report_note("overruled the given ancestral allele of %llu variants",
+                    (unsigned long long)run->overruled);
     if (run->imputed && estimator.weights)
         report_warning("the intervals were calibrated on sequenced genotypes, not imputed ones");
     if (run->wanted.absent)
@@ -186,6 +220,8 @@ int date_variants(const struct age_options *options, const struct cli_args *args
                             summary_rule(options->partial, options->allow_gaps));
     if (result == 0) result = check_stream(&run);
     run.dating = (struct dating){.sample.header = run.merge.header, .threads = args->threads};
+    run.dating.sample.is_array = run.provenance.calibration == FOR_ARRAY;
+    run.merge.sparse = true;
     if (result == 0)
         result = options->partial ? write_summary(&run, options->output, args->command)
                                   : write_ages(&run, options);

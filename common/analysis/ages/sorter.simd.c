@@ -50,12 +50,15 @@ INLINE const words *bits_of(const struct strip *blocks, uint32_t haplotype)
     return (const words *)blocks + (size_t)haplotype * STRIP_VECTORS;
 }
 
-static void find_members(const struct sorter *sorter, const struct batch *batch, size_t strip,
-                         struct members *restrict members)
+static void find_members(const struct sorter *sorter, const struct lot *lot, size_t number,
+                         size_t strip, enum stratum stratum, struct members *restrict members)
 {
+    const struct batch *batch = &lot->batches[number];
+    const struct strip_sets *sets = &sorter->sets[strip];
+    const uint32_t others = -(uint32_t)(stratum == OTHERS);
     const struct strip *derived = sorter->derived + strip * sorter->blocks;
     const struct strip *missing = sorter->missing ? sorter->missing + strip * sorter->blocks : NULL;
-    const words *singletons = (const words *)sorter->singletons[strip];
+    const words *singletons = (const words *)sets->singletons;
     if (batch->count < BATCH_PAIRS) memset(members, 0, sizeof *members);
     for (uint32_t i = 0, count = batch->count; i < count; i++)
         for (size_t v = 0; v < STRIP_VECTORS; v++) {
@@ -63,9 +66,14 @@ static void find_members(const struct sorter *sorter, const struct batch *batch,
             words of_a = bits_of(derived, a)[v], of_b = bits_of(derived, b)[v], uncalled = {0};
             words of_mates = bits_of(derived, a ^ 1)[v] | bits_of(derived, b ^ 1)[v];
             if (missing) uncalled = bits_of(missing, a)[v] | bits_of(missing, b)[v];
-            ((words *)members->sides[CONCORDANT].strip.rows[i])[v] =
-                ((of_a & of_b) | (of_mates & singletons[v])) & ~uncalled;
-            ((words *)members->sides[DISCORDANT].strip.rows[i])[v] = (of_a ^ of_b) & ~uncalled;
+            const words sides[SIDES] = {(of_a & of_b) | (of_mates & singletons[v]), of_a ^ of_b};
+#pragma GCC unroll 2
+            for (int side = 0; side < SIDES; side++) {
+                const words *admitting =
+                    (const words *)sets->admitting[side][lot->ranks[number][i][side]];
+                ((words *)members->sides[side].strip.rows[i])[v] =
+                    sides[side] & ~uncalled & (admitting[v] ^ others);
+            }
         }
     for (int side = 0; side < SIDES; side++) strip_transpose(&members->sides[side].strip);
 }
@@ -88,42 +96,45 @@ INLINE void prefetch_row(const struct lot *lot, size_t row)
             __builtin_prefetch(batch->mean + row * batch->count + i);
 }
 
-/* Tally one side of one target, which has pairs in the batches of the set `busy`. */
-INLINE void sort_side(struct sorter *sorter, const struct lot *lot, const struct members *members,
-                      size_t target, int side, uint64_t busy)
+/* Tally one side of target `t` of a strip, which has pairs in the batches of the set `busy`. */
+INLINE void sort_side(const struct sorter *sorter, const struct lot *lot,
+                      const struct members *members, size_t t, int side, uint64_t busy, size_t row,
+                      struct tally *tally)
 {
     uint16_t codes[(MOST_GATHERED + 1) * BATCH_PAIRS], *end = codes;
-    size_t row = sorter->rows[target];
     for (; busy; busy &= busy - 1) {
         int b = __builtin_ctzll(busy);
         const struct batch *batch = &lot->batches[b];
-        end = pack(sorter, end, batch->mean + row * batch->count,
-                   members[b].sides[side].pairs[target % STRIP_BITS]);
+        end = pack(sorter, end, batch->mean + row * batch->count, members[b].sides[side].pairs[t]);
     }
-    tally_add(&sorter->tallies[target][side], codes, (size_t)(end - codes));
+    tally_add(tally, codes, (size_t)(end - codes));
 }
 
-void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t strip)
+void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t strip,
+                          enum stratum stratum)
 {
     enum { TALLY_LEAD = 3, ROW_LEAD = 8 }; /* how many targets ahead each is fetched */
     struct members members[MOST_GATHERED];
     uint64_t busy[SIDES][STRIP_BITS] = {0};
-    size_t first = strip * STRIP_BITS, count = MIN(STRIP_BITS, sorter->targets - first);
+    size_t count = MIN(STRIP_BITS, sorter->common_count - strip * STRIP_BITS);
+    const uint32_t *targets = sorter->common + strip * STRIP_BITS, *rows = sorter->rows;
+    struct tally(*tallies)[SIDES] = sorter->tallies[stratum];
     for (size_t b = 0; b < lot->count; b++) {
         if (b + 1 < lot->count) prefetch_haplotypes(sorter, &lot->batches[b + 1], strip);
-        find_members(sorter, &lot->batches[b], strip, &members[b]);
+        find_members(sorter, lot, b, strip, stratum, &members[b]);
         for (int side = 0; side < SIDES; side++)
             for (size_t t = 0; t < STRIP_BITS; t++)
                 busy[side][t] |= (uint64_t)(members[b].sides[side].pairs[t] != 0) << b;
     }
     for (size_t t = 0; t < count; t++) {
-        const uint32_t *rows = sorter->rows + first + t;
-        if (t + ROW_LEAD < count && rows[ROW_LEAD] != rows[ROW_LEAD - 1])
-            prefetch_row(lot, rows[ROW_LEAD]);
+        if (t + ROW_LEAD < count && rows[targets[t + ROW_LEAD]] != rows[targets[t + ROW_LEAD - 1]])
+            prefetch_row(lot, rows[targets[t + ROW_LEAD]]);
         for (int side = 0; side < SIDES; side++) {
             if (t + TALLY_LEAD < count && busy[side][t + TALLY_LEAD])
-                tally_prefetch(&sorter->tallies[first + t + TALLY_LEAD][side]);
-            if (busy[side][t]) sort_side(sorter, lot, members, first + t, side, busy[side][t]);
+                tally_prefetch(&tallies[targets[t + TALLY_LEAD]][side]);
+            if (busy[side][t])
+                sort_side(sorter, lot, members, t, side, busy[side][t], rows[targets[t]],
+                          &tallies[targets[t]][side]);
         }
     }
 }

@@ -4,6 +4,7 @@
 #ifndef COALPIPE_ANALYSIS_AGES_SURROUNDINGS_H
 #define COALPIPE_ANALYSIS_AGES_SURROUNDINGS_H
 
+#include "analysis/ages/target.h"
 #include "popgen/columns.h"
 #include "simd/isa.h"
 
@@ -11,11 +12,13 @@
 enum { WALK_SITES = 128, WALK_STOPS = 12, STOP_FEATURES = 18 };
 enum { SURROUNDINGS = WALK_STOPS * STOP_FEATURES + 2 };
 
-/* The shared sites, each field in an array of its own, so that a vector holds a run of them. Every
- * array has WALK_SITES blanks at each end. */
+/* The shared sites that are not rare, each field in an array of its own, so that a vector holds a
+ * run of them. Every array has WALK_SITES blanks at each end. */
 struct neighbourhood {
     const struct columns *columns;
-    size_t length;
+    size_t sites, length;
+    uint32_t
+        *before; /* for each of the chunk's sites and their end, how many of these precede it */
     int32_t *count, *uncalled, *polarised; /* the last is -1 or 0 */
     double *theta, *rho;
     uint32_t *carriers, *missing; /* an array for each 32 haplotypes; `missing` may be NULL */
@@ -25,9 +28,15 @@ struct neighbourhood {
 void neighbourhood_init(struct neighbourhood *shared, const struct columns *columns);
 void neighbourhood_free(struct neighbourhood *shared);
 
-/* For the site's carriers or, if `flipped`, for its other called haplotypes. */
-typedef void surroundings_fn(const struct neighbourhood *shared, uint32_t site, bool flipped,
-                             float features[SURROUNDINGS]);
+/* Where a target lies. The sites from `first` up to `end` are its own: one, or none. */
+struct spot {
+    struct place place;
+    uint32_t first, end;
+};
+
+/* For the carriers of the allele that is taken as derived. */
+typedef void surroundings_fn(const struct neighbourhood *shared, const struct target *target,
+                             struct spot spot, float features[SURROUNDINGS]);
 ISA_DECLARE(surroundings_fn, surroundings);
 
 #endif

@@ -37,15 +37,21 @@ struct neighbours {
     int count, polarised;
 };
 
-/* For WALK_SITES shared sites from `run` in a plane, the haplotypes that they have in common with a
- * column. Most alleles are rare, and their empty words cost nothing. */
+/* For WALK_SITES shared sites from `run` in a plane, the haplotypes that they have in common with
+ * an allele's carriers. Empty words cost next to nothing. */
 static void count_common(int32_t *restrict counts, const struct neighbourhood *shared,
-                         const uint32_t *run, const uint64_t *column)
+                         const uint32_t *run, struct allele allele)
 {
     enum { VECTORS = WALK_SITES / LANES };
     ints sums[VECTORS] = {0};
-    for (size_t half = 0; half < 2 * shared->columns->words; half++, run += shared->length) {
-        uint32_t own = (uint32_t)(column[half / 2] >> half % 2 * 32);
+    for (const uint32_t *h = allele.list; h != allele.list_end; h++) {
+        const words *half = (const words *)(run + *h / 32 * shared->length);
+#pragma GCC unroll 8
+        for (int v = 0; v < VECTORS; v++) sums[v] += (ints)(half[v] >> *h % 32 & 1);
+    }
+    for (size_t half = 0; allele.row && half < 2 * shared->columns->words;
+         half++, run += shared->length) {
+        uint32_t own = (uint32_t)(allele.row[half / 2] >> half % 2 * 32);
         if (!own) continue;
 #pragma GCC unroll 8
         for (int v = 0; v < VECTORS; v++)
@@ -56,29 +62,27 @@ static void count_common(int32_t *restrict counts, const struct neighbourhood *s
 
 /* The shared sites from `first`, walked in the direction of `step`. */
 INLINE void compare_run(struct neighbours *restrict near, const struct neighbourhood *shared,
-                        uint32_t site, bool flipped, size_t first, int step)
+                        const struct target *target, struct place origin, size_t first, int step)
 {
-    const struct columns *columns = shared->columns;
     int32_t both[WALK_SITES], own_lost[WALK_SITES] = {0}, their_lost[WALK_SITES] = {0};
-    int32_t neither[WALK_SITES] = {0}, gaps = shared->missing ? -1 : 0, known = 0;
-    const uint64_t *own = columns->carriers + site * columns->words;
-    count_common(both, shared, shared->carriers + first, own);
-    if (gaps) {
-        const uint64_t *own_gaps = columns->missing + site * columns->words;
-        count_common(own_lost, shared, shared->missing + first, own);
-        count_common(their_lost, shared, shared->carriers + first, own_gaps);
+    int32_t neither[WALK_SITES] = {0}, known = 0;
+    count_common(both, shared, shared->carriers + first, target->allele);
+    struct allele own_gaps = {.row = target->allele.missing};
+    if (own_gaps.row) count_common(their_lost, shared, shared->carriers + first, own_gaps);
+    if (shared->missing) {
+        count_common(own_lost, shared, shared->missing + first, target->allele);
         count_common(neither, shared, shared->missing + first, own_gaps);
     }
-    const struct site here = columns->sites[site];
-    const struct place origin = columns->places[site];
-    const int32_t rooted = -(here.polarity != POLARITY_UNKNOWN);
+    const int32_t count = (int32_t)target_carriers(target), called = (int32_t)target->called;
+    const int32_t rooted = -(target->polarity != POLARITY_UNKNOWN), gaps = shared->missing ? -1 : 0;
+    const bool flipped = target->flipped;
     const int32_t *counts = shared->count + first, *uncalled = shared->uncalled + first;
     const int32_t *polarised = shared->polarised + first;
     const double *theta = shared->theta + first, *rho = shared->rho + first;
     for (int i = 0; i < WALK_SITES; i++) {
         int to = step > 0 ? i : WALK_SITES - 1 - i;
-        int32_t with = (int32_t)here.count - own_lost[i];
-        int32_t without = (int32_t)here.called + neither[i] - (uncalled[i] & gaps) - with;
+        int32_t with = count - own_lost[i];
+        int32_t without = called + neither[i] - (uncalled[i] & gaps) - with;
         int32_t theirs_only = counts[i] - their_lost[i] - both[i];
         near->inside[to] = flipped ? without : with;
         near->outside[to] = flipped ? with : without;
@@ -93,15 +97,14 @@ INLINE void compare_run(struct neighbours *restrict near, const struct neighbour
 }
 
 static void find_neighbours(struct neighbours *restrict left, struct neighbours *restrict right,
-                            const struct neighbourhood *shared, uint32_t site, bool flipped)
+                            const struct neighbourhood *shared, const struct target *target,
+                            struct spot spot)
 {
-    const struct columns *columns = shared->columns;
-    size_t before = columns->shared_before[site];
-    size_t after = before + (before < columns->shared_count && columns->shared[before] == site);
+    size_t before = shared->before[spot.first], after = shared->before[spot.end];
     left->count = (int)MIN(before, WALK_SITES);
-    right->count = (int)MIN(columns->shared_count - after, WALK_SITES);
-    compare_run(left, shared, site, flipped, before, -1);
-    compare_run(right, shared, site, flipped, WALK_SITES + after, 1);
+    right->count = (int)MIN(shared->sites - after, WALK_SITES);
+    compare_run(left, shared, target, spot.place, before, -1);
+    compare_run(right, shared, target, spot.place, WALK_SITES + after, 1);
 }
 
 INLINE floats counts_at(const int32_t *counts)
@@ -204,13 +207,13 @@ static void find_stops(const struct walk *walk, const float *stops[WALK_STOPS])
     if (walk->after[count][IDENTICAL] == 0) stops[WALK_STOPS - 1] = walk->after[0];
 }
 
-void ISA_NAME(surroundings)(const struct neighbourhood *shared, uint32_t site, bool flipped,
-                            float features[SURROUNDINGS])
+void ISA_NAME(surroundings)(const struct neighbourhood *shared, const struct target *target,
+                            struct spot spot, float features[SURROUNDINGS])
 {
     enum { LOGGED = WALK_STOPS * STOP_FEATURES };
     const float least_sum = 0.25F, least_distance = 0.03F;
     struct walk left, right;
-    find_neighbours(&left.near, &right.near, shared, site, flipped);
+    find_neighbours(&left.near, &right.near, shared, target, spot);
     add_up(&left);
     add_up(&right);
     const float *left_stops[WALK_STOPS], *right_stops[WALK_STOPS];

@@ -224,6 +224,7 @@ bool tally_add_encoded(struct tally *tally, const struct bytes *from, size_t *at
 {
     struct spread spread;
     if (!spread_decode(&spread, from, at)) return false;
+    if (!tally) return true;
     if (spread.size) cover(tally, spread.bins[0], spread.bins[spread.size - 1]);
     for (uint32_t i = 0; i < spread.size; i++) {
         size_t place = spread.bins[i] - tally->first;

@@ -27,6 +27,14 @@ struct spread {
 };
 
 void tally_add(struct tally *tally, const uint16_t *codes, size_t count);
+static inline void tally_add_one(struct tally *tally, uint16_t code)
+{
+    if (tally->listed < tally->capacity)
+        tally->list[tally->listed++] = code;
+    else
+        tally_add(tally, &code, 1);
+}
+
 void tally_clear(struct tally *tally);
 
 /* Fetch what tally_add will soon need, which would otherwise come one miss at a time. */
@@ -50,7 +58,8 @@ static inline void tally_prefetch_all(const struct tally *tally)
 void tally_spread(const struct tally *tally, struct spread *spread);
 
 void spread_encode(const struct spread *spread, struct bytes *to);
-/* Add an encoded spread, and move *at past it. False if the bytes are not one. */
+/* Add an encoded spread, unless `tally` is NULL, and move *at past it. False if the bytes are not
+ * one. */
 bool tally_add_encoded(struct tally *tally, const struct bytes *from, size_t *at);
 
 static inline double bin_log_time(double bin)

@@ -146,6 +146,7 @@ int scan_run(const struct scan_options *options, const struct cli_args *args)
     struct scan scan = {.options = options};
     int result = merge_open(&scan.merge, args->operands, args->count,
                             summary_rule(options->partial, options->allow_gaps));
+    scan.merge.sparse = true;
     if (result == 0) result = prepare(&scan, args->threads);
     if (result == 0)
         result = options->partial ? write_partial(&scan, args->command) : write_result(&scan);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "stats/binomial.h"
 
 /* Shares of a diploid's heterozygosity: the most that errors and residual heterozygosity leave in
  * a doubled sample, and the least that marks a heterozygous tract. */
@@ -133,15 +134,6 @@ static double share_alike_across(struct doubling *doubling, const struct record_
     return ((double)alike + fmin(ORDINARY_RUN / due, 1)) / ((double)pairs + 1);
 }
 
-/* Chernoff's bound on a binomial's tail. */
-static double log_chance_of(uint32_t hits, uint32_t trials, double chance)
-{
-    double share = (double)hits / trials;
-    if (share <= chance) return 0;
-    double rest = hits < trials ? (1 - share) * log10((1 - chance) / (1 - share)) : 0;
-    return trials * (share * log10(chance / share) + rest);
-}
-
 bool is_sex_chromosome(const char *contig)
 {
     static const char *const names[] = {"X", "Y", "Z", "W", "23", "24", "M", "MT"};
@@ -229,8 +221,8 @@ struct doubling_test doubling_test(struct doubling *doubling, const struct recor
     test.needs_longest = !sexual && !lines;
     test.runs_end = test.needs_longest && groups.homozygous < 2 * groups.in_one_half;
     if (sexual || lines || many)
-        test.log_chance =
-            log_chance_of(groups.homozygous, groups.judged, share_alike_across(doubling, run, due));
+        test.log_chance = binomial_log_tail(groups.homozygous, groups.judged,
+                                            share_alike_across(doubling, run, due));
     if (lines) add_other_lines(doubling, due);
     if (!lines && keep_foreign(doubling, &groups))
         test = (struct doubling_test){.log_chance = DOUBLED_LOG_CHANCE * due / SPELLING_DUE,

@@ -6,8 +6,8 @@
 #ifndef COALPIPE_CHUNKING_EVIDENCE_DOUBLING_H
 #define COALPIPE_CHUNKING_EVIDENCE_DOUBLING_H
 
-#include "chunking/evidence/limits.h"
 #include "formats/vcf/record.h"
+#include "popgen/limits.h"
 
 /* Records in a row, of which the first is at[first], and whose indices wrap round. */
 struct record_run {

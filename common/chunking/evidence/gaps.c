@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_BP = 2000, LEAST_SPACINGS = 200, LEAST_NEIGHBOURS = 16, AMPLE_HAPLOTYPES = 16 };
+enum { LEAST_NEIGHBOURS = 16, AMPLE_HAPLOTYPES = 16 };
 static const double MOST_CHANCE = 1e-9;
 /* A failing SNP lies in a failing stretch if this share of the SNPs within reach fail. */
 enum { FAILING_REACH = 24 };
@@ -35,7 +35,7 @@ static double chance_of_none(double expected, uint32_t haplotypes)
 /* The fewest mean spacings that make a gap. */
 static double spacings_needed(uint32_t haplotypes)
 {
-    double needed = LEAST_SPACINGS;
+    double needed = GAP_SPACINGS;
     while (needed < (double)MOST_POSITION && chance_of_none(needed, haplotypes) > MOST_CHANCE)
         needed *= 1.25;
     return needed;
@@ -75,9 +75,9 @@ static uint32_t haplotypes_seen(const struct listed_snp *snp, struct neighbours 
 static bool ends_gap(const struct gaps *gaps, size_t index)
 {
     const struct listed_snp *snp = &gaps->snps[index];
-    if (snp->spacing < LEAST_BP || snp->covered) return false;
+    if (snp->spacing < GAP_BP || snp->covered) return false;
     struct neighbours near = neighbours_of(gaps, index, GAP_CONTEXT - 1);
-    return is_longer_than(snp, near, LEAST_SPACINGS) &&
+    return is_longer_than(snp, near, GAP_SPACINGS) &&
            is_longer_than(snp, near, spacings_needed(haplotypes_seen(snp, near)));
 }
 

@@ -9,6 +9,9 @@
 /* A SNP is judged by this many on each side, so what is found lags by as many. */
 enum { GAP_CONTEXT = 256 };
 
+/* A gap is at least so many bp, and so many mean spacings of the SNPs around it. */
+enum { GAP_BP = 2000, GAP_SPACINGS = 200 };
+
 /* A position at which the file lists a SNP, whether or not it varies in the chosen samples. */
 struct listed_snp {
     int64_t position;

@@ -96,6 +96,19 @@ static int reach(struct lookahead *ahead, size_t index)
     return 1;
 }
 
+int lookahead_is_sparse(struct lookahead *ahead)
+{
+    size_t count = 0, rare = 0;
+    int got = 0;
+    while (count < BLOCK && (got = reach(ahead, count)) > 0) {
+        const struct calls *calls = &run_record(&ahead->queue, count++)->calls;
+        uint32_t haplotypes = 2 * calls->samples;
+        rare += calls_count_called(calls) == haplotypes &&
+                bits_count(calls->carriers, calls->alts * calls->words) <= haplotypes / RARE_ONE_IN;
+    }
+    return got < 0 ? -1 : 4 * rare > 3 * count;
+}
+
 /* Blocks end at positions that are picked by a hash, so that they do not depend on where reading
  * began. They are shorter where ploidy may change along the contig. */
 static bool ends_block(const struct record *record)

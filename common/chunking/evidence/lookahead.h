@@ -38,6 +38,9 @@ int lookahead_peek(struct lookahead *ahead);
 void lookahead_skip(struct lookahead *ahead);
 struct record *lookahead_take(struct lookahead *ahead);
 
+/* Are three in four of the coming records complete, and of rare alleles? 1 or 0, or -1. */
+int lookahead_is_sparse(struct lookahead *ahead);
+
 /* As variant_file_seek. */
 int lookahead_seek(struct lookahead *ahead, const char *contig, int64_t position);
 

@@ -14,7 +14,7 @@ struct near_pairs {
 };
 
 /* Pair each present haplotype with up to `k` that match it longest over the chunk, and with k / 2,
- * rounded up, random others. Reads the chunk's sites, carriers and presence. */
+ * rounded up, random others. Reads the chunk's frame, sites, genotypes and presence. */
 struct near_pairs near_pairs_choose(const struct chunk *chunk, uint32_t haplotypes, uint32_t k,
                                     uint64_t seed);
 

@@ -5,6 +5,7 @@
 #include "stream/codes.h"
 #include "stream/reader.h"
 #include "tmrca/filter/probes.h"
+#include "tmrca/filter/sample_ages.h"
 
 static void compare_pairs(struct example *example, const struct chunk *chunk,
                           const struct batch *batch)
@@ -45,14 +46,18 @@ static void average_truth(struct example *example, const struct header *header,
     example->truth = NEW(struct step_truth, example->steps.count);
     float log_unit = (float)log2(2 * header->ne) + MEAN_OFFSET;
     double total = 0;
+    mlp_row ages;
+    for (uint32_t i = 0; i < BATCH_PAIRS; i++)
+        ages[i] = (float)(pair_mean_age(header, batch->pairs[i % batch->count]) / (2 * header->ne));
     for (uint32_t p = 0, k = 0; p < chunk->point_count; p++) {
         while (example->steps.at[k].row != rows[p]) k++;
         struct step_truth *truth = &example->truth[k];
         const uint16_t *codes = batch->mean + (size_t)chunk->rows[p] * batch->count;
         float weight = 1 / ++truth->points;
         for (uint32_t i = 0; i < BATCH_PAIRS; i++) {
-            float log_time = (float)codes[i % batch->count] / MEAN_PER_OCTAVE - log_unit;
-            float time = exp2f(log_time);
+            float time = exp2f((float)codes[i % batch->count] / MEAN_PER_OCTAVE - log_unit);
+            time = fmaxf(time - ages[i], time / 64);
+            float log_time = log2f(time);
             truth->mean[i] += weight * (time - truth->mean[i]);
             truth->mean_log2[i] += weight * (log_time - truth->mean_log2[i]);
             total += time;

@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "fitting/adam.h"
+#include "fitting/backpropagation.h"
 #include "fitting/filter/gradient.h"
 #include "tmrca/gamma/coefficients.h"
 

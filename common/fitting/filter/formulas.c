@@ -1,6 +1,7 @@
 #include "fitting/filter/formulas.h"
 
 #include <assert.h>
+#include <math.h>
 
 static const float SQUARED_WEIGHT = 0.75F;
 

@@ -2,6 +2,7 @@
  * step is evaluated again from the beliefs that were kept. */
 #include <string.h>
 
+#include "fitting/backpropagation.h"
 #include "fitting/filter/workspace.h"
 #include "simd/lanes.h"
 

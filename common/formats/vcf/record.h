@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "formats/vcf/calls.h"
+#include "popgen/thinned.h"
 
 /* Counts over all of the file's samples, whichever are chosen. */
 struct panel_counts {
@@ -27,6 +28,8 @@ struct record {
     struct calls calls;   /* of the chosen samples */
     float heterozygosity; /* the chance that two of those differ in having an ALT */
     struct panel_counts panel;
+    struct sketch sketch;     /* of the panel's first ALT, if the file is asked for it */
+    uint32_t pattern;         /* likewise: a hash of its carriers */
     struct bytes sample_ends; /* int64_t: each sample's own `end`; or empty */
     struct bytes dosages;     /* float [alt - 1][haplotype], NaN where there is none; or empty */
 

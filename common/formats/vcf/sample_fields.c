@@ -123,7 +123,7 @@ void calls_from_fields(struct calls *calls, struct sample_fields *fields,
     for (enum mark mark = MARK_SLASHED; mark < MARKS; mark++)
         fields->pack->select(fields->marks, haplotypes, (uint8_t)(1 << mark), (uint8_t)(1 << mark),
                              calls_marks(calls, mark));
-    calls->regular = bits_first(calls->marks, MARKS * calls->words) == MARKS * calls->words * 64;
+    calls->regular = !bits_any(calls->marks, MARKS * calls->words);
 }
 
 void calls_from_dosages(struct calls *calls, struct sample_fields *fields,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "stream/positions.h"
 
 PRINTF_LIKE(2)
@@ -208,6 +209,19 @@ static struct panel_counts count_panel(const struct calls *calls)
     return counts;
 }
 
+static void sketch_panel(struct record *record, const struct calls *calls)
+{
+    uint64_t sum = 0;
+    for (size_t w = 0; w < calls->words; w++)
+        sum += calls->carriers[w] * (2 * w + 1) ^ calls->carriers[w] >> 29;
+    record->pattern = (uint32_t)(random_mix(sum) >> 32);
+    record->sketch = (struct sketch){0};
+    for (size_t w = 0; w < MIN(calls->words, SKETCH_WORDS); w++) {
+        record->sketch.carriers[w] = calls->carriers[w];
+        record->sketch.called[w] = calls_called(calls, w);
+    }
+}
+
 int variant_file_decode(struct variant_file *file, struct record *record)
 {
     struct calls *calls = file->everyone ? &record->calls : &file->all;
@@ -217,6 +231,7 @@ int variant_file_decode(struct variant_file *file, struct record *record)
     if ((file->is_text ? decode_line : decode_binary)(file, record, calls) < 0) return -1;
     settle_extent(file, record, drop_unspecified_allele(record, calls));
     record->panel = count_panel(calls);
+    if (file->sketching && calls->alts) sketch_panel(record, calls);
     if (!file->everyone) calls_gather(&record->calls, calls, &file->choice);
     struct panel_counts chosen = file->everyone ? record->panel : count_panel(&record->calls);
     float carriers = (float)chosen.carriers, called = (float)MAX(chosen.called, 2);

@@ -20,6 +20,7 @@ struct variant_file {
     int64_t position;
     bool is_piped;
     bool htslib_only; /* set this to have htslib parse all genotypes */
+    bool sketching;   /* and this to have records sketched */
 
     htsFile *file;
     bcf_hdr_t *header;

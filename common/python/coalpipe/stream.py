@@ -79,16 +79,8 @@ class Chunk:
     positions: NDArray[np.int64]  # where TMRCAs are given: those that pairs-view lists
     callable: NDArray[np.int64]  # rows of start and end; this and the sites include the flanks
     site_positions: NDArray[np.int64]
-    packed_carriers: NDArray[np.uint8]
-    packed_missing: NDArray[np.uint8] | None
-
-    def genotypes(self) -> NDArray[np.int8]:
-        """Haplotypes by sites: 1 for the derived (or minor) allele, 0 for others, -1 if missing."""
-        calls = self._unpack(self.packed_carriers)
-        return calls if self.packed_missing is None else calls - self._unpack(self.packed_missing)
-
-    def _unpack(self, bits: NDArray[np.uint8]) -> NDArray[np.int8]:
-        return np.unpackbits(bits, 1, len(self.site_positions), "little").view(np.int8)
+    genotypes: Callable[[], NDArray[np.int8]]
+    """Haplotypes by sites: 1 for the derived (or minor) allele, 0 for others, -1 if missing."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +125,42 @@ class _Fields:
 
     def texts(self) -> list[str]:
         return [self.text() for _ in range(self.count())]
+
+
+def _read_bits(data: _Fields, rows: int, columns: int) -> Callable[[], NDArray[np.int8]]:
+    """A matrix of carriers and one of missing calls, to be unpacked when they are wanted."""
+    shape = rows, (columns + 63) // 64 * 8
+    planes = [data.array("u1", shape[0] * shape[1]).reshape(shape)]
+    if data.take(1)[0]:
+        planes.append(data.array("u1", planes[0].size).reshape(shape))
+
+    def unpack() -> NDArray[np.int8]:
+        calls, *missing = (
+            np.unpackbits(bits, 1, columns, "little").view(np.int8) for bits in planes
+        )
+        return calls - missing[0] if missing else calls
+
+    return unpack
+
+
+def _read_alleles(data: _Fields, haplotypes: int, sites: int) -> Callable[[], NDArray[np.int8]]:
+    _expect(data.count() == sites, "genotypes")
+    if not sites:
+        return lambda: np.zeros((haplotypes, 0), np.int8)
+    starts = data.array("(2,)<u4", sites + 1).astype(np.int64)
+    listed = data.array("<u4", starts[-1, 1])
+    rows, lengths = np.diff(starts, axis=0).T
+    sound = not starts[0].any() and np.all(lengths >= 0) and np.all(rows == (lengths == 0))
+    _expect(sound and np.all(listed < haplotypes), "genotypes")
+    common = _read_bits(data, starts[-1, 0], haplotypes)
+
+    def unpack() -> NDArray[np.int8]:
+        calls = np.zeros((haplotypes, sites), np.int8)
+        calls[:, rows > 0] = common().T
+        calls[listed, np.repeat(np.arange(sites), lengths)] = 1
+        return calls
+
+    return unpack
 
 
 class _Unpacked:
@@ -230,6 +258,7 @@ class Stream:
             raise StreamError("this is not a coalpipe stream")
         if (version := _Fields(self._read_exactly(4)).count()) not in range(1, VERSION + 1):
             raise StreamError(f"the stream has version {version}, and this reads up to {VERSION}")
+        self._version = version
 
     def _read(self, size: int) -> bytes:
         """Memory grows only as bytes arrive, so a false length costs nothing."""
@@ -302,12 +331,11 @@ class Stream:
         data.skip(VARIANT_SIZE)
         data.skip(1)
         data.take(haplotypes)
-        shape = haplotypes, (len(sites) + 63) // 64 * 8
-        carriers = data.array("u1", shape[0] * shape[1]).reshape(shape)
-        missing = data.array("u1", carriers.size).reshape(shape) if data.take(1)[0] else None
+        read = _read_bits if self._version == 1 else _read_alleles
+        genotypes = read(data, haplotypes, len(sites))
         listed = points["kinds"] & LISTED_KINDS > 0
         positions = points["position"][listed] + 1
-        return Chunk(contig, start, end, positions, observed, sites, carriers, missing), listed
+        return Chunk(contig, start, end, positions, observed, sites, genotypes), listed
 
     def _read_rows(self, listed: NDArray[np.bool_]) -> tuple[int, NDArray[np.int64]]:
         """How many rows a stored tile has, and the row of each listed point."""

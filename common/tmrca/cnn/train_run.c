@@ -55,8 +55,7 @@ static int choose_model(struct train_run *state)
     if ((state->options->init ? start_from(model, state->options->init) : start_afresh(state, 1)) <
         0)
         return -1;
-    model->filter.size = 0;
-    if (inputs_use_filter(&model->network.inputs))
+    if (inputs_use_filter(&model->network.inputs) && !model->filter.size)
         filter_models[0]->default_constants(&model->filter);
     return 0;
 }

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "tmrca/filter/sample_ages.h"
 
 int filter_open(struct filter *filter, const struct filter_model *model,
                 const struct header *header, const struct bytes *constants)
 {
-    *filter = (struct filter){.model = model};
+    *filter = (struct filter){.model = model, .header = header};
     if (constants)
         bytes_append(&filter->constants, constants->data, constants->size);
     else
@@ -54,6 +55,7 @@ int filter_backward(const struct filter *filter, struct batch *batch)
         return fail("the stream is damaged: not all of its checkpoints are finite");
     batch_reserve(batch, filter->row_count);
     filter->model->backward(filter->self, batch);
+    count_from_present(filter->header, batch, filter->row_count);
     return 0;
 }
 
@@ -61,6 +63,7 @@ void filter_densities(const struct filter *filter, struct batch *batch)
 {
     batch_reserve(batch, filter->row_count);
     filter->model->densities(filter->self, batch);
+    count_from_present(filter->header, batch, filter->row_count);
 }
 
 void filter_posteriors(const struct filter *filter, struct batch *batch)

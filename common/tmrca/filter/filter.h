@@ -6,6 +6,7 @@
 
 struct filter {
     const struct filter_model *model;
+    const struct header *header;
     struct bytes constants;
     void *self;
 
@@ -25,10 +26,12 @@ void filter_begin_chunk(struct filter *filter, const struct chunk *chunk);
 /* Give the chunk the filter's rows, for writing its tiles. */
 void filter_set_rows(const struct filter *filter, struct chunk *chunk);
 
-/* Several threads may call these at once. The last three fill the planes of means and shapes. */
+/* Several threads may call these at once. The last three fill the planes of means and shapes.
+ * The very last does not count times from the present. */
 void filter_forward(const struct filter *filter, struct batch *batch);
 int filter_backward(const struct filter *filter, struct batch *batch);
 void filter_densities(const struct filter *filter, struct batch *batch);
-void filter_posteriors(const struct filter *filter, struct batch *batch); /* both passes */
+void filter_posteriors(const struct filter *filter,
+                       struct batch *batch); /* both passes; see sample_ages.h */
 
 #endif

@@ -9,6 +9,7 @@
 struct filter_model {
     const char *name;           /* the method of its checkpoints and posteriors */
     const char *densities_name; /* and of its forward densities */
+    bool sparse;                /* it needs no planes of the chunk's genotypes */
     void (*default_constants)(struct bytes *constants);
 
     /* Returns the filter, or NULL after reporting that the constants are unsound. The header and,

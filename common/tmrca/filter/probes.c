@@ -43,42 +43,52 @@ static void hide(uint64_t *hidden, uint32_t first, uint32_t end)
         hidden[probe / 64] |= (uint64_t)1 << probe % 64;
 }
 
-/* A call that is missing because of a gap hides nothing more than the gap does. */
-static void hide_missing(const struct placing *placing, uint32_t haplotype, uint32_t gap,
-                         uint32_t gaps_end, uint64_t *hidden)
+/* A call that is missing because of a gap hides nothing more than the gap does. `next_gap` starts
+ * at each sample's first. */
+static void hide_missing(const struct placing *placing, const struct probes *probes,
+                         uint32_t *next_gap)
 {
     const struct chunk *chunk = placing->chunk;
-    const uint64_t *missing = chunk_bits(chunk, chunk->missing, haplotype);
-    for (size_t w = 0; w < chunk_words(chunk); w++)
-        for (uint64_t bits = missing[w]; bits; bits &= bits - 1) {
-            size_t s = 64 * w + (size_t)__builtin_ctzll(bits);
-            int64_t position = chunk->sites[s].position;
-            while (gap < gaps_end && chunk->sample_gaps[gap].where.end <= position) gap++;
-            if (gap == gaps_end || chunk->sample_gaps[gap].where.start > position)
-                hide(hidden, placing->first_nearest[s], placing->first_nearest[s + 1]);
-        }
+    const struct sample_gap *gaps = chunk->sample_gaps;
+    for (uint32_t s = 0; s < chunk->site_count; s++) {
+        const uint64_t *missing = genotypes_allele(&chunk->genotypes, s).missing;
+        uint32_t first = placing->first_nearest[s], end = placing->first_nearest[s + 1];
+        int64_t position = chunk->sites[s].position;
+        for (size_t w = 0; missing && first < end && w < chunk->genotypes.words; w++)
+            EACH_BIT(h, missing[w], w)
+            {
+                uint32_t *gap = &next_gap[h / 2];
+                bool own = false;
+                while ((own = *gap < chunk->sample_gap_count && gaps[*gap].sample == h / 2) &&
+                       gaps[*gap].where.end <= position)
+                    ++*gap;
+                if (!own || gaps[*gap].where.start > position)
+                    hide(probes->hidden + h * probes->words, first, end);
+            }
+    }
 }
 
 static void hide_haplotypes(const struct placing *placing, uint32_t haplotypes,
                             const struct probes *probes)
 {
     const struct chunk *chunk = placing->chunk;
-    const struct sample_gap *gaps = chunk->sample_gaps;
-    for (uint32_t h = 0, first = 0; h < haplotypes; h++) {
-        uint64_t *hidden = probes->hidden + h * probes->words;
-        uint32_t end = first;
-        for (; end < chunk->sample_gap_count && gaps[end].sample == h / 2; end++)
-            hide(hidden, FIRST_FROM(placing->positions, placing->count, gaps[end].where.start),
-                 FIRST_FROM(placing->positions, placing->count, gaps[end].where.end));
-        if (chunk->missing) hide_missing(placing, h, first, end, hidden);
-        if (h % 2) first = end;
+    uint32_t *first_gap = NEW(uint32_t, haplotypes / 2);
+    for (uint32_t i = chunk->sample_gap_count; i-- > 0;) {
+        struct sample_gap gap = chunk->sample_gaps[i];
+        first_gap[gap.sample] = i;
+        for (size_t h = 2 * gap.sample; h < 2 * gap.sample + 2; h++)
+            hide(probes->hidden + h * probes->words,
+                 FIRST_FROM(placing->positions, placing->count, gap.where.start),
+                 FIRST_FROM(placing->positions, placing->count, gap.where.end));
     }
+    hide_missing(placing, probes, first_gap);
+    free(first_gap);
 }
 
 struct probes probes_place(const struct header *header, const struct chunk *chunk,
                            const struct steps *steps)
 {
-    if (!chunk->missing && !chunk->sample_gap_count) return (struct probes){0};
+    if (!chunk->genotypes.missing && !chunk->sample_gap_count) return (struct probes){0};
     uint32_t count = PROBES * steps->count, haplotypes = header_haplotypes(header);
     struct probes probes = {NEW(uint64_t, haplotypes * words_for(count)), words_for(count),
                             xcalloc(steps->count, sizeof *probes.shares)};

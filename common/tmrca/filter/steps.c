@@ -15,15 +15,10 @@ struct layout {
     size_t capacity;
 };
 
-static double rho_at(const struct layout *layout, int64_t position)
-{
-    return layout->rho_per_morgan * chunk_morgans(layout->chunk, position);
-}
-
-static double cell_of(const struct layout *layout, int64_t position)
+static double cell_of(const struct layout *layout, struct map_cursor *map, int64_t position)
 {
     return floor(layout->steps.theta * (double)position / STEP_THETA +
-                 rho_at(layout, position) / STEP_RHO);
+                 layout->rho_per_morgan * morgans_ahead(map, position) / STEP_RHO);
 }
 
 static void add_step(struct layout *layout, int64_t start, uint32_t first_site)
@@ -69,8 +64,9 @@ static void cut_steps(struct layout *layout)
     cross_end(layout, (struct interval){whole.start, span.start - margin}, 0);
     add_step(layout, layout->steps.count ? span.start - margin : whole.start, 0);
     double last_cell = 0;
+    struct map_cursor map = {chunk->knots, chunk->knot_count, 0};
     for (uint32_t s = 0; s < count; s++) {
-        double cell = cell_of(layout, sites[s].position);
+        double cell = cell_of(layout, &map, sites[s].position);
         if (s && cell != last_cell) cross_gap(layout, s);
         last_cell = cell;
     }
@@ -82,12 +78,13 @@ static void cut_steps(struct layout *layout)
 static void centre_steps(struct layout *layout)
 {
     const struct site *sites = layout->chunk->sites;
+    struct map_cursor map = {layout->chunk->knots, layout->chunk->knot_count, 0};
     for (struct step *step = layout->steps.at; step < layout->steps.at + layout->steps.count;
          step++) {
         uint32_t first = step->first_site, end = step[1].first_site;
         int64_t twice = first < end ? sites[first].position + sites[end - 1].position
                                     : step->start + step[1].start;
-        step->rho = rho_at(layout, twice / 2);
+        step->rho = layout->rho_per_morgan * morgans_ahead(&map, twice / 2);
     }
 }
 

@@ -21,8 +21,7 @@ struct cutter {
 static double theta_until(const struct cutter *cutter, int64_t end)
 {
     struct interval where = {cutter->position, end};
-    return cutter->prepared->steps.theta *
-           (double)chunk_callable_bp(cutter->prepared->chunk, where);
+    return cutter->prepared->steps.theta * chunk_mutable_bp(cutter->prepared->chunk, where);
 }
 
 static double rho_until(const struct cutter *cutter, int64_t end)

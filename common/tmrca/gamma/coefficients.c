@@ -1,6 +1,6 @@
 #include "tmrca/gamma/coefficients.h"
 
-#include "tmrca/filter/rough.h"
+#include "base/rough.h"
 
 enum { WIDTH = 32 };
 

@@ -2,10 +2,11 @@
  * or on the other pairs of the batch. */
 #include <string.h>
 
+#include "base/rough.h"
 #include "simd/lanes.h"
 #include "stream/codes.h"
-#include "tmrca/filter/rough.h"
 #include "tmrca/gamma/prepared.h"
+#include "tmrca/gamma/rare_events.h"
 
 typedef floats value;
 #define v_add(a, b) ((a) + (b))
@@ -32,6 +33,7 @@ struct group {
     struct batch *batch;
     uint32_t first, count;
     struct pair pairs[GROUP];
+    struct rare_events rare;
 
     uint32_t site_slab, probe_slab; /* which are held */
     _Alignas(64) slab differ, share, hidden;
@@ -72,8 +74,8 @@ static void transpose_slab(slab rows)
 static void list_ahead(struct group *group, uint32_t index)
 {
     enum { CACHED_WORDS = 1 << 17, AHEAD = LANES / 2 + 7, BEHIND = 16 }; /* in 64-bit words */
-    const struct chunk *chunk = group->prepared->chunk;
-    size_t stride = chunk_words(chunk), at = (size_t)index * LANES / 2;
+    const struct gamma_chunk *chunk = group->prepared;
+    size_t stride = chunk->words, at = (size_t)index * LANES / 2;
     size_t next = group->heading == FORWARD ? at + AHEAD : at - BEHIND;
     group->unfetched = 0;
     if (next >= stride || stride * group->prepared->haplotypes <= CACHED_WORDS) return;
@@ -85,8 +87,8 @@ static void list_ahead(struct group *group, uint32_t index)
 
 static void load_sites(struct group *group, uint32_t index)
 {
-    const struct chunk *chunk = group->prepared->chunk;
-    size_t stride = chunk_words(chunk);
+    const struct gamma_chunk *chunk = group->prepared;
+    size_t stride = chunk->words;
     for (int i = 0; i < GROUP; i++) {
         struct pair pair = group->pairs[i];
         words a = slab_row(chunk->carriers, stride, pair.a, index);
@@ -117,13 +119,12 @@ static void expose_probes(struct group *group)
     for (uint32_t k = group->start; k < group->end; k++) {
         uint32_t word = k / WORD_STEPS, shift = k % WORD_STEPS * PROBES;
         if (word / LANES != group->probe_slab) load_probes(group, word / LANES);
-        float tables[PROBES / 2][4];
-        memcpy(tables, group->prepared->lookups.exposures[k], sizeof tables);
+        const struct probe_tables at = group->prepared->lookups.exposures[k];
         struct evidence *sum = group->evidence[k - group->start];
         EACH_VECTOR
         {
             words hidden = group->hidden[v][word % LANES] >> shift;
-            sum[v].rate += lanes_lookup(tables[0], hidden) + lanes_lookup(tables[1], hidden >> 2);
+            sum[v].rate += lanes_lookup_sum(at.tables, hidden);
         }
     }
 }
@@ -156,15 +157,33 @@ static const struct lookup *look_up(struct group *group, const struct lookup *ne
         {
             words differ = group->differ[v][at.word - first_word] >> at.shift;
             words share = group->share[v][at.word - first_word] >> at.shift;
-            sum[v].shape = keep_add(sum[v].shape, keep, lanes_lookup(at.tables[ADD_SHAPE], differ));
-            sum[v].rate = keep_add(sum[v].rate, keep, lanes_lookup(at.tables[ADD_RATE], share));
-            sum[v].shock = keep_add(sum[v].shock, keep, lanes_lookup(at.tables[ADD_SHOCK], differ));
+            sum[v].shape =
+                keep_add(sum[v].shape, keep, lanes_lookup_sum(at.tables[ADD_SHAPE], differ));
+            sum[v].rate = keep_add(sum[v].rate, keep, lanes_lookup_sum(at.tables[ADD_RATE], share));
+            sum[v].shock =
+                keep_add(sum[v].shock, keep, lanes_lookup_sum(at.tables[ADD_SHOCK], differ));
             out[v] = sum[v];
         }
     }
     EACH_VECTOR carried[v] = sum[v];
     group->unfetched = unfetched;
     return next;
+}
+
+static void add_rare_alleles(struct group *group)
+{
+    const struct rare_events *rare = &group->rare;
+    const struct rare_event *event = rare->at + rare->first[group->start / BUCKET_STEPS];
+    const struct rare_event *end = rare->at + rare->first[(group->end - 1) / BUCKET_STEPS + 1];
+    for (uint32_t start = group->start, count = group->end - start; event < end; event++) {
+        if (event->step - start >= count) continue;
+        struct evidence *sum = &group->evidence[event->step - start][event->pair / LANES];
+        const float *adds = group->prepared->at_sites[event->site].adds;
+        float shared = event->shared, differ = 1 - shared;
+        sum->shape[event->pair % LANES] += differ * adds[ADD_SHAPE];
+        sum->rate[event->pair % LANES] += shared * adds[ADD_RATE];
+        sum->shock[event->pair % LANES] += differ * adds[ADD_SHOCK];
+    }
 }
 
 /* Move to the steps from `start` to `end`, and sum each one's evidence. */
@@ -180,6 +199,7 @@ static void sum_evidence(struct group *group, uint32_t start, uint32_t end)
         next = look_up(group, next, last, sum);
     }
     if (lookups->exposures) expose_probes(group);
+    if (group->rare.first) add_rare_alleles(group);
 }
 
 INLINE void splat_all(floats *to, const float *from, int count, float scale)
@@ -222,6 +242,49 @@ INLINE void pass_over(struct group *group, uint32_t start, uint32_t end, enum di
             advance(group, first + (direction == FORWARD ? i : count - 1 - i), direction, beliefs,
                     entering);
         EACH_VECTOR kept[v] = beliefs[v];
+    }
+}
+
+/* The number of the start from which a pair's pass goes. */
+static uint32_t choose_start(const struct gamma_chunk *prepared, const struct burn_in *burn_in,
+                             struct pair pair)
+{
+    size_t a = pair.a * prepared->words, b = pair.b * prepared->words;
+    const uint64_t *carriers = prepared->carriers, *missing = prepared->missing;
+    int differences = 0;
+    const struct start *start = burn_in->starts;
+    for (; start + 1 < burn_in->starts + burn_in->count; start++) {
+        for (size_t w = start->first_word; w < start->end_word; w++)
+            differences += __builtin_popcountll((carriers[a + w] ^ carriers[b + w]) &
+                                                ~(missing ? missing[a + w] | missing[b + w] : 0));
+        if ((float)differences >= start->differences) break;
+    }
+    return (uint32_t)(start - burn_in->starts);
+}
+
+/* Bring the beliefs up to the reported steps, each from its pair's own start. */
+INLINE void burn_in(struct group *group, enum direction direction, struct belief beliefs[VECTORS])
+{
+    const struct gamma_chunk *prepared = group->prepared;
+    const struct burn_in *from = &prepared->burn_in[direction];
+    uint32_t chosen[GROUP], farthest = 0;
+    for (int i = 0; i < GROUP; i++) {
+        chosen[i] = choose_start(prepared, from, group->pairs[i]);
+        farthest = MAX(farthest, chosen[i]);
+    }
+    uint32_t goal =
+        direction == FORWARD ? prepared->steps.first_reported : prepared->steps.end_reported;
+    for (uint32_t j = farthest + 1; j-- > 0;) {
+        uint32_t edge = from->starts[j].edge, next = j ? from->starts[j - 1].edge : goal;
+        struct belief rest[VECTORS];
+        rest_at(group, edge - (direction == BACKWARD), direction, rest);
+        EACH_VECTOR
+        {
+            ints begun = ((const words *)chosen)[v] > j;
+            beliefs[v].alpha = lanes_select(begun, beliefs[v].alpha, rest[v].alpha);
+            beliefs[v].beta = lanes_select(begun, beliefs[v].beta, rest[v].beta);
+        }
+        pass_over(group, MIN(edge, next), MAX(edge, next), direction, beliefs);
     }
 }
 
@@ -292,23 +355,21 @@ static void copy_checkpoint(const struct group *group, uint32_t block, bool savi
 
 static void forward_group(struct group *group)
 {
-    struct belief beliefs[VECTORS];
-    rest_at(group, 0, FORWARD, beliefs);
-    for (uint32_t block = 0, done = 0; block < gamma_blocks(group->prepared); block++) {
-        pass_over(group, done, block_start(group->prepared, block), FORWARD, beliefs);
-        done = block_start(group->prepared, block);
+    struct belief beliefs[VECTORS] = {0};
+    burn_in(group, FORWARD, beliefs);
+    for (uint32_t block = 0; block < gamma_blocks(group->prepared); block++) {
+        pass_over(group, block_start(group->prepared, block - (block > 0)),
+                  block_start(group->prepared, block), FORWARD, beliefs);
         copy_checkpoint(group, block, true, beliefs);
     }
 }
 
 static void backward_group(struct group *group)
 {
-    const struct steps *steps = &group->prepared->steps;
     floats weights[HEAD_WEIGHTS];
     splat_all(weights, group->prepared->constants, HEAD_WEIGHTS, 1);
-    struct belief forward[VECTORS], beliefs[VECTORS], entering[VECTORS];
-    rest_at(group, steps->count - 1, BACKWARD, beliefs);
-    pass_over(group, steps->end_reported, steps->count, BACKWARD, beliefs);
+    struct belief forward[VECTORS], beliefs[VECTORS] = {0}, entering[VECTORS];
+    burn_in(group, BACKWARD, beliefs);
     for (uint32_t block = gamma_blocks(group->prepared); block-- > 0;) {
         copy_checkpoint(group, block, false, forward);
         replay(group, block, forward);
@@ -324,9 +385,8 @@ static void densities_group(struct group *group)
 {
     floats weights[HEAD_WEIGHTS];
     splat_all(weights, group->prepared->constants, HEAD_WEIGHTS, 1);
-    struct belief beliefs[VECTORS], rest[VECTORS];
-    rest_at(group, 0, FORWARD, beliefs);
-    pass_over(group, 0, group->prepared->steps.first_reported, FORWARD, beliefs);
+    struct belief beliefs[VECTORS] = {0}, rest[VECTORS];
+    burn_in(group, FORWARD, beliefs);
     for (uint32_t block = 0; block < gamma_blocks(group->prepared); block++) {
         replay(group, block, beliefs);
         for (uint32_t k = group->start; k < group->end; k++) {
@@ -342,6 +402,7 @@ static void each_group(const struct gamma_chunk *prepared, struct batch *batch,
     struct group group;
     group.prepared = prepared;
     group.batch = batch;
+    group.rare = (struct rare_events){0};
     for (group.first = 0; prepared->steps.rows && group.first < batch->count;
          group.first += GROUP) {
         group.count = MIN(GROUP, batch->count - group.first);
@@ -349,8 +410,12 @@ static void each_group(const struct gamma_chunk *prepared, struct batch *batch,
             group.pairs[i] = batch->pairs[group.first + MIN(i, group.count - 1)];
         group.site_slab = group.probe_slab = NO_INDEX;
         group.heading = pass == backward_group ? BACKWARD : FORWARD;
+        if (prepared->site_steps)
+            rare_events_list(&group.rare, &prepared->rare, prepared->site_steps,
+                             prepared->steps.count, group.pairs, group.count);
         pass(&group);
     }
+    rare_events_free(&group.rare);
 }
 
 /* Rows are written BATCH_PAIRS wide; a smaller batch stores them closed up. */

@@ -8,15 +8,25 @@ static void tabulate(float table[4], float always, float first, float second)
         table[bits] = always + (bits & 1 ? first : 0) + (bits & 2 ? second : 0);
 }
 
-/* For `count` sites from `s`: none, one or two. */
-static void cover_sites(struct lookup *lookup, const struct site_coefficients *at_sites, uint32_t s,
-                        uint32_t count, float exposure)
+/* Cover the next common alleles of the sites from *site up to `end`, and move on past them. */
+static void cover_sites(struct lookup *lookup, const struct genotypes *genotypes,
+                        const struct site_coefficients *at_sites, uint32_t *site, uint32_t end,
+                        float exposure)
 {
-    lookup->word = s / WORD_BITS;
-    lookup->shift = s % WORD_BITS;
-    for (int j = 0; j < SITE_TERMS; j++)
-        tabulate(lookup->tables[j], j == ADD_RATE ? exposure : 0,
-                 count > 0 ? at_sites[s].adds[j] : 0, count > 1 ? at_sites[s + 1].adds[j] : 0);
+    uint32_t row = genotypes_start(genotypes, *site).row, taken = 0;
+    lookup->word = row / WORD_BITS;
+    lookup->shift = row % WORD_BITS;
+    struct site_coefficients four[4] = {0};
+    for (uint32_t most = MIN(4, WORD_BITS - lookup->shift); *site < end; ++*site) {
+        if (!genotypes_allele(genotypes, *site).row) continue;
+        if (taken == most) break;
+        four[taken++] = at_sites[*site];
+    }
+    for (int j = 0; j < SITE_TERMS; j++) {
+        tabulate(lookup->tables[j][0], j == ADD_RATE ? exposure : 0, four[0].adds[j],
+                 four[1].adds[j]);
+        tabulate(lookup->tables[j][1], 0, four[2].adds[j], four[3].adds[j]);
+    }
 }
 
 static void cover_probes(float tables[PROBES / 2][4], const float *shares, float exposure)
@@ -28,27 +38,25 @@ static void cover_probes(float tables[PROBES / 2][4], const float *shares, float
     }
 }
 
-struct lookups lookups_new(const struct steps *steps, const struct probes *probes,
-                           const struct step_coefficients *at_steps,
+struct lookups lookups_new(const struct genotypes *genotypes, const struct steps *steps,
+                           const struct probes *probes, const struct step_coefficients *at_steps,
                            const struct site_coefficients *at_sites)
 {
-    size_t sites = steps->at[steps->count].first_site;
+    size_t rows = genotypes_rows(genotypes);
     struct lookups lookups = {
-        xaligned(steps->count + sites / 2 + sites / WORD_BITS + 1, sizeof *lookups.at),
+        xaligned(steps->count + rows / 4 + rows / WORD_BITS + 1, sizeof *lookups.at),
         NEW(uint32_t, steps->count + 1),
         probes->hidden ? xcalloc(steps->count, sizeof *lookups.exposures) : NULL};
     for (uint32_t k = 0, made = 0; k < steps->count; lookups.first[++k] = made) {
         uint32_t s = steps->at[k].first_site, end = steps->at[k + 1].first_site;
         if (probes->hidden)
-            cover_probes(lookups.exposures[k], probes->shares[k], at_steps[k].exposure);
+            cover_probes(lookups.exposures[k].tables, probes->shares[k], at_steps[k].exposure);
         do {
             bool starts = made == lookups.first[k];
-            uint32_t count = MIN(MIN(2, end - s), WORD_BITS - s % WORD_BITS);
             struct lookup *lookup = &lookups.at[made++];
             *lookup = (struct lookup){.keep = starts ? 0 : 1, .step = k};
-            cover_sites(lookup, at_sites, s, count,
+            cover_sites(lookup, genotypes, at_sites, &s, end,
                         starts && !probes->hidden ? at_steps[k].exposure : 0);
-            s += count;
         } while (s < end);
     }
     return lookups;

@@ -1,16 +1,17 @@
-/* A step's evidence as a sum of table look-ups, each of which covers up to two sites. The kernel
- * then takes a chunk's sites in one flat run, whatever the number of them in each step. */
+/* A step's evidence as a sum of table look-ups, each of which covers up to four common alleles. The
+ * kernel then takes a chunk's alleles in one flat run, whatever the number of them in each step. */
 #ifndef COALPIPE_TMRCA_GAMMA_LOOKUPS_H
 #define COALPIPE_TMRCA_GAMMA_LOOKUPS_H
 
 #include "tmrca/filter/probes.h"
-#include "tmrca/gamma/coefficients.h"
+#include "tmrca/gamma/terms.h"
 
-enum { WORD_BITS = 32 }; /* a look-up's sites lie in one word of the genotypes */
+enum { WORD_BITS = 32 }; /* a look-up's alleles lie in one word of a haplotype's bits */
 
 struct lookup {
-    float tables[SITE_TERMS][4]; /* by the pair's two bits */
-    float keep;                  /* of the sum so far: 0 to start a step, else 1 */
+    float tables[SITE_TERMS][2]
+                [4]; /* by the pair's bits at the first two alleles, and the others */
+    float keep;      /* of the sum so far: 0 to start a step, else 1 */
     uint32_t step, word, shift;
 };
 
@@ -18,11 +19,14 @@ struct lookups {
     struct lookup *at;
     uint32_t *first; /* of each step, and the count at the end; every step has at least one */
     /* If there are probes, each step's exposure is here instead, by two `hidden` bits at a time. */
-    float (*exposures)[PROBES / 2][4];
+    struct probe_tables {
+        float tables[PROBES / 2][4];
+    } * exposures;
 };
 
-struct lookups lookups_new(const struct steps *steps, const struct probes *probes,
-                           const struct step_coefficients *at_steps,
+/* The common alleles are those with rows, and their bits are numbered as the rows are. */
+struct lookups lookups_new(const struct genotypes *genotypes, const struct steps *steps,
+                           const struct probes *probes, const struct step_coefficients *at_steps,
                            const struct site_coefficients *at_sites);
 void lookups_free(struct lookups *lookups);
 

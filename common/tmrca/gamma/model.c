@@ -1,17 +1,8 @@
 /* The default filter as a filter model, with its shipped constants. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/number.h"
+#include "tmrca/gamma/constants.h"
 #include "tmrca/gamma/prepared.h"
-
-/* Stored constants start with this number. It stands for the steps, features and arithmetic that
- * give them their meaning, so any change to those needs another. */
-static const uint32_t LAYOUT = 1;
-
-static const float SHIPPED[] = {
-#include "tmrca/gamma/constants.inc"
-};
 
 struct gamma_filter {
     const struct header *header;
@@ -21,26 +12,15 @@ struct gamma_filter {
     struct gamma_chunk prepared;
 };
 
-static void default_constants(struct bytes *constants)
+static void *open_filter(const struct header *header, const struct bytes *stored, enum isa isa)
 {
-    bytes_append(constants, &LAYOUT, sizeof LAYOUT);
-    bytes_append(constants, SHIPPED, sizeof SHIPPED);
-}
-
-static void *open_filter(const struct header *header, const struct bytes *constants, enum isa isa)
-{
-    size_t size = gamma_constant_count() * sizeof(float);
-    if (constants->size != sizeof LAYOUT + size ||
-        memcmp(constants->data, &LAYOUT, sizeof LAYOUT) != 0 ||
-        !floats_are_finite(constants->data + sizeof LAYOUT, gamma_constant_count())) {
-        report_error("the filter's constants are damaged, or from a later release");
-        return NULL;
-    }
+    float *constants = gamma_constants_load(stored);
+    if (!constants) return NULL;
     struct gamma_filter *filter = NEW(struct gamma_filter, 1);
     filter->header = header;
     filter->kernels = ISA_SELECT(gamma_kernels, isa);
     filter->isa = isa;
-    filter->constants = memcpy(xcalloc(size, 1), constants->data + sizeof LAYOUT, size);
+    filter->constants = constants;
     return filter;
 }
 
@@ -92,7 +72,8 @@ static void densities(const void *self, struct batch *batch)
 const struct filter_model gamma_model = {
     .name = "gamma",
     .densities_name = "gamma-forward",
-    .default_constants = default_constants,
+    .sparse = true,
+    .default_constants = gamma_constants_shipped,
     .open = open_filter,
     .close = close_filter,
     .begin_chunk = begin_chunk,

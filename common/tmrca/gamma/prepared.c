@@ -3,6 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
+static void arrange_alleles(struct gamma_chunk *prepared)
+{
+    const struct genotypes *genotypes = &prepared->chunk->genotypes;
+    const struct steps *steps = &prepared->steps;
+    size_t rows = genotypes_rows(genotypes), words = prepared->words = words_for(rows);
+    prepared->carriers = bits_transposed(genotypes->carriers, rows, prepared->haplotypes, words);
+    if (genotypes->missing)
+        prepared->missing = bits_transposed(genotypes->missing, rows, prepared->haplotypes, words);
+    prepared->lookups =
+        lookups_new(genotypes, steps, &prepared->probes, prepared->at_steps, prepared->at_sites);
+    if (rows == genotypes->count) return;
+    prepared->rare = rare_alleles_of(genotypes, 0, genotypes->count, NULL);
+    prepared->site_steps = NEW(uint32_t, genotypes->count);
+    for (uint32_t k = 0, s = 0; k < steps->count; k++)
+        while (s < steps->at[k + 1].first_site) prepared->site_steps[s++] = k;
+}
+
 struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *header,
                                    const struct chunk *chunk, uint32_t *rows, enum isa isa)
 {
@@ -26,8 +43,9 @@ struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *
                           prepared.at_sites + s);
     free(values);
     features_free(&features);
-    prepared.lookups =
-        lookups_new(&prepared.steps, &prepared.probes, prepared.at_steps, prepared.at_sites);
+    arrange_alleles(&prepared);
+    for (int d = 0; d < DIRECTIONS; d++)
+        prepared.burn_in[d] = burn_in_for(chunk, &prepared.steps, (enum direction)d);
     return prepared;
 }
 
@@ -35,8 +53,9 @@ void gamma_chunk_free(struct gamma_chunk *prepared)
 {
     free(prepared->steps.at);
     probes_free(&prepared->probes);
-    free(prepared->at_steps);
-    free(prepared->at_sites);
+    FREE_ALL(prepared->at_steps, prepared->at_sites, prepared->carriers, prepared->missing,
+             prepared->site_steps);
+    rare_alleles_free(&prepared->rare);
     lookups_free(&prepared->lookups);
     *prepared = (struct gamma_chunk){0};
 }

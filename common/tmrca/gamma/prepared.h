@@ -3,6 +3,8 @@
 #define COALPIPE_TMRCA_GAMMA_PREPARED_H
 
 #include "tmrca/filter/model.h"
+#include "tmrca/gamma/burn_in.h"
+#include "tmrca/gamma/coefficients.h"
 #include "tmrca/gamma/lookups.h"
 
 /* Reported steps are cut into blocks, each with a checkpoint: the forward belief before it. */
@@ -16,7 +18,14 @@ struct gamma_chunk {
     const float *constants;
     struct step_coefficients *at_steps;
     struct site_coefficients *at_sites;
+
+    /* The common alleles: `words` a haplotype, with a bit for each row of the genotypes. */
+    uint64_t *carriers, *missing;
+    size_t words;
     struct lookups lookups;
+    struct rare_alleles rare;
+    uint32_t *site_steps;
+    struct burn_in burn_in[DIRECTIONS];
     float log_unit; /* log2 of 2·Ne */
 };
 

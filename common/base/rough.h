@@ -1,8 +1,8 @@
 /* A base-2 logarithm that is linear between powers of two, and its inverse. They are within 0.09
  * octaves of the true ones, cost almost nothing, and are the same on every host, which the C
  * library's are not. The filter's constants are fitted with them in place. */
-#ifndef COALPIPE_TMRCA_FILTER_ROUGH_H
-#define COALPIPE_TMRCA_FILTER_ROUGH_H
+#ifndef COALPIPE_BASE_ROUGH_H
+#define COALPIPE_BASE_ROUGH_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-/* Fit the weights of datevar's networks to the output of ages-examples.
+/* Fit one of the small networks to the output of ages-examples or loss-examples.
  *
  * Given its branch, a mutation's age is uniform along it. The losses are averaged over that
  * distribution exactly, which takes half of the noise out of the examples. */
@@ -9,11 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ages-example.h"
 #include "analysis/ages/networks.h"
 #include "base/cli.h"
 #include "base/output.h"
 #include "fitting/adam.h"
+#include "fitting/backpropagation.h"
+#include "lesson.h"
+#include "popgen/rare_loss.h"
 
 enum { BLOCKS_PER_STEP = 8, SCALING_EXAMPLES = 100000 };
 static const double WITHOUT_PAIRS = 0.12; /* the share of examples shown with genotypes alone */
@@ -21,8 +23,8 @@ static const double WITHOUT_PAIRS = 0.12; /* the share of examples shown with ge
 struct trainer {
     int lesson;
     const struct mlp *network;
-    const struct example *examples;
-    size_t count;
+    const char *examples;
+    size_t count, size; /* the second of each, in bytes */
     float centre[AGE_FEATURES], scale[AGE_FEATURES];
     float *weights, *gradient;
     mlp_row *values, *derivatives;
@@ -46,7 +48,8 @@ static const void *map_file(const char *path, size_t unit, size_t *count)
 
 static const struct example *any_example(struct trainer *trainer)
 {
-    return &trainer->examples[random_below(&trainer->random, trainer->count)];
+    size_t number = random_below(&trainer->random, trainer->count);
+    return (const struct example *)(trainer->examples + number * trainer->size);
 }
 
 static void measure_inputs(struct trainer *trainer)
@@ -54,12 +57,12 @@ static void measure_inputs(struct trainer *trainer)
     double sum[AGE_FEATURES] = {0}, squares[AGE_FEATURES] = {0};
     for (int i = 0; i < SCALING_EXAMPLES; i++) {
         const float *features = any_example(trainer)->features;
-        for (int f = 0; f < AGE_FEATURES; f++) {
+        for (size_t f = 0; f < trainer->network->widths[0]; f++) {
             sum[f] += features[f] / (double)SCALING_EXAMPLES;
             squares[f] += features[f] * features[f] / (double)SCALING_EXAMPLES;
         }
     }
-    for (int f = 0; f < AGE_FEATURES; f++) {
+    for (size_t f = 0; f < trainer->network->widths[0]; f++) {
         trainer->centre[f] = (float)sum[f];
         trainer->scale[f] = (float)(1 / sqrt(squares[f] - sum[f] * sum[f] + 0.01));
     }
@@ -96,13 +99,13 @@ static double age_derivatives(const struct example *example, mlp_row *out, mlp_r
                               size_t i)
 {
     const float tail_weight = 2, least_weight = 0.3F, most_weight = 3;
-    float mean = expf(example->prior.log_mean + out[OUT_MEAN][i]);
+    float mean = expf(example->prior_log_mean + out[OUT_MEAN][i]);
     float truth = (example->branch[0] + example->branch[1]) / 2;
     /* Between a gamma deviance, which is fair to young variants, and a Poisson one. */
     derivatives[OUT_MEAN][i] =
         fminf(least_weight + mean, most_weight) * fmaxf(1 - truth / mean, -100);
 
-    float median = example->prior.mean_log + out[OUT_MEDIAN][i];
+    float median = example->prior_mean_log + out[OUT_MEDIAN][i];
     float below = pinball_derivative(example, median - softplus(out[OUT_BELOW][i]), INTERVAL_TAIL);
     float above =
         pinball_derivative(example, median + softplus(out[OUT_ABOVE][i]), 1 - INTERVAL_TAIL);
@@ -118,9 +121,25 @@ static double polarity_derivatives(const struct example *example, mlp_row *out,
                                    mlp_row *derivatives, size_t i)
 {
     float log_odds = example->prior_log_odds + out[0][i];
-    derivatives[0][i] = sigmoid(log_odds) - example->derived;
-    return softplus(example->derived > 0 ? -log_odds : log_odds);
+    derivatives[0][i] = sigmoid(log_odds) - example->truth;
+    return softplus(example->truth > 0 ? -log_odds : log_odds);
 }
+
+/* Whether any variants were lost is judged as a polarity is. */
+static double loss_derivatives(const struct example *example, mlp_row *out, mlp_row *derivatives,
+                               size_t i)
+{
+    struct example any = {.truth = example->truth > 0};
+    derivatives[LOSS_SHARE][i] = 4 * any.truth * (sigmoid(out[LOSS_SHARE][i]) - example->truth);
+    return polarity_derivatives(&any, out + LOSS_ODDS, derivatives + LOSS_ODDS, i);
+}
+
+static const struct {
+    const struct mlp *network;
+    double (*derivatives)(const struct example *, mlp_row *out, mlp_row *derivatives, size_t i);
+} SYLLABUS[] = {[LESSON_AGE] = {&AGE_NETWORK, age_derivatives},
+                [LESSON_POLARITY] = {&POLARITY_NETWORK, polarity_derivatives},
+                [LESSON_LOSS] = {&LOSS_NETWORK, loss_derivatives}};
 
 static double learn_block(struct trainer *trainer)
 {
@@ -128,7 +147,7 @@ static double learn_block(struct trainer *trainer)
     size_t inputs = trainer->network->widths[0], first = mlp_first_output(trainer->network);
     for (size_t i = 0; i < MLP_BLOCK; i++) {
         examples[i] = any_example(trainer);
-        for (size_t byte = 0; byte < sizeof *examples[i]; byte += 64)
+        for (size_t byte = 0; byte < trainer->size; byte += 64)
             __builtin_prefetch((const char *)examples[i] + byte);
     }
     for (size_t i = 0; i < MLP_BLOCK; i++) {
@@ -141,9 +160,13 @@ static double learn_block(struct trainer *trainer)
     }
     mlp_forward(trainer->network, trainer->weights, trainer->values);
     double loss = 0;
-    for (size_t i = 0; i < MLP_BLOCK; i++)
-        loss += (trainer->lesson == LESSON_AGE ? age_derivatives : polarity_derivatives)(
-            examples[i], trainer->values + first, trainer->derivatives + first, i);
+    for (size_t i = 0; i < MLP_BLOCK; i++) {
+        loss += examples[i]->weight *
+                SYLLABUS[trainer->lesson].derivatives(examples[i], trainer->values + first,
+                                                      trainer->derivatives + first, i);
+        for (size_t unit = first; unit < mlp_units(trainer->network); unit++)
+            trainer->derivatives[unit][i] *= examples[i]->weight;
+    }
     mlp_backward(trainer->network, trainer->weights, trainer->values, trainer->derivatives,
                  trainer->gradient);
     return loss / MLP_BLOCK;
@@ -199,13 +222,14 @@ int main(int argc, char **argv)
         CLI_OUTPUT(&path),
         CLI_END,
     };
-    const struct cli_tool tool = {"ages-train", "EXAMPLES", "Fit one of datevar's networks.", 1,
+    const struct cli_tool tool = {"mlp-train", "EXAMPLES", "Fit one of the small networks.", 1,
                                   options};
     struct cli_args args = cli_parse(&tool, argc, argv);
-    trainer.examples = map_file(args.operands[0], sizeof(struct example), &trainer.count);
+    trainer.network = SYLLABUS[trainer.lesson].network;
+    trainer.size = sizeof(struct example) + trainer.network->widths[0] * sizeof(float);
+    trainer.examples = map_file(args.operands[0], trainer.size, &trainer.count);
     if (!trainer.examples) return 1;
     trainer.random.state = (uint64_t)seed;
-    trainer.network = trainer.lesson == LESSON_AGE ? &AGE_NETWORK : &POLARITY_NETWORK;
     size_t count = mlp_parameters(trainer.network);
     trainer.weights = NEW(float, count);
     trainer.gradient = NEW(float, count);

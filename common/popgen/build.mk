@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/popgen/rare_loss.o: common/popgen/weights/loss.f32

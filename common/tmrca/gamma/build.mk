@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/tmrca/gamma/constants.o: common/tmrca/gamma/weights/filter.bin

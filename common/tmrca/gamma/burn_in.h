@@ -1,0 +1,28 @@
+/* Where a pair's passes may start. Most pairs forget their start within a few differences, and only
+ * close relatives need the whole of a chunk's flank. */
+#ifndef COALPIPE_TMRCA_GAMMA_BURN_IN_H
+#define COALPIPE_TMRCA_GAMMA_BURN_IN_H
+
+#include "tmrca/filter/steps.h"
+#include "tmrca/gamma/terms.h"
+
+enum { MOST_STARTS = 24 };
+
+/* A pass starts at the first of these from which the pair has enough differences on the way to the
+ * chunk's frame, or else at the last, which is the chunk's edge. */
+struct start {
+    uint32_t edge; /* the steps before it; the pass goes from here, on or back */
+    uint32_t first_word,
+        end_word; /* of the rows of genotypes between this start and the one before */
+    float differences;
+};
+
+struct burn_in {
+    struct start starts[MOST_STARTS];
+    uint32_t count;
+};
+
+struct burn_in burn_in_for(const struct chunk *chunk, const struct steps *steps,
+                           enum direction direction);
+
+#endif
