@@ -96,8 +96,8 @@ documents() {
 remove_folders() {
     for folder in "$share/coalpipe" "$share/doc/coalpipe"; do
         [ -d "$folder" ] || continue
-        find "$folder" -path '*/__pycache__/*.pyc' -delete
-        find "$folder" -type d -empty -delete
+        find "$folder" -path '*/__pycache__/*.pyc' -exec rm {} +
+        find "$folder" -depth -type d -empty -exec rmdir {} \;
     done
 }
 
