@@ -70,7 +70,9 @@ def compare(ours: Values, published: Values) -> None:
 
 def run(options: Namespace) -> None:
     if published := peer("GAMMA_SMC_FIELD"):
-        compare(read_field(ROOT / "common/tmrca/flow/default_field.txt"), read_field(Path(published)))
+        compare(
+            read_field(ROOT / "common/tmrca/flow/default_field.txt"), read_field(Path(published))
+        )
     steps = 4 if options.quick else 16
     cost = measure(["gsmc-flow", "--mean-steps", steps, "--cv-steps", steps])
     each = cost.cpu / steps**2

@@ -52,7 +52,7 @@ def score_segments(
     calls: pd.DataFrame, truth: pd.DataFrame, genetic_map: Path, least_cm: float
 ) -> dict[str, float]:
     """Precision is the share of the called length that is true. Recall is the share called of the
-    true segments of at least `least_cm`. Ages are held against the one that a call overlaps most."""
+    true segments of at least `least_cm`. Ages are held against the one a call overlaps most."""
     knots = pd.read_csv(genetic_map, sep=r"\s+")
     cm = np.interp(truth[["left", "right"]], knots.pos - 1, knots.cM)
     truth = truth.assign(long=cm[:, 1] - cm[:, 0] >= least_cm)
