@@ -68,16 +68,15 @@ KERNEL convolve(global const float *x, global float *y, global const float *pack
         lanes sums[CONV_OUTS][CONV_STEPS];
         convolve_block(sums, LINE(x, row * inputs) + s + shift, weights, taps, width, dilation,
                        pitch, least, slab);
-        FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++) {
-            long at = ((long)row * outputs + out + o + 1) * pitch + s;
-            FOR_UNROLLED (int j = 0; j < CONV_STEPS; j++, at += STRIDE) {
-                if (out + o >= outputs || s + j * STRIDE >= length) continue;
-                lanes value = sums[o][j];
-                if (masked) value = load(mask + at) > 0 ? value : (lanes)0;
-                if (residual) value += load(x + at + centre);
-                store(value, y + at);
-            }
-        }
+        /* Every load comes before the stores, so that a GPU waits for them together. */
+        long first_at = ((long)row * outputs + out + 1) * pitch + s;
+#define FOR_BLOCK                                                                                  \
+    FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)                                                   \
+        FOR_UNROLLED (int j = 0; j < CONV_STEPS; j++)
+#define AT (first_at + o * pitch + j * STRIDE)
+        if (masked) FOR_BLOCK sums[o][j] = load(mask + AT) > 0 ? sums[o][j] : (lanes)0;
+        if (residual) FOR_BLOCK sums[o][j] += load(x + AT + centre);
+        FOR_BLOCK if (out + o < outputs && s + j * STRIDE < length) store(sums[o][j], y + AT);
     }
 }
 

@@ -338,9 +338,9 @@ KERNEL published_inputs(global const int *images, global const struct window *wi
 /* Copy the site channels to the site tower. A window's sites fill rows of `outputs` sites, each
  * with the tower's margins. Grid: channels, spans, rows. */
 KERNEL site_inputs(global const int *images, global const struct window *window, int windows,
-                   global float *x, int outputs, int length, int pitch)
+                   int first_row, global float *x, int outputs, int length, int pitch)
 {
-    int row = GROUP(2);
+    int row = first_row + GROUP(2);
     while (--windows && window[1].site_row <= row) window++;
     struct pairs chunk = pairs_from(images, window, 0);
     int count = chunk.image.described;
@@ -352,6 +352,6 @@ KERNEL site_inputs(global const int *images, global const struct window *window,
         int at = first + s;
         lanes value = within(load(line + clamp(at, -VEC, count)), at, count);
         store(load(lane_numbers) < (float)-at ? (lanes)0 : value,
-              LINE(x, row * GROUPS(0) + GROUP(0)) + s);
+              LINE(x, GROUP(2) * GROUPS(0) + GROUP(0)) + s);
     }
 }

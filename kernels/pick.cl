@@ -10,13 +10,14 @@
         int margin, int embedded, int first, int site_length, int site_pitch, int length,          \
         int pitch
 
+#define SITES_AHEAD 96
 #define EMBEDDING_PITCH ((embedded + PLACE_WORDS - 1) / PLACE_WORDS * PLACE_WORDS)
 #define SITE_NUMBER(window, s) ((window)->site_row * site_length + ((s) - (window)->first_site))
 #define EMBEDDING(window, s) (embeddings + (long)SITE_NUMBER(window, s) * EMBEDDING_PITCH + first)
 
 /* Grid: 1, spans, rows. */
-KERNEL embed_by_site(global const float *x, global float *embeddings, int embedded, int length,
-                     int pitch)
+KERNEL embed_by_site(global const float *x, global float *embeddings, int first_row, int embedded,
+                     int length, int pitch)
 {
     x = LINE(x, GROUP(2) * embedded);
     FOR_SPAN (s, length)
@@ -24,7 +25,9 @@ KERNEL embed_by_site(global const float *x, global float *embeddings, int embedd
             lanes block[BLOCK];
             FOR_UNROLLED (int i = 0; i < BLOCK; i++)
                 block[i] = load(x + min(c + i, embedded - 1) * pitch + s);
-            write_block(block, embeddings + ((long)GROUP(2) * length + s) * EMBEDDING_PITCH + c,
+            write_block(block,
+                        embeddings + ((long)(first_row + GROUP(2)) * length + s) * EMBEDDING_PITCH +
+                            c,
                         EMBEDDING_PITCH, length - s, REPLACING);
         }
 }
@@ -36,6 +39,12 @@ INLINE void pick_bin(struct pairs *pairs, struct bin bin, global const float *em
     FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++) sums[o] = 0;
     for (int s = bin.first; s < bin.end; s++, embedding += apart) {
         gates_at(pairs, bin, s, gates);
+#if VEC > 1 && defined(POCL_DEVICE_ADDRESS_BITS)
+        /* A processor does not foresee these reads, and OpenCL's own prefetch does nothing on PoCL.
+         */
+        FOR_UNROLLED (int at = 0; at < CONV_OUTS * GATES; at += PLACE_WORDS)
+            __builtin_prefetch((const void *)(size_t)(embedding + SITES_AHEAD * apart + at));
+#endif
         FOR_UNROLLED (int o = 0; o < CONV_OUTS; o++)
             FOR_UNROLLED (int g = 0; g < GATES; g++) sums[o] += gates[g] * embedding[o * GATES + g];
     }

@@ -63,17 +63,6 @@ INLINE lanes breakpoint_before(struct row row, struct results results, global in
     return 1 - none;
 }
 
-/* The filter and the network estimate the mean length of the pair's two branches. The TMRCA is
- * later by their samples' mean age, with the same variance, and no younger than either sample. */
-INLINE struct codes add_ages(const struct pairs *pairs, struct codes codes, const lanes ages[2])
-{
-    lanes log_length = codes.mean / MEAN_PER_OCTAVE - (MEAN_OFFSET + pairs->image.log_time_unit);
-    lanes log_mean = log2(
-        greater(exp2(log_length) + (ages[0] + ages[1]) / 2, 1.01f * greater(ages[0], ages[1])));
-    lanes log_shape = codes.shape / SHAPE_PER_OCTAVE - SHAPE_OFFSET + 2 * (log_mean - log_length);
-    return encode(log_mean, pairs->image.log_time_unit, log_shape);
-}
-
 #define STORE_NARROW(type, values, to, count)                                                      \
     do {                                                                                           \
         int some[VEC];                                                                             \
@@ -97,8 +86,6 @@ KERNEL fill_rows(global const int *images, global const struct window *window, i
     ints lines = min(pair + to_ints(load(lane_numbers)), count - 1) * slots * pitch;
     struct results results = {table, ARRAY(&pairs, int, part_slots), lines, slots, first_bin,
                               pitch};
-    lanes ages[2];
-    ages_of(&pairs, ages);
     FOR_BINS (r, pairs.image.row_count, 1) {
         struct row row = ARRAY(&pairs, struct row, rows)[r];
         struct codes codes;
@@ -112,7 +99,6 @@ KERNEL fill_rows(global const int *images, global const struct window *window, i
         }
         if (!ROW_IS_IN_PART(row) || row.last_part + 1 != row.parts[0] || row.last_rightward > 0)
             chance = breakpoint_before(row, results, not_a_number);
-        if (pairs.image.ages) codes = add_ages(&pairs, codes, ages);
         long cell = (long)r * width + column + pair;
         STORE_NARROW(ushort, codes.mean, means + cell, count - pair);
         STORE_NARROW(uchar, codes.shape, shapes + cell, count - pair);

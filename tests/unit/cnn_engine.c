@@ -8,7 +8,7 @@
 #include "support/unit.h"
 #include "tmrca/cnn/learn.h"
 #include "tmrca/cnn/panel.h"
-#include "tmrca/filters.h"
+#include "tmrca/gamma/constants.h"
 
 enum { WINDOWS = 2, PAIRS = 2, ROWS = WINDOWS * PAIRS, SITES = 400 };
 enum { LABEL_TIME, LABEL_BREAK, LABEL_WEIGHT, LABEL_LINES };
@@ -229,14 +229,15 @@ static void place_windows(struct problem *problem, struct random *random)
 {
     struct engine *engine = &problem->engine;
     struct panel *panel = &problem->panel;
-    struct filter filter;
+    struct bytes stored = {0};
     struct batch batch;
     problem->header = synthetic_header(5);
     problem->chunk = synthetic_chunk(&problem->header, SITES, 0.1, random);
-    assert_int_equal(filter_open(&filter, filter_models[0], &problem->header, NULL), 0);
+    gamma_constants_shipped(&stored);
+    float *filter = gamma_constants_load(&stored);
     assert_int_equal(
-        panel_build(panel, &problem->network, &filter, &problem->header, &problem->chunk), 0);
-    filter_close(&filter);
+        panel_build(panel, &problem->network, filter, &problem->header, &problem->chunk), 0);
+    FREE_ALL(stored.data, filter);
     engine->images = queue_buffer(engine->queue, panel->words);
     engine->posteriors =
         queue_buffer(engine->queue, posteriors_words(&panel->layout, WINDOW_PAIRS));

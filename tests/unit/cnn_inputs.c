@@ -10,6 +10,7 @@
 #include "tmrca/cnn/panel.h"
 #include "tmrca/cnn/site_inputs.h"
 #include "tmrca/filters.h"
+#include "tmrca/gamma/constants.h"
 
 enum { SITES = 1300, OVERHANG = 40, PAIRS = 18 };
 
@@ -32,9 +33,11 @@ static void parse_inputs(struct network *network, const char *inputs)
 
 static void build_panel(struct sample *sample)
 {
-    assert_int_equal(panel_build(&sample->panel, &sample->network, &sample->filter, &sample->header,
-                                 &sample->chunk),
-                     0);
+    float *constants = gamma_constants_load(&sample->filter.constants);
+    assert_int_equal(
+        panel_build(&sample->panel, &sample->network, constants, &sample->header, &sample->chunk),
+        0);
+    free(constants);
 }
 
 static void open_sample(struct sample *sample, const struct kernels *kernels, const char *inputs,
@@ -213,6 +216,7 @@ static void the_filter_is_the_processors(void **state)
     for (int missing = 0; missing < 2; missing++) {
         open_sample(&sample, *state, "sequence", 10, 0.1 * missing);
         struct channels lines = pair_inputs(&sample, 0, SITES);
+        filter_begin_chunk(&sample.filter, &sample.chunk);
         filter_posteriors(&sample.filter, &sample.batch);
         for (size_t pair = 0; pair < PAIRS; pair++)
             for (size_t s = 0, line = pair * sample.network.pair.inputs; s < SITES; s++) {

@@ -8,14 +8,13 @@
 #include "base/random.h"
 #include "stream/codes.h"
 #include "stream/reader.h"
-#include "tmrca/filters.h"
+#include "tmrca/filter/sample_ages.h"
 
 /* One stream being read. Haplotypes are put in a random order by `rank`; `closest` has, for each,
  * the mean TMRCA of its related pair so far. */
 struct loader {
     const struct corpus_options *options;
     struct reader reader;
-    struct filter filter;
     struct chunk chunk;
     struct batch batch;
     struct random random;
@@ -46,10 +45,9 @@ static void take_pair(const struct loader *loader, const struct site_bins *bins,
 {
     const struct chunk *chunk = &loader->chunk;
     const struct batch *batch = &loader->batch;
-    const struct header *header = &loader->reader.header;
     struct pair pair = example->pair = batch->pairs[i];
     uint64_t share = random_mix(loader->rank + pair_key(pair)) >> 32;
-    double age = (haplotype_age(header, pair.a) + haplotype_age(header, pair.b)) / 2;
+    double age = pair_mean_age(&loader->reader.header, pair);
     if (!example->truth) example->truth = NEW(uint16_t, bins->part_count);
     for (size_t p = 0; p < bins->part_count; p++) {
         uint32_t point =
@@ -147,7 +145,8 @@ static int describe_chunk(struct loader *loader, struct training_chunk *kept)
     const struct header *header = &loader->reader.header;
     const struct chunk *chunk = &loader->chunk;
     struct panel *panel = &kept->panel;
-    if (panel_build(panel, loader->options->network, &loader->filter, header, chunk) < 0) return -1;
+    if (panel_build(panel, loader->options->network, loader->options->filter, header, chunk) < 0)
+        return -1;
     panel->image = xrealloc(panel->image, panel->capacity = panel->words, sizeof *panel->image);
     rows_free(&panel->rows);
     kept->labelled = labelled_bins(chunk, &panel->bins);
@@ -181,8 +180,8 @@ static int open_loader(struct loader *loader, const char *path)
                     loader->reader.name);
     if (!header->at_sites)
         return fail("%s has TMRCAs only on a grid: make it without --stride", loader->reader.name);
-    if (!inputs_use_filter(&loader->options->network->inputs)) return 0;
-    return filter_open(&loader->filter, filter_models[0], header, loader->options->filter);
+    loader->reader.sparse = true;
+    return 0;
 }
 
 struct loading {
@@ -205,7 +204,6 @@ static void load_stream(void *context, int worker, size_t index)
     free(loader.closest);
     batch_free(&loader.batch);
     chunk_free(&loader.chunk);
-    filter_close(&loader.filter);
     reader_close(&loader.reader);
 }
 

@@ -36,8 +36,8 @@ struct corpus {
 
 struct corpus_options {
     const struct network *network;
-    const struct bytes *filter; /* its constants */
-    size_t most[PAIR_KINDS];    /* pairs to keep of each chunk */
+    const float *filter;     /* its constants */
+    size_t most[PAIR_KINDS]; /* pairs to keep of each chunk */
     uint64_t seed;
     int threads;
 };

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "popgen/thinned.h"
-#include "tmrca/filters.h"
+#include "tmrca/filter/sample_ages.h"
+#include "tmrca/gamma/constants.h"
 
 /* The share of a genome's differences that any array could see. */
 #define DENSEST_ARRAY 0.6
@@ -13,12 +14,17 @@
 /* A processor's pass stays in its caches; a GPU's must fill the device. A wide network takes fewer
  * pairs at a time, to keep its tensors to so many words. */
 static const struct pass_size {
-    size_t bins, pairs, words;
-} CPU_PASS = {1536, 16, 1 << 23}, GPU_PASS = {8192, WINDOW_PAIRS, 1 << 26};
+    size_t bins, pairs, words, site_rows;
+} CPU_PASS = {1536, 16, 1 << 23, 2}, GPU_PASS = {8192, WINDOW_PAIRS, 1 << 26, 8};
+
+static struct pass_size pass_size(const struct decoder *decoder)
+{
+    return decoder->kernels.device.type == DEVICE_CPU ? CPU_PASS : GPU_PASS;
+}
 
 static void size_passes(struct decoder *decoder)
 {
-    struct pass_size most = decoder->kernels.device.type == DEVICE_CPU ? CPU_PASS : GPU_PASS;
+    struct pass_size most = pass_size(decoder);
     const struct tower *tower = &decoder->model.network.pair;
     size_t context = 2 * tower->margin;
     decoder->tile = 4 * context < most.bins ? most.bins - context : GPU_PASS.bins;
@@ -42,9 +48,10 @@ int decoder_open(struct decoder *decoder, struct decoder_options options, struct
     if (reader->header.content != CONTENT_PAIRS &&
         header_expect(&reader->header, CONTENT_TMRCAS, reader->name) < 0)
         return -1;
+    reader->sparse = true;
     size_passes(decoder);
     if (!inputs_use_filter(&decoder->model.network.inputs)) return 0;
-    return filter_open(&decoder->filter, filter_models[0], &reader->header, &decoder->model.filter);
+    return (decoder->filter = gamma_constants_load(&decoder->model.filter)) ? 0 : -1;
 }
 
 void decoder_close(struct decoder *decoder)
@@ -52,7 +59,7 @@ void decoder_close(struct decoder *decoder)
     for (int i = decoder->threads; i-- > 0;) engine_close(&decoder->workers[i].engine);
     free(decoder->workers);
     panel_free(&decoder->panel);
-    filter_close(&decoder->filter);
+    free(decoder->filter);
     kernels_close(&decoder->kernels);
     model_free(&decoder->model);
 }
@@ -104,14 +111,13 @@ int decoder_begin_chunk(struct decoder *decoder, const struct chunk *chunk)
     struct engine *engine = &decoder->workers->engine;
     decoder->chunk = chunk;
     if (check_data(decoder, chunk) < 0 || open_worker(decoder, decoder->workers) < 0 ||
-        panel_build(panel, &decoder->model.network, &decoder->filter, decoder->header, chunk) < 0)
+        panel_build(panel, &decoder->model.network, decoder->filter, decoder->header, chunk) < 0)
         return -1;
     queue_reserve(engine->queue, &engine->images, panel->words);
     queue_write(engine->queue, engine->images, 0, panel->words, panel->image);
     struct window window = whole_window(decoder);
     if (engine_set_windows(engine, &window, 1, 1) < 0) return -1;
-    engine_load_sites(engine);
-    engine_run_sites(engine);
+    engine_embed_sites(engine, pass_size(decoder).site_rows);
     return queue_finish(engine->queue);
 }
 
@@ -189,5 +195,6 @@ int decoder_run(struct decoder *decoder, int index, struct batch *batch)
         return -1;
     if (not_a_number)
         return fail("%s: the network's output is not a number", decoder->chunk->contig);
+    count_from_present(decoder->header, batch, decoder->panel.rows.count);
     return 0;
 }

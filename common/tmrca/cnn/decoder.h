@@ -34,7 +34,7 @@ struct decoder {
     const struct chunk *chunk;
     struct model model;
     struct kernels kernels;
-    struct filter filter;
+    float *filter; /* its constants */
     struct panel panel;
     size_t tile, pass_pairs; /* the most bins and pairs in a pass */
     struct decoder_worker *workers;

@@ -268,29 +268,48 @@ static void run_tower(struct engine *engine, const struct tower_state *state)
         }
 }
 
-void engine_load_sites(struct engine *engine)
+/* These two take the tower's rows to be the windows' from `first` on. */
+static void load_site_rows(struct engine *engine, size_t first)
 {
     struct tower_state *site = &engine->site;
-    if (!site->rows) return;
     reserve_rows(engine, site);
     LAUNCH(engine->queue, "site_inputs",
            span_grid(engine, site->tower->inputs, site->length, site->rows),
            ARG_BUFFER(engine->images), ARG_BUFFER(engine->windows), ARG_INT(engine->window_count),
-           ARG_BUFFER(site->values[0]), ARG_INT(site_row_outputs(engine)), ARG_INT(site->length),
-           ARG_INT(site->pitch));
+           ARG_INT(first), ARG_BUFFER(site->values[0]), ARG_INT(site_row_outputs(engine)),
+           ARG_INT(site->length), ARG_INT(site->pitch));
 }
 
-void engine_run_sites(struct engine *engine)
+static void run_site_rows(struct engine *engine, size_t first, size_t all)
 {
     const struct tower_state *site = &engine->site;
-    if (!site->rows) return;
     size_t length = site_row_outputs(engine), channels = site->tower->outputs;
-    size_t words = site->rows * length * divide_up(channels, PLACE_WORDS) * PLACE_WORDS;
+    size_t words = all * length * divide_up(channels, PLACE_WORDS) * PLACE_WORDS;
     queue_reserve(engine->queue, &engine->embeddings, words + GATES * engine->shape->conv_outs);
     run_tower(engine, site);
     LAUNCH(engine->queue, "embed_by_site", span_grid(engine, 1, length, site->rows),
            ARG_BUFFER(site->values[site->tower->count]), ARG_BUFFER(engine->embeddings),
-           ARG_INT(channels), ARG_INT(length), ARG_INT(site->pitch));
+           ARG_INT(first), ARG_INT(channels), ARG_INT(length), ARG_INT(site->pitch));
+}
+
+void engine_load_sites(struct engine *engine)
+{
+    if (engine->site.rows) load_site_rows(engine, 0);
+}
+
+void engine_run_sites(struct engine *engine)
+{
+    if (engine->site.rows) run_site_rows(engine, 0, engine->site.rows);
+}
+
+void engine_embed_sites(struct engine *engine, size_t most_rows)
+{
+    size_t all = engine->site.rows;
+    for (size_t first = 0; first < all; first += most_rows) {
+        engine->site.rows = MIN(most_rows, all - first);
+        load_site_rows(engine, first);
+        run_site_rows(engine, first, all);
+    }
 }
 
 void engine_load_pairs(struct engine *engine, size_t outputs)

@@ -73,6 +73,8 @@ void engine_load_sites(struct engine *engine);
 void engine_run_sites(struct engine *engine);
 void engine_load_pairs(struct engine *engine, size_t outputs);
 void engine_run_pairs(struct engine *engine);
+/* For inference: the first two, so many rows at a time. */
+void engine_embed_sites(struct engine *engine, size_t most_rows);
 /* All four. */
 void engine_forward(struct engine *engine, size_t outputs);
 

@@ -64,13 +64,16 @@ static inline ptrdiff_t explain_site(const struct explained_pair *pair, size_t r
 /* How many copies of a site's allele the pair has; 0 if a call is missing. */
 static inline int explain_copies(const struct explained_pair *pair, size_t site)
 {
-    const struct chunk *chunk = pair->decoder->chunk;
+    const struct panel *panel = &pair->decoder->panel;
     struct pair haplotypes = pair->batch->pairs[pair->column];
-    if (chunk->missing && (bit_at(chunk_bits(chunk, chunk->missing, haplotypes.a), site) ||
-                           bit_at(chunk_bits(chunk, chunk->missing, haplotypes.b), site)))
+    size_t row = (size_t)panel->layout.haplotype_words / 2;
+    const uint64_t *carriers = (const uint64_t *)(panel->image + panel->layout.carriers);
+    const uint64_t *missing = (const uint64_t *)(panel->image + panel->layout.missing);
+    if (panel->layout.missing &&
+        (bit_at(missing + haplotypes.a * row, site) || bit_at(missing + haplotypes.b * row, site)))
         return 0;
-    return bit_at(chunk_bits(chunk, chunk->carriers, haplotypes.a), site) +
-           bit_at(chunk_bits(chunk, chunk->carriers, haplotypes.b), site);
+    return bit_at(carriers + haplotypes.a * row, site) +
+           bit_at(carriers + haplotypes.b * row, site);
 }
 
 /* A mean and its standard error. Zeroed is empty. */

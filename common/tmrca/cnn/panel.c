@@ -23,17 +23,31 @@ struct builder {
 
 #define ARRAY(panel, type, name) ((type *)((panel)->image + (panel)->layout.name))
 
-/* Make room for an array, with spare words before and after it, and return its place. Its contents
- * are `data`, or zeros. Pointers into the image do not outlast this. */
-static int add_array(struct panel *panel, const void *data, size_t size)
+/* Make room for an array, with spare words before and after it, and return its place. Pointers into
+ * the image do not outlast this. */
+static int add_room(struct panel *panel, size_t size)
 {
     enum { UNIT = PLACE_WORDS * sizeof(int) };
-    size_t place = panel->words, words = ((size + UNIT - 1) / UNIT + 1) * PLACE_WORDS;
-    RESERVE(panel->image, panel->capacity, panel->words += words);
-    size_t copied = data ? size : 0;
-    if (copied) memcpy(panel->image + place, data, copied);
-    memset((char *)(panel->image + place) + copied, 0, words * sizeof(int) - copied);
+    size_t place = panel->words;
+    RESERVE(panel->image, panel->capacity, panel->words += (size / UNIT + 2) * PLACE_WORDS);
+    memset(panel->image + panel->words - 2 * (size_t)PLACE_WORDS, 0, 2 * (size_t)UNIT);
     return (int)place;
+}
+
+/* Its contents are `data`, or zeros. */
+static int add_array(struct panel *panel, const void *data, size_t size)
+{
+    int place = add_room(panel, size);
+    data ? memcpy(panel->image + place, data, size) : memset(panel->image + place, 0, size);
+    return place;
+}
+
+/* Takes the plane over. */
+static int add_plane(struct panel *panel, uint64_t *plane, size_t size)
+{
+    int place = plane ? add_array(panel, plane, size) : 0;
+    free(plane);
+    return place;
 }
 
 static void add_genotypes(const struct builder *from)
@@ -44,8 +58,8 @@ static void add_genotypes(const struct builder *from)
     size_t haplotypes = header_haplotypes(from->header);
     size_t size = haplotypes * chunk_words(chunk) * sizeof(uint64_t);
     layout->haplotype_words = 2 * (int)chunk_words(chunk);
-    layout->carriers = add_array(panel, chunk->carriers, size);
-    if (chunk->missing) layout->missing = add_array(panel, chunk->missing, size);
+    layout->carriers = add_plane(panel, genotypes_carrier_plane(&chunk->genotypes), size);
+    layout->missing = add_plane(panel, genotypes_missing_plane(&chunk->genotypes), size);
     if (chunk->dosages)
         layout->dosages = add_array(panel, chunk->dosages, haplotypes * chunk->site_count);
     if (!from->header->sample_ages) return;
@@ -54,26 +68,49 @@ static void add_genotypes(const struct builder *from)
         ARRAY(panel, float, ages)[h] = (float)(haplotype_age(from->header, h) / layout->time_unit);
 }
 
-/* Sites are compared in an even subsample of the haplotypes. */
+/* Each haplotype's place in an even subsample of those present, or NO_INDEX. The caller frees them.
+ */
+static uint32_t *subsample(const struct chunk *chunk, size_t haplotypes, size_t *compared)
+{
+    uint32_t *places = NEW(uint32_t, haplotypes), taken = 0;
+    size_t present = 0, seen = 0;
+    for (size_t h = 0; h < haplotypes; h++) present += chunk->present[h] != 0;
+    *compared = MIN(present, MOST_COMPARED);
+    for (size_t h = 0; h < haplotypes; h++)
+        places[h] =
+            chunk->present[h] && ++seen * *compared >= (taken + 1) * present ? taken++ : NO_INDEX;
+    return places;
+}
+
+static void write_column(const struct genotypes *genotypes, uint32_t s, const uint32_t *places,
+                         uint64_t *column)
+{
+    struct allele allele = genotypes_allele(genotypes, s);
+    for (const uint32_t *h = allele.list; h != allele.list_end; h++)
+        if (places[*h] != NO_INDEX) bits_set(column, places[*h]);
+    for (size_t w = 0; allele.row && w < genotypes->words; w++)
+        EACH_BIT(h, allele.row[w], w) if (places[h] != NO_INDEX) bits_set(column, places[h]);
+}
+
+/* Sites are compared in the subsample. */
 static void add_columns(const struct builder *from)
 {
     struct panel *panel = from->panel;
     const struct chunk *chunk = from->chunk;
-    uint32_t haplotypes = header_haplotypes(from->header);
-    size_t present = 0, seen = 0, taken = 0, words = chunk_words(chunk);
-    for (uint32_t h = 0; h < haplotypes; h++) present += chunk->present[h] != 0;
-    size_t compared = MIN(present, MOST_COMPARED), column_words = words_for(compared);
-    uint64_t *rows = NEW(uint64_t, compared * words);
-    for (uint32_t h = 0; h < haplotypes; h++)
-        if (chunk->present[h] && ++seen * compared >= (taken + 1) * present)
-            memcpy(rows + words * taken++, chunk_bits(chunk, chunk->carriers, h),
-                   words * sizeof *rows);
-    uint64_t *columns = bits_transposed(rows, compared, chunk->site_count, column_words);
+    size_t haplotypes = header_haplotypes(from->header), compared;
+    uint32_t *places = subsample(chunk, haplotypes, &compared);
+    size_t words = words_for(compared);
     panel->layout.compared = (int)compared;
-    panel->layout.column_words = (int)column_words;
-    panel->layout.columns =
-        add_array(panel, columns, chunk->site_count * column_words * sizeof *columns);
-    FREE_ALL(rows, columns);
+    panel->layout.column_words = (int)words;
+    panel->layout.columns = add_array(panel, NULL, chunk->site_count * words * sizeof(uint64_t));
+    for (uint32_t s = 0; s < chunk->site_count; s++) {
+        uint64_t *column = ARRAY(panel, uint64_t, columns) + s * words;
+        if (compared == haplotypes)
+            genotypes_copy_rows(&chunk->genotypes, s, column, NULL);
+        else
+            write_column(&chunk->genotypes, s, places, column);
+    }
+    free(places);
 }
 
 static void add_site_records(const struct builder *from)
@@ -81,23 +118,24 @@ static void add_site_records(const struct builder *from)
     struct panel *panel = from->panel;
     const struct chunk *chunk = from->chunk;
     size_t words = (size_t)panel->layout.column_words;
-    double theta = header_theta(from->header), rho = population_scaled(from->header->ne, 1);
-    double last_morgans = 0;
+    bool everyone = (uint32_t)panel->layout.compared == header_haplotypes(from->header);
+    double theta = header_theta(from->header), rho = population_scaled(from->header->ne, 1),
+           last = 0;
+    struct map_cursor map = {chunk->knots, chunk->knot_count, 0};
     panel->layout.site_records =
-        add_array(panel, NULL, (chunk->site_count + 1) * sizeof(struct site_record));
+        add_room(panel, (chunk->site_count + 1) * sizeof(struct site_record));
+    struct site_record *records = ARRAY(panel, struct site_record, site_records);
+    const uint64_t *columns = ARRAY(panel, uint64_t, columns);
     for (size_t s = 0; s < chunk->site_count; s++) {
-        const struct site *site = &chunk->sites[s];
-        struct site_record *record = &ARRAY(panel, struct site_record, site_records)[s];
-        double morgans = chunk_morgans(chunk, site->position);
-        if (s) {
-            struct interval gap = {site[-1].position, site->position};
-            record->theta_gap = (float)(theta * chunk_mutable_bp(chunk, gap));
-            record->rho_gap = (float)(rho * (morgans - last_morgans));
-        }
-        last_morgans = morgans;
-        record->carriers = (float)bits_count(ARRAY(panel, uint64_t, columns) + s * words, words);
-        record->polarised = (float)(site->polarity != POLARITY_UNKNOWN);
+        struct interval gap = {chunk->sites[s - (s > 0)].position, chunk->sites[s].position};
+        double morgans = morgans_ahead(&map, gap.end);
+        records[s] = (struct site_record){
+            (float)(theta * chunk_mutable_bp(chunk, gap)), s ? (float)(rho * (morgans - last)) : 0,
+            (float)(everyone ? chunk->sites[s].count : bits_count(columns + s * words, words)),
+            (float)(chunk->sites[s].polarity != POLARITY_UNKNOWN)};
+        last = morgans;
     }
+    records[chunk->site_count] = (struct site_record){0};
 }
 
 /* An array sees differences only where it has a SNP, however long the gaps are. */
@@ -120,7 +158,7 @@ static void add_site_inputs(const struct builder *from, struct span sites)
     layout->first_described = (int)sites.first;
     layout->described = (int)count;
     layout->site_pitch = (int)pitch;
-    layout->site_inputs = add_array(panel, NULL, site_channels(from->set) * pitch * sizeof(float));
+    layout->site_inputs = add_room(panel, site_channels(from->set) * pitch * sizeof(float));
     struct site_run run = {
         .set = from->set,
         .header = from->header,
@@ -226,13 +264,16 @@ static void start_image(const struct builder *from)
 }
 
 /* Only the sites and bins that the rows depend on are described. */
-int panel_build(struct panel *panel, const struct network *network, struct filter *filter,
+int panel_build(struct panel *panel, const struct network *network, const float *filter,
                 const struct header *header, const struct chunk *chunk)
 {
     struct builder from = {panel, &network->inputs, header, chunk, NULL};
+    struct gamma_chunk prepared = {0};
     if (inputs_use_filter(from.set)) {
-        filter_begin_chunk(filter, chunk);
-        from.filter = gamma_prepared(filter->self);
+        uint32_t *rows = NEW(uint32_t, chunk->point_count);
+        prepared = gamma_chunk_coefficients(filter, header, chunk, rows, isa_chosen());
+        from.filter = &prepared;
+        free(rows);
     }
     const struct steps *steps = from.filter ? &from.filter->steps : NULL;
     site_bins_free(&panel->bins);
@@ -251,6 +292,7 @@ int panel_build(struct panel *panel, const struct network *network, struct filte
             &from, span_widen(sites, network->site.margin + SITE_INPUTS_REACH, chunk->site_count));
     add_bins(&from, bins);
     if (from.filter) add_filter(&from, bins);
+    gamma_chunk_free(&prepared);
     memcpy(panel->image, &panel->layout, sizeof panel->layout);
     if (panel->words <= INT_MAX) return 0;
     return fail("a chunk of %s would take over 8 GB on the device; give vcf2pairs a smaller "

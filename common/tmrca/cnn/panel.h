@@ -4,7 +4,6 @@
 
 #include "tmrca/cnn/network.h"
 #include "tmrca/cnn/rows.h"
-#include "tmrca/filter/filter.h"
 
 /* Zeroed is empty. Reuse one for many chunks: it keeps the image's memory. */
 struct panel {
@@ -15,8 +14,9 @@ struct panel {
     size_t words, capacity; /* the first is a multiple of PLACE_WORDS */
 };
 
-/* `filter` is the default one, open, if the network's inputs use it. */
-int panel_build(struct panel *panel, const struct network *network, struct filter *filter,
+/* `filter` is the default filter's constants, if the network's inputs use it. The chunk may be
+ * sparse. */
+int panel_build(struct panel *panel, const struct network *network, const float *filter,
                 const struct header *header, const struct chunk *chunk);
 void panel_free(struct panel *panel);
 

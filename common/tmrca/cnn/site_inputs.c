@@ -124,6 +124,7 @@ static void describe_design(const struct site_run *run)
     float lost = (float)kept_deficit(kept), haplotypes = (float)header_haplotypes(header);
     float wrong[POLARITY_HIGH + 1] = {0};
     double age = 0;
+    fill(run, INPUT_LOST, 0);
     for (size_t s = 0; kept.count && s < run->count; s++) {
         uint32_t minor = MIN(sites[s].count, sites[s].called - sites[s].count);
         line_of(run->inputs, INPUT_LOST)[s] = (float)(1 - kept_share(kept, minor));
@@ -144,7 +145,8 @@ static void describe_coefficients(const struct site_run *run)
     for (size_t term = 0; term < SITE_TERMS; term++) {
         float *line = line_of(run->inputs, INPUT_FILTER_SHAPE + term);
         for (size_t s = 0; s < run->count; s++)
-            line[s] = quarter_log2(2 * run->coefficients[s].adds[term] + 0.01F);
+            line[s] =
+                run->coefficients ? quarter_log2(2 * run->coefficients[s].adds[term] + 0.01F) : 0;
     }
 }
 
@@ -164,12 +166,12 @@ void describe_sites(const struct site_run *run)
 {
     describe_each(run);
     describe_prior(run);
-    if (run->chunk->dosages) describe_dosages(run);
+    run->chunk->dosages ? describe_dosages(run) : fill(run, INPUT_UNCERTAINTY, 0);
     describe_regions(run);
     if (run->set->edition < 2) return;
     describe_design(run);
-    if (run->bins->slots > 1) describe_parts(run);
-    if (run->coefficients) describe_coefficients(run);
+    run->bins->slots > 1 ? describe_parts(run) : fill(run, INPUT_PART, 0);
+    describe_coefficients(run);
 }
 
 void describe_linkage(const struct site_run *run)

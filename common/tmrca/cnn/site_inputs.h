@@ -24,7 +24,7 @@ struct site_run {
     const struct site_coefficients *coefficients; /* the filter's, or NULL */
     size_t haplotypes, words;                     /* in a column */
     const uint64_t *columns;
-    struct channels inputs; /* zeroed, with room for a vector past each line's end */
+    struct channels inputs; /* with room for a vector past each line's end */
 };
 
 /* The channels that need no comparison of sites, and then those that do. */

@@ -6,12 +6,13 @@
 
 #include "base/overwrite.h"
 #include "tmrca/cnn/shipped.h"
-#include "tmrca/filters.h"
+#include "tmrca/gamma/constants.h"
 
 struct train_run {
     const struct train_options *options;
     struct training training; /* with the defaults filled in */
     struct model model;
+    float *filter; /* the model's constants for it */
     struct kernels kernels;
     struct corpus learnt, held_out;
 };
@@ -27,7 +28,8 @@ static int start_afresh(struct train_run *state, size_t dilation)
     return 0;
 }
 
-/* Transfer learning keeps the layers, and starts the optimiser and the task weights anew. */
+/* Transfer learning keeps the layers and the filter that they refine, and starts the optimiser and
+ * the task weights anew. */
 static int start_from(struct model *model, const char *name)
 {
     if (model_load(model, name) < 0) return -1;
@@ -52,11 +54,9 @@ static int choose_model(struct train_run *state)
     }
     if (state->options->resume)
         report_note("%s does not exist yet: starting from the beginning", checkpoint);
-    if ((state->options->init ? start_from(model, state->options->init) : start_afresh(state, 1)) <
-        0)
-        return -1;
-    if (inputs_use_filter(&model->network.inputs) && !model->filter.size)
-        filter_models[0]->default_constants(&model->filter);
+    if (state->options->init) return start_from(model, state->options->init);
+    if (start_afresh(state, 1) < 0) return -1;
+    if (inputs_use_filter(&model->network.inputs)) gamma_constants_shipped(&model->filter);
     return 0;
 }
 
@@ -85,7 +85,7 @@ static int load_data(struct train_run *state, const struct cli_args *args)
     size_t keep = (size_t)state->options->keep;
     struct corpus_options options = {
         &state->model.network,
-        &state->model.filter,
+        state->filter,
         {sampling == SAMPLE_RELATED ? 0 : keep, sampling == SAMPLE_UNIFORM ? 0 : keep},
         (uint64_t)state->training.seed,
         args->threads,
@@ -127,6 +127,8 @@ static int run(struct train_run *state, const struct cli_args *args, struct outp
     if (choose_model(state) < 0 ||
         kernels_open(&state->kernels, state->options->device, args->threads) < 0)
         return -1;
+    if (state->model.filter.size && !(state->filter = gamma_constants_load(&state->model.filter)))
+        return -1;
     choose_defaults(state);
     if (load_data(state, args) < 0 || fit_dilation(state) < 0) return -1;
     for (size_t i = 0; i < state->learnt.count; i++)
@@ -149,6 +151,7 @@ int train_model(const struct train_options *options, const struct cli_args *args
     int result = out ? output_close(out, run(&state, args, out)) : -1;
     corpus_free(&state.learnt);
     corpus_free(&state.held_out);
+    free(state.filter);
     kernels_close(&state.kernels);
     model_free(&state.model);
     return result;

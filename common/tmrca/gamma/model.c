@@ -40,11 +40,6 @@ static uint32_t begin_chunk(void *self, const struct chunk *chunk, uint32_t *row
     return filter->prepared.steps.rows;
 }
 
-const struct gamma_chunk *gamma_prepared(const void *filter)
-{
-    return &((const struct gamma_filter *)filter)->prepared;
-}
-
 static size_t checkpoint_size(const void *self, uint32_t pairs)
 {
     const struct gamma_filter *filter = self;

@@ -20,8 +20,8 @@ static void arrange_alleles(struct gamma_chunk *prepared)
         while (s < steps->at[k + 1].first_site) prepared->site_steps[s++] = k;
 }
 
-struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *header,
-                                   const struct chunk *chunk, uint32_t *rows, enum isa isa)
+struct gamma_chunk gamma_chunk_coefficients(const float *constants, const struct header *header,
+                                            const struct chunk *chunk, uint32_t *rows, enum isa isa)
 {
     struct gamma_chunk prepared = {.chunk = chunk, .constants = constants};
     prepared.haplotypes = header_haplotypes(header);
@@ -43,6 +43,13 @@ struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *
                           prepared.at_sites + s);
     free(values);
     features_free(&features);
+    return prepared;
+}
+
+struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *header,
+                                   const struct chunk *chunk, uint32_t *rows, enum isa isa)
+{
+    struct gamma_chunk prepared = gamma_chunk_coefficients(constants, header, chunk, rows, isa);
     arrange_alleles(&prepared);
     for (int d = 0; d < DIRECTIONS; d++)
         prepared.burn_in[d] = burn_in_for(chunk, &prepared.steps, (enum direction)d);

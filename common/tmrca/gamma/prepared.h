@@ -32,6 +32,10 @@ struct gamma_chunk {
 /* Borrows the constants and the chunk. Also writes each point's row to `rows`. */
 struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *header,
                                    const struct chunk *chunk, uint32_t *rows, enum isa isa);
+/* The same with only the steps, probes and coefficients, for running the filter on a device. */
+struct gamma_chunk gamma_chunk_coefficients(const float *constants, const struct header *header,
+                                            const struct chunk *chunk, uint32_t *rows,
+                                            enum isa isa);
 void gamma_chunk_free(struct gamma_chunk *prepared);
 
 static inline uint32_t gamma_blocks(const struct gamma_chunk *prepared)
@@ -49,7 +53,5 @@ struct gamma_kernels {
 ISA_DECLARE(const struct gamma_kernels, gamma_kernels);
 
 extern const struct filter_model gamma_model;
-/* The current chunk of an open filter of that model, for running it on a device. */
-const struct gamma_chunk *gamma_prepared(const void *filter);
 
 #endif
