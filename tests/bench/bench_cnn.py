@@ -1,6 +1,6 @@
 """Accuracy and speed of cnn-tmrca, beside the filter, published figures and PyTorch.
 
-TORCH_PYTHON names a Python with PyTorch.
+TORCH_PYTHON names a Python with PyTorch, and PREVIOUS_RELEASE the folder of another build's programs.
 """
 
 from argparse import Namespace
@@ -17,6 +17,8 @@ from harness import (
     peer,
     peers,
     print_table,
+    public_data,
+    read_table,
     read_tmrcas,
     score_tmrcas,
     scratch,
@@ -45,6 +47,17 @@ DESIGNS = {
         "array_min_maf": 0.05,
     },
 }
+PANELS = {
+    "complete": {},
+    "no singletons": {"min_count": 2},
+    "counts from 4": {"min_count": 4},
+    "MAF from 1%": {"min_maf": 0.01},
+    "MAF from 5%": {"min_maf": 0.05},
+    "half of the singletons lost": {"lose_singletons": 0.5},
+    "3% of ancestors wrong": {"wrong_ancestral": 0.03},
+}
+RECENT = 500  # generations
+LCT = range(136_500_000, 136_750_001)
 
 
 def scores(data, *stages, options=()):
@@ -110,6 +123,75 @@ def imperfect_data(seed):
     print_table(f"Imperfect data, seed {seed}", ["Data", *HEADER], rows)
 
 
+def recent_share(*stages, probabilities=False, where=range(1 << 40)):
+    scan = ["tmrca-scan", "--recent", RECENT, *["--probabilities"] * probabilities]
+    table = read_table(*stages, scan)
+    return table[table["start"].between(where.start, where.stop - 1)]["recent"].mean()
+
+
+def published_panels(seed):
+    """With only the mutation rate and the map given."""
+    rows = []
+    for name, changes in PANELS.items():
+        data = dataset("ceu", seed, **changes)
+        source = ["vcf2pairs", "--mu", data.mu, "--map", data.genetic_map, "--pairs", data.pairs]
+        truth = ["true-tmrca", "-g", data.genealogy]
+        sites, grid = [*source, data.vcf], [*source, "--stride", 1000, data.vcf]
+        ours, filtered = (
+            score_tmrcas(read_tmrcas(sites, *method), read_tmrcas(sites, truth))
+            for method in (["cnn-tmrca"], FILTER)
+        )
+        recent = recent_share(grid, "cnn-tmrca", probabilities=True) / recent_share(grid, truth)
+        gain = 100 * (1 - ours["mae"] / filtered["mae"])
+        rows.append([name, *cells(ours), ours["mean_ratio"], gain, recent])
+    header = ["Panel", *HEADER, "Mean / true", "% below the filter's MAE", "Recent share / true"]
+    print_table(f"Panels of ceu as they are published, seed {seed}", header, rows)
+
+
+def lactase():
+    """The CEU at LCT, as sequence and thinned to every other SNP over 5%."""
+    source = ["vcf2pairs", "--map", public_data("maps/hapmap_chr2.txt.gz"), "--random-pairs", 2000]
+    source += ["--demography", public_data("demography/CEU.demo")]
+    rows = []
+    for name, span in [("2.5 Mb", "2"), ("250 kb", f"2:{LCT.start}-{LCT.stop - 1}")]:
+        with scratch() as work:
+            whole, thinned = work / "whole.vcf", work / "thinned.vcf"
+            ceu = ["-S", public_data("1kg/samples/CEU.txt"), public_data("1kg/EUR_chr2_LCT.vcf.gz")]
+            measure(["bcftools", "view", "-t", span, *ceu], output=whole)
+            common = ["bcftools", "view", "-v", "snps", "-M", 2, "-q", "0.05:minor", whole]
+            measure(common, ["awk", "/^#/ || n++ % 2 == 0"], output=thinned)
+            sequence, array = (
+                recent_share([*source, vcf], f"cnn-tmrca -m {model}", probabilities=True, where=LCT)
+                for vcf, model in [(whole, "sequence"), (thinned, "array")]
+            )
+        rows.append([name, sequence, array, verdict(array >= sequence / 3)])
+    header = ["File", "Sequence", "Array", "A third"]
+    print_table(f"Share of pairs under {RECENT} generations at LCT", header, rows)
+
+
+def whole_pipe(data, options):
+    """From BCF, beside the previous release."""
+    previous, rows = peer("PREVIOUS_RELEASE"), []
+    with scratch() as work:
+        bcf = work / "data.bcf"
+        measure(["bcftools", "view", "-Ob", "-o", bcf, data.vcf])
+        for pairs in (256, 4):
+            source = ["--mu", data.mu, "--map", data.genetic_map, "--random-pairs", pairs, bcf]
+            ours, *theirs = (
+                measure(
+                    [f"{folder}vcf2pairs", *source],
+                    [f"{folder}cnn-tmrca", "--device=cpu"],
+                    repeats=options.repeats,
+                )
+                for folder in ["", *([f"{previous}/"] if previous else [])]
+            )
+            ratio = theirs[0].cpu / ours.cpu if theirs else None
+            each = 1e9 * ours.cpu / (pairs * data.sites)
+            rows.append([pairs, ours.cpu, each, ours.memory, ratio, ratio and verdict(ratio >= 3)])
+    header = ["Pairs", "CPU s", "ns a pair-site", "Peak MB", "Times less than before", "3×"]
+    print_table(f"vcf2pairs | cnn-tmrca on PoCL, {data.sites:,} sites", header, rows)
+
+
 def published_model(data, work: Path) -> Path:
     """Its speed does not depend on its weights, so a few steps will do."""
     truth, model = work / "truth", work / "published.model"
@@ -168,6 +250,9 @@ def run(options: Namespace) -> None:
     speed(dataset("ceu", seed), dataset("ceu", seed, haplotypes=20, length=100_000), options)
     scenarios(["uniform"] if options.quick else SCENARIOS, seed)
     if not options.quick:
+        whole_pipe(dataset("ceu", seed, length=60_000_000), options)
         against_the_paper(options.seeds)
         array_designs(seed)
         imperfect_data(seed)
+        published_panels(seed)
+        lactase()

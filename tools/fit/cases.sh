@@ -20,12 +20,12 @@ shipped() {
     if [ -n "${FIT_OUTPUT-}" ]; then echo "$FIT_OUTPUT/${1##*/}"; else echo "$root/$1"; fi
 }
 
-# simulate KIND FIRST_SEED COUNT: cases of mixture.py.
+# simulate KIND FIRST_SEED COUNT: cases of mixture.py, or of the script in `simulator`.
 simulate() {
     seq "$2" 20 $(($2 + $3 - 1)) | while read -r seed; do
         echo "$seed" $(($2 + $3 - seed < 20 ? $2 + $3 - seed : 20)) "$1"
     done | PYTHONPATH=$root/common/python xargs -P "$jobs" -L 1 \
-        python3 "$root/tools/fit/mixture.py" "$work/$1"
+        python3 "$root/tools/fit/${simulator:-mixture.py}" "$work/$1"
 }
 
 # fact NAME: from case.tsv, in a case's folder.

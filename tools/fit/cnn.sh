@@ -1,37 +1,63 @@
 #!/usr/bin/env bash
-# Train the built-in models of cnn-tmrca, and write them to common/tmrca/cnn/models/.
-# Usage: tools/fit/cnn.sh WORK_DIRECTORY   (after `make`; needs msprime, bgzip and Beagle 5)
+# Train the built-in models of cnn-tmrca.
+# Usage: tools/fit/cnn.sh FOLDER [sequence|array|imputed]...
 #
-# It takes about ten minutes with THREADS=16 and an H100, and would take hours on one core.
-# Another device gives equally good models, but not the same bits.
-set -euo pipefail
-export LC_ALL=C
-root=$(cd "$(dirname "$0")/../.." && pwd)
-models=$root/common/tmrca/cnn/models
-PATH=$root/build/bin:$PATH
-mkdir -p "${1:?usage: cnn.sh WORK_DIRECTORY}"
-cd "$1"
+# The default is all three. `sequence` refines the filter as it is built, and `imputed` starts from
+# `sequence` and needs Beagle 5. Another device gives equally good models, but not the same bits.
+# shellcheck source=tools/fit/cases.sh
+. "$(dirname "$0")/cases.sh"
+simulator=cnn_cases.py
+models=common/tmrca/cnn/models
 
-# simulate KIND FIRST_SEED COUNT
-simulate() {
-    PYTHONPATH=$root/common/python python3 "$root/tools/fit/cnn_streams.py" "$@" "$1" \
-        --threads "${THREADS:-1}"
+# with_truth OPTION...
+with_truth() {
+    local pairs=(--random-pairs 48 --seed "$key")
+    if grep -q -e --within options; then pairs=(); fi
+    [ -e genealogy.tsv.gz ] && decode "${pairs[@]}" "$@" | true-tmrca -g genealogy.tsv.gz
 }
-simulate sequence 10000 2000
-simulate unphased 16000 200
-simulate array 20000 1480
-simulate designs 25000 1000
-simulate imputed 30000 120
 
-# train NAME OPTION...
+sequence_streams() {
+    with_truth --design sequence
+}
+
+array_streams() {
+    with_truth --design array
+}
+
+imputed_streams() {
+    with_truth --design sequence
+}
+
+# train NAME STEPS OPTION...
 train() {
-    cnn-train -t "${THREADS:-1}" --windows 40 --pairs 6 -o "$models/$1.model" "${@:2}"
+    local streams steps
+    mapfile -t streams < <(results "$1_streams")
+    steps=$(sized "$2" 2)
+    [ -e "$work/$1.model" ] ||
+        cnn-train -t "$jobs" --steps "$steps" --epoch $((steps / 2)) --keep 48 --pairs 12 \
+            --windows "$(sized 48 1)" --checkpoint "$work/$1.checkpoint" --resume "${@:3}" \
+            -o "$work/$1.model" "${streams[@]}"
+    cp "$work/$1.model" "$(shipped "$models/$1.model")"
 }
-train sequence --architecture sequence --seed 101 --steps 24000 --epoch 3000 --sites 900 \
-    --rate 0.004 sequence/*.zst unphased/*.zst
-train array --architecture array --seed 103 --steps 6000 --sites 644 --rate 0.004 array/*.zst
-cnn-train -t "${THREADS:-1}" --init "$models/array.model" --seed 105 --steps 2500 --epoch 2500 \
-    --windows 32 --pairs 4 --sites 644 --rate 0.002 -o "$models/array.model" \
-    array/20[0-4]??.zst designs/*.zst
-train imputed --init "$models/sequence.model" --seed 104 --steps 1000 --epoch 100 --sites 900 \
-    --rate 0.001 imputed/*.zst
+
+shift
+[ $# -gt 0 ] || set -- sequence array imputed
+for model; do
+    case $model in
+    sequence)
+        each_case cnn-sequence 10000 "$(sized 2000 1)" sequence_streams
+        train sequence 24000 --architecture sequence --seed 101 --sites 472 --rate 0.005
+        ;;
+    array)
+        each_case cnn-array 20000 "$(sized 1280 1)" array_streams
+        train array 12000 --architecture array --seed 102 --sites 388 --rate 0.005
+        ;;
+    imputed)
+        if [ "${FIT_SIZE-}" = tiny ] && ! command -v beagle >/dev/null; then continue; fi
+        each_case cnn-imputed 30000 "$(sized 140 1)" imputed_streams
+        train imputed 600 --init "$(shipped "$models/sequence.model")" --seed 103 --sites 472 \
+            --rate 0.002
+        ;;
+    *) echo "usage: $0 FOLDER [sequence|array|imputed]..." >&2 && exit 2 ;;
+    esac
+done
