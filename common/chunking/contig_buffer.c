@@ -7,6 +7,7 @@ struct contig_buffer *buffer_new(const char *contig, const struct intervals *tar
 {
     struct contig_buffer *buffer = NEW(struct contig_buffer, 1);
     buffer->contig = contig;
+    buffer->has_regions = targets;
     if (targets)
         buffer->targets = intervals_inside(targets, WHOLE_CONTIG);
     else

@@ -24,7 +24,7 @@ struct contig_buffer {
 
     /* An aligned buffer is cut from a border on, as a whole contig is, and each core is then
      * narrowed to the targets. In any other, cores start and end with the targets. */
-    bool aligned;
+    bool has_regions, aligned;
     int64_t served; /* the targets before this position have their chunks */
     uint64_t place; /* of the contig in its file; see stream/origin.h */
 

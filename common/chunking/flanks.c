@@ -7,8 +7,9 @@
 #include "popgen/history.h"
 
 /* In units of 4·Ne·Morgans. Two haplotypes that coalesce in a hundredth of the usual time, as under
- * a sweep, recombine about 15 times in this distance. */
-static const double FLANK_REACH = 1500;
+ * a sweep, recombine about five times in this distance. A short region is all near its ends, so its
+ * flanks are longer. */
+static const double FLANK_REACH = 500, LOOKUP_FACTOR = 3;
 static const double MOST_GENOTYPE_BYTES = 256e6;
 enum { LEAST_CORE = 512 };
 
@@ -18,6 +19,11 @@ struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages, b
     double affordable = fmax(MOST_GENOTYPE_BYTES / 3 / site_bytes, LEAST_CORE);
     return (struct flank_rule){(uint32_t)fmin(affordable, MOST_CORE),
                                ne > 0 ? FLANK_REACH / population_scaled(ne, 1) : INFINITY};
+}
+
+double flank_morgans(const struct flank_rule *rule, bool lookup)
+{
+    return rule->morgans * (lookup ? LOOKUP_FACTOR : 1);
 }
 
 uint32_t flank_most_needed(const struct flank_rule *rule)
@@ -33,10 +39,11 @@ static uint32_t flank_size(const struct flank_rule *rule, const struct contig_bu
     uint32_t low = MIN(LEAST_FLANK, rule->most_sites), high = MIN(rule->most_sites, available + 1);
     if (isinf(rule->morgans)) return rule->most_sites;
     double origin = contig_map_morgans(buffer->map, position);
+    double reach = flank_morgans(rule, buffer->has_regions && !buffer->aligned);
     while (low < high) {
         uint32_t size = low + (high - low) / 2;
         int64_t edge = buffer->sites[nearest + step * ((int64_t)size - 1)].position;
-        if (fabs(contig_map_morgans(buffer->map, edge) - origin) < rule->morgans)
+        if (fabs(contig_map_morgans(buffer->map, edge) - origin) < reach)
             low = size + 1;
         else
             high = size;

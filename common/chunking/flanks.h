@@ -8,11 +8,14 @@ enum { MOST_CORE = 1 << 15, LEAST_FLANK = 2000 }; /* in sites, and in grid point
 
 struct flank_rule {
     uint32_t most_sites; /* in a flank or a core */
-    double morgans;      /* that a flank must reach; infinite while Ne is unknown */
+    double morgans;      /* infinite while Ne is unknown */
 };
 
 /* `ne` may be 0 for unknown. `sparse` says that most alleles are rare, and so take little room. */
 struct flank_rule flank_rule_for(double ne, uint32_t haplotypes, bool dosages, bool sparse);
+
+/* How far a flank must reach. A lookup is a region that is not aligned. */
+double flank_morgans(const struct flank_rule *rule, bool lookup);
 
 /* Each sets the index of the flank's outer edge for a core that starts or ends at `position`.
  * Returns false if the buffer's sites do not reach that far, with room to judge gaps there. */

@@ -222,7 +222,7 @@ static int begin_buffer(struct loader *loader, const struct intervals *targets, 
 }
 
 /* A first guess at how far before `start` the left flank begins. */
-static int64_t likely_margin(const struct loader *loader, int64_t start)
+static int64_t likely_margin(const struct loader *loader, int64_t start, bool lookup)
 {
     if (isinf(loader->rule->morgans)) return LEAST_MARGIN;
     const struct contig_map *map = rates_map(loader->rates, loader->contig);
@@ -231,7 +231,7 @@ static int64_t likely_margin(const struct loader *loader, int64_t start)
         2 * loader->rule->most_sites / population_scaled(loader->rates->ne, loader->rates->mu);
     int64_t margin = LEAST_MARGIN;
     while (margin < start && (double)margin < most / 16 &&
-           origin - contig_map_morgans(map, start - margin) < 1.25 * loader->rule->morgans)
+           origin - contig_map_morgans(map, start - margin) < 1.25 * flank_morgans(loader->rule, lookup))
         margin += margin / 4;
     return margin;
 }
@@ -240,7 +240,7 @@ static int64_t likely_margin(const struct loader *loader, int64_t start)
 static int begin_with_flank(struct loader *loader, const struct intervals *targets, int64_t start,
                             struct contig_buffer **buffer)
 {
-    for (int64_t margin = likely_margin(loader, start);; margin *= 4) {
+    for (int64_t margin = likely_margin(loader, start, !aligns(loader, targets));; margin *= 4) {
         int64_t from = MAX(start - margin, 0);
         int got = seek(loader, from);
         if (got < 0 || begin_buffer(loader, targets, from, start, got == 0, buffer) < 0) return -1;

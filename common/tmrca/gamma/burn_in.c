@@ -7,17 +7,17 @@ enum { NEAREST_START = 32 }; /* in steps; each is twice as far as the one before
 /* Enough differences to end any young segment, and at their density, enough recombinations. */
 static const double LEAST_DIFFERENCES = 24, LEAST_RECOMBINATIONS = 12;
 
-static uint32_t word_at(const struct chunk *chunk, const struct steps *steps, uint32_t edge)
+static uint32_t word_at(const uint32_t *bits, const struct steps *steps, uint32_t edge)
 {
-    return genotypes_start(&chunk->genotypes, steps->at[edge].first_site).row / 64;
+    return bits[steps->at[edge].first_site] / 64;
 }
 
-struct burn_in burn_in_for(const struct chunk *chunk, const struct steps *steps,
+struct burn_in burn_in_for(struct interval where, const struct steps *steps, const uint32_t *bits,
                            enum direction direction)
 {
     bool forward = direction == FORWARD;
     uint32_t frame =
-        FIRST_FROM(steps->at, steps->count, forward ? chunk->frame.start : chunk->frame.end);
+        FIRST_FROM(steps->at, steps->count, forward ? where.start : where.end);
     frame =
         forward ? MIN(frame - (frame > 0), steps->first_reported) : MAX(frame, steps->end_reported);
     uint32_t room = forward ? frame : steps->count - frame, last = frame;
@@ -29,8 +29,8 @@ struct burn_in burn_in_for(const struct chunk *chunk, const struct steps *steps,
                rho = fabs(a->rho - b->rho);
         double needed = fmax(LEAST_DIFFERENCES, 2 * LEAST_RECOMBINATIONS * theta / (rho + 1e-9));
         burn_in.starts[burn_in.count++] =
-            (struct start){edge, word_at(chunk, steps, MIN(edge, last)),
-                           word_at(chunk, steps, MAX(edge, last)), (float)needed};
+            (struct start){edge, word_at(bits, steps, MIN(edge, last)),
+                           word_at(bits, steps, MAX(edge, last)), (float)needed};
         last = edge;
     }
     burn_in.starts[burn_in.count++] = (struct start){.edge = forward ? 0 : steps->count};

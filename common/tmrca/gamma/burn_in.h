@@ -13,7 +13,7 @@ enum { MOST_STARTS = 24 };
 struct start {
     uint32_t edge; /* the steps before it; the pass goes from here, on or back */
     uint32_t first_word,
-        end_word; /* of the rows of genotypes between this start and the one before */
+        end_word; /* of the bits between this start and the one before */
     float differences;
 };
 
@@ -22,7 +22,8 @@ struct burn_in {
     uint32_t count;
 };
 
-struct burn_in burn_in_for(const struct chunk *chunk, const struct steps *steps,
+/* `where` is the frame, and `bits` as in struct gamma_chunk. */
+struct burn_in burn_in_for(struct interval where, const struct steps *steps, const uint32_t *bits,
                            enum direction direction);
 
 #endif

@@ -9,16 +9,16 @@ static void tabulate(float table[4], float always, float first, float second)
 }
 
 /* Cover the next common alleles of the sites from *site up to `end`, and move on past them. */
-static void cover_sites(struct lookup *lookup, const struct genotypes *genotypes,
+static void cover_sites(struct lookup *lookup, const uint32_t *bits,
                         const struct site_coefficients *at_sites, uint32_t *site, uint32_t end,
                         float exposure)
 {
-    uint32_t row = genotypes_start(genotypes, *site).row, taken = 0;
-    lookup->word = row / WORD_BITS;
-    lookup->shift = row % WORD_BITS;
+    uint32_t taken = 0;
+    lookup->word = bits[*site] / WORD_BITS;
+    lookup->shift = bits[*site] % WORD_BITS;
     struct site_coefficients four[4] = {0};
     for (uint32_t most = MIN(4, WORD_BITS - lookup->shift); *site < end; ++*site) {
-        if (!genotypes_allele(genotypes, *site).row) continue;
+        if (bits[*site] == bits[*site + 1]) continue;
         if (taken == most) break;
         four[taken++] = at_sites[*site];
     }
@@ -38,13 +38,13 @@ static void cover_probes(float tables[PROBES / 2][4], const float *shares, float
     }
 }
 
-struct lookups lookups_new(const struct genotypes *genotypes, const struct steps *steps,
+struct lookups lookups_new(const uint32_t *bits, const struct steps *steps,
                            const struct probes *probes, const struct step_coefficients *at_steps,
                            const struct site_coefficients *at_sites)
 {
-    size_t rows = genotypes_rows(genotypes);
+    size_t count = bits[steps->at[steps->count].first_site];
     struct lookups lookups = {
-        xaligned(steps->count + rows / 4 + rows / WORD_BITS + 1, sizeof *lookups.at),
+        xaligned(steps->count + count / 4 + count / WORD_BITS + 1, sizeof *lookups.at),
         NEW(uint32_t, steps->count + 1),
         probes->hidden ? xcalloc(steps->count, sizeof *lookups.exposures) : NULL};
     for (uint32_t k = 0, made = 0; k < steps->count; lookups.first[++k] = made) {
@@ -55,7 +55,7 @@ struct lookups lookups_new(const struct genotypes *genotypes, const struct steps
             bool starts = made == lookups.first[k];
             struct lookup *lookup = &lookups.at[made++];
             *lookup = (struct lookup){.keep = starts ? 0 : 1, .step = k};
-            cover_sites(lookup, genotypes, at_sites, &s, end,
+            cover_sites(lookup, bits, at_sites, &s, end,
                         starts && !probes->hidden ? at_steps[k].exposure : 0);
         } while (s < end);
     }

@@ -24,8 +24,8 @@ struct lookups {
     } * exposures;
 };
 
-/* The common alleles are those with rows, and their bits are numbered as the rows are. */
-struct lookups lookups_new(const struct genotypes *genotypes, const struct steps *steps,
+/* `bits` is as in struct gamma_chunk. */
+struct lookups lookups_new(const uint32_t *bits, const struct steps *steps,
                            const struct probes *probes, const struct step_coefficients *at_steps,
                            const struct site_coefficients *at_sites);
 void lookups_free(struct lookups *lookups);

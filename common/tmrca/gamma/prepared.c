@@ -3,17 +3,29 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* With fewer haplotypes, listed alleles cost a pair less as bits than one by one. */
+enum { LARGE_SAMPLE = 1000 };
+
 static void arrange_alleles(struct gamma_chunk *prepared)
 {
     const struct genotypes *genotypes = &prepared->chunk->genotypes;
     const struct steps *steps = &prepared->steps;
-    size_t rows = genotypes_rows(genotypes), words = prepared->words = words_for(rows);
-    prepared->carriers = bits_transposed(genotypes->carriers, rows, prepared->haplotypes, words);
-    if (genotypes->missing)
-        prepared->missing = bits_transposed(genotypes->missing, rows, prepared->haplotypes, words);
+    bool all = prepared->haplotypes < LARGE_SAMPLE;
+    size_t count = all ? genotypes->count : genotypes_rows(genotypes);
+    size_t words = prepared->words = words_for(count);
+    prepared->bits = NEW(uint32_t, (size_t)genotypes->count + 1);
+    for (uint32_t s = 1; s <= genotypes->count; s++) prepared->bits[s] = all ? s : genotypes->starts[s].row;
     prepared->lookups =
-        lookups_new(genotypes, steps, &prepared->probes, prepared->at_steps, prepared->at_sites);
-    if (rows == genotypes->count) return;
+        lookups_new(prepared->bits, steps, &prepared->probes, prepared->at_steps, prepared->at_sites);
+    if (all) {
+        prepared->carriers = genotypes_carrier_plane(genotypes);
+        prepared->missing = genotypes_missing_plane(genotypes);
+        return;
+    }
+    prepared->carriers = bits_transposed(genotypes->carriers, count, prepared->haplotypes, words);
+    if (genotypes->missing)
+        prepared->missing = bits_transposed(genotypes->missing, count, prepared->haplotypes, words);
+    if (count == genotypes->count) return;
     prepared->rare = rare_alleles_of(genotypes, 0, genotypes->count, NULL);
     prepared->site_steps = NEW(uint32_t, genotypes->count);
     for (uint32_t k = 0, s = 0; k < steps->count; k++)
@@ -52,7 +64,7 @@ struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *
     struct gamma_chunk prepared = gamma_chunk_coefficients(constants, header, chunk, rows, isa);
     arrange_alleles(&prepared);
     for (int d = 0; d < DIRECTIONS; d++)
-        prepared.burn_in[d] = burn_in_for(chunk, &prepared.steps, (enum direction)d);
+        prepared.burn_in[d] = burn_in_for(chunk->frame, &prepared.steps, prepared.bits, (enum direction)d);
     return prepared;
 }
 
@@ -61,7 +73,7 @@ void gamma_chunk_free(struct gamma_chunk *prepared)
     free(prepared->steps.at);
     probes_free(&prepared->probes);
     FREE_ALL(prepared->at_steps, prepared->at_sites, prepared->carriers, prepared->missing,
-             prepared->site_steps);
+             prepared->bits, prepared->site_steps);
     rare_alleles_free(&prepared->rare);
     lookups_free(&prepared->lookups);
     *prepared = (struct gamma_chunk){0};

@@ -19,8 +19,9 @@ struct gamma_chunk {
     struct step_coefficients *at_steps;
     struct site_coefficients *at_sites;
 
-    /* The common alleles: `words` a haplotype, with a bit for each row of the genotypes. */
+    /* The common alleles, or all in a small sample: `words` a haplotype. */
     uint64_t *carriers, *missing;
+    uint32_t *bits; /* for each site and their end, how many of those precede it */
     size_t words;
     struct lookups lookups;
     struct rare_alleles rare;
