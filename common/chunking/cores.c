@@ -75,7 +75,7 @@ int core_next(struct cut *cut, struct contig_buffer *buffer, struct loader *load
         while (!flank_right(loader->rule, buffer, room.end, &cut->end_site) && !buffer->ended)
             if (loader_fill(loader, buffer, buffer->site_count + READ_AHEAD) < 0) return -1;
         flank_left(loader->rule, buffer, room.start, &cut->first_site);
-        cut->frame = room;
+        cut->frame = buffer->has_regions && !buffer->aligned ? WHOLE_CONTIG : room;
         cut->core = trimmed(buffer, interval_overlap(room, target));
         if (cut->core.start < cut->core.end) return 1;
     }

@@ -74,7 +74,7 @@ struct sample_gap {
 struct chunk {
     char *contig;
     struct interval core;  /* results are for the core; the cores of a contig do not overlap */
-    struct interval frame; /* the core before a region narrowed it; burn-in starts from here */
+    struct interval frame; /* burn-in leads up to this: the core before a region narrowed it, or more */
     uint64_t pair_count;   /* in the batches that follow, in this stream */
 
     struct knot *knots;

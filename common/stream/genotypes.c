@@ -103,20 +103,27 @@ void genotypes_drop(struct genotypes *genotypes, uint32_t count)
     if (count) move_alleles(genotypes, genotypes, count, genotypes->count);
 }
 
-/* A band of alleles at a time, so that only the result is large. */
+void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles, uint32_t count,
+                              bool of_missing, uint64_t *to, size_t stride)
+{
+    size_t words = genotypes->words;
+    uint64_t *band = xrealloc(NULL, (count + 1) * words, sizeof *band), *spare = band + count * words;
+    for (uint32_t i = 0; i < count; i++)
+        genotypes_copy_rows(genotypes, alleles[i], of_missing ? spare : band + i * words,
+                            of_missing ? band + i * words : NULL);
+    bits_transpose(to, stride, band, count, genotypes->haplotypes);
+    free(band);
+}
+
 static uint64_t *plane_of(const struct genotypes *genotypes, bool of_missing)
 {
-    size_t words = genotypes->words, stride = words_for(genotypes->count);
+    size_t stride = words_for(genotypes->count);
     uint64_t *plane = NEW(uint64_t, genotypes->haplotypes * stride);
-    uint64_t *band = NEW(uint64_t, (STRIP_BITS + 1) * words), *spare = band + STRIP_BITS * words;
-    for (uint32_t first = 0; first < genotypes->count; first += STRIP_BITS) {
-        uint32_t count = MIN(STRIP_BITS, genotypes->count - first);
-        for (uint32_t i = 0; i < count; i++)
-            genotypes_copy_rows(genotypes, first + i, of_missing ? spare : band + i * words,
-                                of_missing ? band + i * words : NULL);
-        bits_transpose(plane + first / 64, stride, band, count, genotypes->haplotypes);
+    for (uint32_t first = 0, alleles[STRIP_BITS]; first < genotypes->count; first += STRIP_BITS) {
+        for (uint32_t i = 0; i < STRIP_BITS; i++) alleles[i] = first + i;
+        genotypes_transpose_band(genotypes, alleles, MIN(STRIP_BITS, genotypes->count - first), of_missing,
+                                 plane + first / 64, stride);
     }
-    free(band);
     return plane;
 }
 

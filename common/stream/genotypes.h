@@ -74,7 +74,12 @@ void genotypes_copy_rows(const struct genotypes *genotypes, uint32_t index, uint
 struct genotypes genotypes_slice(const struct genotypes *genotypes, uint32_t first, uint32_t end);
 void genotypes_drop(struct genotypes *genotypes, uint32_t count);
 
-/* The same alleles haplotype by haplotype: words_for(count) words each, which the caller frees. The
+/* Write the carriers or the missing calls of up to STRIP_BITS alleles haplotype by haplotype, into the
+ * first words of rows that lie `stride` words apart. */
+void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles, uint32_t count,
+                              bool of_missing, uint64_t *to, size_t stride);
+
+/* All the alleles haplotype by haplotype: words_for(count) words each, which the caller frees. The
  * second is NULL if no call is missing. */
 uint64_t *genotypes_carrier_plane(const struct genotypes *genotypes);
 uint64_t *genotypes_missing_plane(const struct genotypes *genotypes);

@@ -89,17 +89,6 @@ static void sort_by_symbol(struct ordering *by, const uint64_t *symbols)
     memcpy(by->order, by->sorted, by->count * sizeof *by->order);
 }
 
-/* The next STRIP_WORDS symbols of every haplotype, from common site number `first`. */
-static void spell(uint64_t *symbols, uint64_t *band, const struct genotypes *genotypes,
-                  const struct ballot *ballot, uint32_t first)
-{
-    uint32_t count = MIN(STRIP_BITS, ballot->common_count - first);
-    for (uint32_t i = 0; i < count; i++)
-        genotypes_copy_rows(genotypes, ballot->common[first + i], band + i * genotypes->words,
-                            NULL);
-    bits_transpose(symbols, STRIP_WORDS, band, count, genotypes->haplotypes);
-}
-
 /* For each haplotype, two neighbours for each word: itself where it has none. */
 static uint32_t *find_neighbours(const struct genotypes *genotypes, const struct ballot *ballot,
                                  const uint32_t *present, uint32_t count)
@@ -107,14 +96,13 @@ static uint32_t *find_neighbours(const struct genotypes *genotypes, const struct
     size_t words = words_for(ballot->common_count), haplotypes = genotypes->haplotypes;
     uint32_t *neighbours = NEW(uint32_t, 2 * words * haplotypes), *order = NEW(uint32_t, count);
     uint64_t *symbols = NEW(uint64_t, STRIP_WORDS * haplotypes);
-    uint64_t *band = NEW(uint64_t, STRIP_BITS * genotypes->words);
     struct ordering by = {
         count,           order, NEW(uint32_t, count), NEW(uint64_t, count), NEW(khint_t, count),
         kh_init(symbols)};
     kh_resize(symbols, by.places, 2 * count);
     memcpy(order, present, count * sizeof *order);
     for (size_t w = 0; w < words; w++) {
-        if (w % STRIP_WORDS == 0) spell(symbols, band, genotypes, ballot, 64 * (uint32_t)w);
+        if (w % STRIP_WORDS == 0) genotypes_transpose_band(genotypes, ballot->common + 64 * w, MIN(STRIP_BITS, ballot->common_count - 64 * (uint32_t)w), false, symbols, STRIP_WORDS);
         sort_by_symbol(&by, symbols + w % STRIP_WORDS);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t *beside = neighbours + 2 * (order[i] * words + w);
@@ -123,7 +111,7 @@ static uint32_t *find_neighbours(const struct genotypes *genotypes, const struct
         }
     }
     kh_destroy(symbols, by.places);
-    FREE_ALL(order, by.sorted, by.distinct, by.slots, symbols, band);
+    FREE_ALL(order, by.sorted, by.distinct, by.slots, symbols);
     return neighbours;
 }
 

@@ -1,11 +1,6 @@
 #include "tmrca/gamma/burn_in.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 enum { NEAREST_START = 32 }; /* in steps; each is twice as far as the one before */
-/* Enough differences to end any young segment, and at their density, enough recombinations. */
-static const double LEAST_DIFFERENCES = 24, LEAST_RECOMBINATIONS = 12;
 
 static uint32_t word_at(const uint32_t *bits, const struct steps *steps, uint32_t edge)
 {
@@ -24,13 +19,7 @@ struct burn_in burn_in_for(struct interval where, const struct steps *steps, con
     struct burn_in burn_in = {0};
     for (uint32_t far = NEAREST_START; far < room && burn_in.count + 1 < MOST_STARTS; far *= 2) {
         uint32_t edge = forward ? frame - far : frame + far;
-        const struct step *a = &steps->at[edge], *b = &steps->at[frame];
-        double theta = steps->theta * (double)llabs(a->start - b->start),
-               rho = fabs(a->rho - b->rho);
-        double needed = fmax(LEAST_DIFFERENCES, 2 * LEAST_RECOMBINATIONS * theta / (rho + 1e-9));
-        burn_in.starts[burn_in.count++] =
-            (struct start){edge, word_at(bits, steps, MIN(edge, last)),
-                           word_at(bits, steps, MAX(edge, last)), (float)needed};
+        burn_in.starts[burn_in.count++] = (struct start){edge, word_at(bits, steps, MIN(edge, last)), word_at(bits, steps, MAX(edge, last))};
         last = edge;
     }
     burn_in.starts[burn_in.count++] = (struct start){.edge = forward ? 0 : steps->count};

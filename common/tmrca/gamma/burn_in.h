@@ -6,15 +6,14 @@
 #include "tmrca/filter/steps.h"
 #include "tmrca/gamma/terms.h"
 
-enum { MOST_STARTS = 24 };
+enum { MOST_STARTS = 24, ENOUGH_DIFFERENCES = 32 };
 
-/* A pass starts at the first of these from which the pair has enough differences on the way to the
+/* A pass starts at the first of these from which the pair has ENOUGH_DIFFERENCES on the way to the
  * chunk's frame, or else at the last, which is the chunk's edge. */
 struct start {
     uint32_t edge; /* the steps before it; the pass goes from here, on or back */
     uint32_t first_word,
         end_word; /* of the bits between this start and the one before */
-    float differences;
 };
 
 struct burn_in {

@@ -24,6 +24,10 @@ typedef floats value;
 enum { VECTORS = 4, GROUP = VECTORS * LANES, WORD_STEPS = WORD_BITS / PROBES };
 #define EACH_VECTOR UNROLLED for (int v = 0; v < VECTORS; v++)
 
+/* Called now and then from a loop whose registers are full, but not to be compiled for size. */
+#define SELDOM static __attribute__((noinline, hot))
+#define UNLIKELY(condition) __builtin_expect_with_probability(condition, 1, 0.001)
+
 /* LANES consecutive words of bits, for each pair of a group. */
 typedef words slab[VECTORS][LANES];
 
@@ -35,8 +39,9 @@ struct group {
     struct pair pairs[GROUP];
     struct rare_events rare;
 
-    uint32_t site_slab, probe_slab; /* which are held */
+    uint32_t site_slab, probe_slab, bucket; /* which are held */
     _Alignas(64) slab differ, share, hidden;
+    struct evidence rare_evidence[BUCKET_STEPS][VECTORS];
 
     /* The bits of the next slab, to be fetched one by one while this one is worked on. */
     enum direction heading;
@@ -45,8 +50,10 @@ struct group {
 
     /* For the steps from `start`, of which there are at most BLOCK_STEPS. */
     uint32_t start, end;
-    _Alignas(64) struct evidence evidence[BLOCK_STEPS][VECTORS];
-    struct belief entering[BLOCK_STEPS][VECTORS];
+    _Alignas(64) struct {
+        struct evidence evidence[VECTORS];
+        struct belief entering[VECTORS];
+    } kept[BLOCK_STEPS];
 };
 
 /* One haplotype's part of slab `index`, in a plane with `stride` 64-bit words a haplotype. */
@@ -71,39 +78,36 @@ static void transpose_slab(slab rows)
 }
 
 /* In a large sample, a haplotype's bits have left the cache since it was last in a pair. */
-static void list_ahead(struct group *group, uint32_t index)
+static void list_ahead(struct group *group, size_t word)
 {
-    enum { CACHED_WORDS = 1 << 17, AHEAD = LANES / 2 + 7, BEHIND = 16 }; /* in 64-bit words */
-    const struct gamma_chunk *chunk = group->prepared;
-    size_t stride = chunk->words, at = (size_t)index * LANES / 2;
-    size_t next = group->heading == FORWARD ? at + AHEAD : at - BEHIND;
+    const struct gamma_chunk *prepared = group->prepared;
+    size_t next = group->heading == FORWARD ? word + STRIP_WORDS : word - STRIP_WORDS;
     group->unfetched = 0;
-    if (next >= stride || stride * group->prepared->haplotypes <= CACHED_WORDS) return;
-    for (int i = 0; i < GROUP; i++) {
-        group->ahead[group->unfetched++] = chunk->carriers + group->pairs[i].a * stride + next;
-        group->ahead[group->unfetched++] = chunk->carriers + group->pairs[i].b * stride + next;
+    for (int i = 0; prepared->site_steps && next < prepared->words && i < GROUP; i++) {
+        group->ahead[group->unfetched++] = prepared->carriers + gamma_word(prepared, group->pairs[i].a, next);
+        group->ahead[group->unfetched++] = prepared->carriers + gamma_word(prepared, group->pairs[i].b, next);
     }
 }
 
-static void load_sites(struct group *group, uint32_t index)
+SELDOM void load_sites(struct group *group, uint32_t index)
 {
-    const struct gamma_chunk *chunk = group->prepared;
-    size_t stride = chunk->words;
+    const struct gamma_chunk *prepared = group->prepared;
+    size_t word = (size_t)index * LANES / 2, first = gamma_word(prepared, 0, word);
+    const uint64_t *carriers = prepared->carriers + first, *missing = prepared->missing;
     for (int i = 0; i < GROUP; i++) {
-        struct pair pair = group->pairs[i];
-        words a = slab_row(chunk->carriers, stride, pair.a, index);
-        words b = slab_row(chunk->carriers, stride, pair.b, index), differ = a ^ b;
-        if (chunk->missing) differ &= ~either(chunk->missing, stride, pair, index);
+        size_t of_a = (size_t)group->pairs[i].a * STRIP_WORDS, of_b = (size_t)group->pairs[i].b * STRIP_WORDS;
+        words a = *(const words *)(carriers + of_a), b = *(const words *)(carriers + of_b), differ = a ^ b;
+        if (missing) differ &= ~(*(const words *)(missing + first + of_a) | *(const words *)(missing + first + of_b));
         group->differ[i / LANES][i % LANES] = differ;
         group->share[i / LANES][i % LANES] = a & b;
     }
     transpose_slab(group->differ);
     transpose_slab(group->share);
     group->site_slab = index;
-    list_ahead(group, index);
+    list_ahead(group, word);
 }
 
-static void load_probes(struct group *group, uint32_t index)
+SELDOM void load_probes(struct group *group, uint32_t index)
 {
     const struct probes *probes = &group->prepared->probes;
     for (int i = 0; i < GROUP; i++)
@@ -113,93 +117,62 @@ static void load_probes(struct group *group, uint32_t index)
     group->probe_slab = index;
 }
 
-/* Add the exposure of the probes at which neither haplotype is hidden. */
-static void expose_probes(struct group *group)
-{
-    for (uint32_t k = group->start; k < group->end; k++) {
-        uint32_t word = k / WORD_STEPS, shift = k % WORD_STEPS * PROBES;
-        if (word / LANES != group->probe_slab) load_probes(group, word / LANES);
-        const struct probe_tables at = group->prepared->lookups.exposures[k];
-        struct evidence *sum = group->evidence[k - group->start];
-        EACH_VECTOR
-        {
-            words hidden = group->hidden[v][word % LANES] >> shift;
-            sum[v].rate += lanes_lookup_sum(at.tables, hidden);
-        }
-    }
-}
-
-/* `keep` is 0 or 1, so the product is exact and fusing changes nothing. */
-INLINE floats keep_add(floats sum, floats keep, floats more)
-{
-#ifdef __FMA__
-    return lanes_fma(sum, keep, more);
-#else
-    return sum * keep + more;
-#endif
-}
-
-/* Add the look-ups from `next` that lie in one slab, and return the first that does not. Each
- * stores its step's sum so far, so that no branch depends on where steps end. */
-static const struct lookup *look_up(struct group *group, const struct lookup *next,
-                                    const struct lookup *end, struct evidence carried[VECTORS])
-{
-    const uint32_t start = group->start, first_word = group->site_slab * LANES;
-    struct evidence sum[VECTORS];
-    uint32_t unfetched = group->unfetched;
-    EACH_VECTOR sum[v] = carried[v];
-    for (; next < end && next->word - first_word < LANES; next++) {
-        if (unfetched) __builtin_prefetch(group->ahead[--unfetched], 0, 2);
-        const struct lookup at = *next;
-        struct evidence *out = group->evidence[at.step - start];
-        floats keep = splat(at.keep);
-        EACH_VECTOR
-        {
-            words differ = group->differ[v][at.word - first_word] >> at.shift;
-            words share = group->share[v][at.word - first_word] >> at.shift;
-            sum[v].shape =
-                keep_add(sum[v].shape, keep, lanes_lookup_sum(at.tables[ADD_SHAPE], differ));
-            sum[v].rate = keep_add(sum[v].rate, keep, lanes_lookup_sum(at.tables[ADD_RATE], share));
-            sum[v].shock =
-                keep_add(sum[v].shock, keep, lanes_lookup_sum(at.tables[ADD_SHOCK], differ));
-            out[v] = sum[v];
-        }
-    }
-    EACH_VECTOR carried[v] = sum[v];
-    group->unfetched = unfetched;
-    return next;
-}
-
-static void add_rare_alleles(struct group *group)
+SELDOM void load_rare_alleles(struct group *group, uint32_t bucket)
 {
     const struct rare_events *rare = &group->rare;
-    const struct rare_event *event = rare->at + rare->first[group->start / BUCKET_STEPS];
-    const struct rare_event *end = rare->at + rare->first[(group->end - 1) / BUCKET_STEPS + 1];
-    for (uint32_t start = group->start, count = group->end - start; event < end; event++) {
-        if (event->step - start >= count) continue;
-        struct evidence *sum = &group->evidence[event->step - start][event->pair / LANES];
-        const float *adds = group->prepared->at_sites[event->site].adds;
-        float shared = event->shared, differ = 1 - shared;
-        sum->shape[event->pair % LANES] += differ * adds[ADD_SHAPE];
-        sum->rate[event->pair % LANES] += shared * adds[ADD_RATE];
-        sum->shock[event->pair % LANES] += differ * adds[ADD_SHOCK];
+    memset(group->rare_evidence, 0, sizeof group->rare_evidence);
+    for (uint32_t i = rare->first[bucket]; i < rare->first[bucket + 1]; i++) {
+        struct rare_event event = rare->at[i];
+        struct evidence *sum = &group->rare_evidence[event.step % BUCKET_STEPS][event.pair / LANES];
+        const float *adds = group->prepared->at_sites[event.site].adds;
+        float shared = event.shared, differ = 1 - shared;
+        sum->shape[event.pair % LANES] += differ * adds[ADD_SHAPE];
+        sum->rate[event.pair % LANES] += shared * adds[ADD_RATE];
+        sum->shock[event.pair % LANES] += differ * adds[ADD_SHOCK];
+    }
+    group->bucket = bucket;
+}
+
+/* Start with the step's rare alleles, and its exposure where neither haplotype is hidden. */
+INLINE void start_evidence(struct group *group, uint32_t k, struct evidence sum[VECTORS])
+{
+    const struct gamma_chunk *prepared = group->prepared;
+    floats exposure = splat(prepared->at_steps[k].exposure);
+    EACH_VECTOR sum[v] = (struct evidence){.rate = exposure};
+    if (prepared->lookups.exposures) {
+        uint32_t word = k / WORD_STEPS, shift = k % WORD_STEPS * PROBES;
+        if (UNLIKELY(word / LANES != group->probe_slab)) load_probes(group, word / LANES);
+        EACH_VECTOR sum[v].rate = lanes_lookup_sum(prepared->lookups.exposures[k].tables, group->hidden[v][word % LANES] >> shift);
+    }
+    if (!prepared->site_steps) return;
+    if (UNLIKELY(k / BUCKET_STEPS != group->bucket)) load_rare_alleles(group, k / BUCKET_STEPS);
+    if (group->unfetched) {
+        __builtin_prefetch(group->ahead[--group->unfetched], 0, 2);
+        __builtin_prefetch(group->ahead[--group->unfetched], 0, 2);
+    }
+    EACH_VECTOR
+    {
+        struct evidence rare = group->rare_evidence[k % BUCKET_STEPS][v];
+        sum[v] = (struct evidence){rare.shape, sum[v].rate + rare.rate, rare.shock};
     }
 }
 
-/* Move to the steps from `start` to `end`, and sum each one's evidence. */
-static void sum_evidence(struct group *group, uint32_t start, uint32_t end)
+INLINE void sum_evidence(struct group *group, uint32_t k, struct evidence sum[VECTORS])
 {
     const struct lookups *lookups = &group->prepared->lookups;
-    const struct lookup *next = lookups->at + lookups->first[start];
-    const struct lookup *last = lookups->at + lookups->first[end];
-    struct evidence sum[VECTORS] = {0};
-    group->start = start, group->end = end;
-    while (next < last) {
-        if (next->word / LANES != group->site_slab) load_sites(group, next->word / LANES);
-        next = look_up(group, next, last, sum);
+    start_evidence(group, k, sum);
+    const struct lookup *end = lookups->at + lookups->first[k + 1];
+    for (const struct lookup *at = lookups->at + lookups->first[k]; at < end; at++) {
+        if (UNLIKELY(at->word / LANES != group->site_slab)) load_sites(group, at->word / LANES);
+        EACH_VECTOR
+        {
+            words differ = group->differ[v][at->word % LANES] >> at->shift;
+            words share = group->share[v][at->word % LANES] >> at->shift;
+            sum[v].shape += lanes_lookup_sum(at->tables[ADD_SHAPE], differ);
+            sum[v].rate += lanes_lookup_sum(at->tables[ADD_RATE], share);
+            sum[v].shock += lanes_lookup_sum(at->tables[ADD_SHOCK], differ);
+        }
     }
-    if (lookups->exposures) expose_probes(group);
-    if (group->rare.first) add_rare_alleles(group);
 }
 
 INLINE void splat_all(floats *to, const float *from, int count, float scale)
@@ -217,47 +190,47 @@ INLINE void rest_at(const struct group *group, uint32_t k, enum direction direct
 
 /* Take the beliefs through step `k`, leaving in `entering` what they were before its evidence. */
 INLINE void advance(const struct group *group, uint32_t k, enum direction direction,
-                    struct belief beliefs[VECTORS], struct belief entering[VECTORS])
+                    const struct evidence evidence[VECTORS], struct belief beliefs[VECTORS],
+                    struct belief entering[VECTORS])
 {
     floats jump[JUMP_TERMS];
     splat_all(jump, group->prepared->at_steps[k].jump[direction], JUMP_TERMS, 1);
     EACH_VECTOR
     {
-        struct evidence evidence = group->evidence[k - group->start][v];
-        entering[v] = cell_jump(beliefs[v], evidence, jump);
-        beliefs[v] = cell_observe(entering[v], evidence);
+        entering[v] = cell_jump(beliefs[v], evidence[v], jump);
+        beliefs[v] = cell_observe(entering[v], evidence[v]);
     }
 }
 
-/* Pass over the steps from `start` to `end`, or back, for the beliefs alone. */
-INLINE void pass_over(struct group *group, uint32_t start, uint32_t end, enum direction direction,
+/* Pass over the steps from `start` to `end`, or back, for the beliefs alone. Summing a step's
+ * evidence fills the time that the step before spends waiting for its own results. */
+static void pass_over(struct group *group, uint32_t start, uint32_t end, enum direction direction,
                       struct belief kept[VECTORS])
 {
-    for (uint32_t count; (count = MIN(end - start, BLOCK_STEPS));) {
-        uint32_t first = direction == FORWARD ? (start += count) - count : (end -= count);
-        sum_evidence(group, first, first + count);
-        struct belief beliefs[VECTORS], entering[VECTORS];
-        EACH_VECTOR beliefs[v] = kept[v];
-        for (uint32_t i = 0; i < count; i++)
-            advance(group, first + (direction == FORWARD ? i : count - 1 - i), direction, beliefs,
-                    entering);
-        EACH_VECTOR kept[v] = beliefs[v];
+    struct belief beliefs[VECTORS], entering[VECTORS];
+    EACH_VECTOR beliefs[v] = kept[v];
+    for (uint32_t i = start; i < end; i++) {
+        uint32_t k = direction == FORWARD ? i : start + end - 1 - i;
+        struct evidence evidence[VECTORS];
+        sum_evidence(group, k, evidence);
+        advance(group, k, direction, evidence, beliefs, entering);
     }
+    EACH_VECTOR kept[v] = beliefs[v];
 }
 
 /* The number of the start from which a pair's pass goes. */
 static uint32_t choose_start(const struct gamma_chunk *prepared, const struct burn_in *burn_in,
                              struct pair pair)
 {
-    size_t a = pair.a * prepared->words, b = pair.b * prepared->words;
     const uint64_t *carriers = prepared->carriers, *missing = prepared->missing;
     int differences = 0;
     const struct start *start = burn_in->starts;
     for (; start + 1 < burn_in->starts + burn_in->count; start++) {
-        for (size_t w = start->first_word; w < start->end_word; w++)
-            differences += __builtin_popcountll((carriers[a + w] ^ carriers[b + w]) &
-                                                ~(missing ? missing[a + w] | missing[b + w] : 0));
-        if ((float)differences >= start->differences) break;
+        for (size_t w = start->first_word; w < start->end_word; w++) {
+            size_t a = gamma_word(prepared, pair.a, w), b = gamma_word(prepared, pair.b, w);
+            differences += __builtin_popcountll((carriers[a] ^ carriers[b]) & ~(missing ? missing[a] | missing[b] : 0));
+        }
+        if (differences >= ENOUGH_DIFFERENCES) break;
     }
     return (uint32_t)(start - burn_in->starts);
 }
@@ -296,12 +269,16 @@ static uint32_t block_start(const struct gamma_chunk *prepared, uint32_t block)
 /* Pass forward over a block, keeping the belief that enters each step. */
 static void replay(struct group *group, uint32_t block, struct belief kept[VECTORS])
 {
-    sum_evidence(group, block_start(group->prepared, block),
-                 block_start(group->prepared, block + 1));
+    uint32_t start = group->start = block_start(group->prepared, block);
+    uint32_t end = group->end = block_start(group->prepared, block + 1);
     struct belief beliefs[VECTORS];
     EACH_VECTOR beliefs[v] = kept[v];
-    for (uint32_t k = group->start, end = group->end; k < end; k++)
-        advance(group, k, FORWARD, beliefs, group->entering[k - group->start]);
+    for (uint32_t k = start; k < end; k++) {
+        struct evidence evidence[VECTORS];
+        sum_evidence(group, k, evidence);
+        EACH_VECTOR group->kept[k - start].evidence[v] = evidence[v];
+        advance(group, k, FORWARD, evidence, beliefs, group->kept[k - start].entering);
+    }
     EACH_VECTOR kept[v] = beliefs[v];
 }
 
@@ -325,8 +302,8 @@ INLINE void report(const struct group *group, uint32_t k, const struct belief ba
     float mean_offset = (prepared->log_unit + MEAN_OFFSET) * GRAINS;
     floats bias[HEAD_BIASES];
     splat_all(bias, prepared->at_steps[k].bias, HEAD_BIASES, ROUGH_OCTAVE);
-    const struct belief *forward = group->entering[k - group->start];
-    const struct evidence *evidence = group->evidence[k - group->start];
+    const struct belief *forward = group->kept[k - group->start].entering;
+    const struct evidence *evidence = group->kept[k - group->start].evidence;
     EACH_VECTOR
     {
         struct posterior p = cell_combine(forward[v], backward[v], evidence[v], bias, weights);
@@ -374,7 +351,7 @@ static void backward_group(struct group *group)
         copy_checkpoint(group, block, false, forward);
         replay(group, block, forward);
         for (uint32_t k = group->end; k-- > group->start;) {
-            advance(group, k, BACKWARD, beliefs, entering);
+            advance(group, k, BACKWARD, group->kept[k - group->start].evidence, beliefs, entering);
             report(group, k, entering, weights);
         }
     }
@@ -408,7 +385,8 @@ static void each_group(const struct gamma_chunk *prepared, struct batch *batch,
         group.count = MIN(GROUP, batch->count - group.first);
         for (uint32_t i = 0; i < GROUP; i++)
             group.pairs[i] = batch->pairs[group.first + MIN(i, group.count - 1)];
-        group.site_slab = group.probe_slab = NO_INDEX;
+        group.site_slab = group.probe_slab = group.bucket = NO_INDEX;
+        group.unfetched = 0;
         group.heading = pass == backward_group ? BACKWARD : FORWARD;
         if (prepared->site_steps)
             rare_events_list(&group.rare, &prepared->rare, prepared->site_steps,

@@ -2,16 +2,15 @@
 
 #include <stdlib.h>
 
-static void tabulate(float table[4], float always, float first, float second)
+static void tabulate(float table[4], float first, float second)
 {
     for (int bits = 0; bits < 4; bits++)
-        table[bits] = always + (bits & 1 ? first : 0) + (bits & 2 ? second : 0);
+        table[bits] = (bits & 1 ? first : 0) + (bits & 2 ? second : 0);
 }
 
 /* Cover the next common alleles of the sites from *site up to `end`, and move on past them. */
 static void cover_sites(struct lookup *lookup, const uint32_t *bits,
-                        const struct site_coefficients *at_sites, uint32_t *site, uint32_t end,
-                        float exposure)
+                        const struct site_coefficients *at_sites, uint32_t *site, uint32_t end)
 {
     uint32_t taken = 0;
     lookup->word = bits[*site] / WORD_BITS;
@@ -23,9 +22,9 @@ static void cover_sites(struct lookup *lookup, const uint32_t *bits,
         four[taken++] = at_sites[*site];
     }
     for (int j = 0; j < SITE_TERMS; j++) {
-        tabulate(lookup->tables[j][0], j == ADD_RATE ? exposure : 0, four[0].adds[j],
+        tabulate(lookup->tables[j][0], four[0].adds[j],
                  four[1].adds[j]);
-        tabulate(lookup->tables[j][1], 0, four[2].adds[j], four[3].adds[j]);
+        tabulate(lookup->tables[j][1], four[2].adds[j], four[3].adds[j]);
     }
 }
 
@@ -33,7 +32,7 @@ static void cover_probes(float tables[PROBES / 2][4], const float *shares, float
 {
     for (int i = 0; i < PROBES / 2; i++, shares += 2) {
         float by_seen[4];
-        tabulate(by_seen, 0, exposure * shares[0], exposure * shares[1]);
+        tabulate(by_seen, exposure * shares[0], exposure * shares[1]);
         for (int hidden = 0; hidden < 4; hidden++) tables[i][hidden] = by_seen[3 - hidden];
     }
 }
@@ -51,13 +50,7 @@ struct lookups lookups_new(const uint32_t *bits, const struct steps *steps,
         uint32_t s = steps->at[k].first_site, end = steps->at[k + 1].first_site;
         if (probes->hidden)
             cover_probes(lookups.exposures[k].tables, probes->shares[k], at_steps[k].exposure);
-        do {
-            bool starts = made == lookups.first[k];
-            struct lookup *lookup = &lookups.at[made++];
-            *lookup = (struct lookup){.keep = starts ? 0 : 1, .step = k};
-            cover_sites(lookup, bits, at_sites, &s, end,
-                        starts && !probes->hidden ? at_steps[k].exposure : 0);
-        } while (s < end);
+        while (bits[s] < bits[end]) cover_sites(&lookups.at[made++], bits, at_sites, &s, end);
     }
     return lookups;
 }

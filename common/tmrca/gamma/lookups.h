@@ -1,5 +1,4 @@
-/* A step's evidence as a sum of table look-ups, each of which covers up to four common alleles. The
- * kernel then takes a chunk's alleles in one flat run, whatever the number of them in each step. */
+/* A step's evidence as a sum of table look-ups, each of which covers up to four common alleles. */
 #ifndef COALPIPE_TMRCA_GAMMA_LOOKUPS_H
 #define COALPIPE_TMRCA_GAMMA_LOOKUPS_H
 
@@ -11,14 +10,13 @@ enum { WORD_BITS = 32 }; /* a look-up's alleles lie in one word of a haplotype's
 struct lookup {
     float tables[SITE_TERMS][2]
                 [4]; /* by the pair's bits at the first two alleles, and the others */
-    float keep;      /* of the sum so far: 0 to start a step, else 1 */
-    uint32_t step, word, shift;
+    uint32_t word, shift;
 };
 
 struct lookups {
     struct lookup *at;
-    uint32_t *first; /* of each step, and the count at the end; every step has at least one */
-    /* If there are probes, each step's exposure is here instead, by two `hidden` bits at a time. */
+    uint32_t *first; /* of each step, and the count at the end */
+    /* If there are probes, each step's exposure is here, by two `hidden` bits at a time. */
     struct probe_tables {
         float tables[PROBES / 2][4];
     } * exposures;

@@ -19,10 +19,10 @@ struct gamma_chunk {
     struct step_coefficients *at_steps;
     struct site_coefficients *at_sites;
 
-    /* The common alleles, or all in a small sample: `words` a haplotype. */
+    /* The common alleles, or all in a small sample, as bits; see gamma_word. */
     uint64_t *carriers, *missing;
     uint32_t *bits; /* for each site and their end, how many of those precede it */
-    size_t words;
+    size_t words; /* of each haplotype */
     struct lookups lookups;
     struct rare_alleles rare;
     uint32_t *site_steps;
@@ -38,6 +38,12 @@ struct gamma_chunk gamma_chunk_coefficients(const float *constants, const struct
                                             const struct chunk *chunk, uint32_t *rows,
                                             enum isa isa);
 void gamma_chunk_free(struct gamma_chunk *prepared);
+
+/* Where a haplotype's word of those bits is. STRIP_WORDS of all the haplotypes lie together. */
+static inline size_t gamma_word(const struct gamma_chunk *prepared, uint32_t haplotype, size_t word)
+{
+    return (word / STRIP_WORDS * prepared->haplotypes + haplotype) * STRIP_WORDS + word % STRIP_WORDS;
+}
 
 static inline uint32_t gamma_blocks(const struct gamma_chunk *prepared)
 {
