@@ -74,7 +74,8 @@ static void bounds_equal_an_exact_sort(void **state)
     for (int trial = 0; trial < 300; trial++) {
         size_t count = (size_t)exp(random_uniform(&random) * log(MOST));
         double share = random_uniform(&random), gap = exp(3 * random_uniform(&random));
-        struct tally tallies[SIDES] = {0};
+        uint16_t lists[SIDES][100];
+        struct tally tallies[SIDES] = {{.list = lists[0], .capacity = 100}, {.list = lists[1], .capacity = 100}};
         for (size_t i = 0; i < count; i++) {
             enum side side = random_uniform(&random) < share;
             uint16_t code = random_code(&random, side == DISCORDANT ? 1000 * gap : 1000);
@@ -98,7 +99,8 @@ static void codes_added_in_lots_of_any_size_are_all_counted(void **state)
     struct random random = {3};
     for (int trial = 0; trial < 100; trial++) {
         uint32_t wanted[TALLY_BINS] = {0};
-        struct tally tally = {0};
+        uint16_t list[600];
+        struct tally tally = {.list = list, .capacity = (uint16_t)(trial % 7 * 100)};
         for (int lot = 0; lot <= trial % 20; lot++) {
             uint16_t codes[MOST_GATHERED * BATCH_PAIRS];
             size_t count = (size_t)exp(random_uniform(&random) * log(MOST_GATHERED * BATCH_PAIRS));
@@ -110,7 +112,7 @@ static void codes_added_in_lots_of_any_size_are_all_counted(void **state)
             tally_add(&tally, codes, count);
         }
         tally_spread(&tally, &spread);
-        for (uint32_t i = 0; i < spread.size; i++) wanted[spread.bins[i]] -= spread.counts[i];
+        for (uint32_t i = 0; i < spread.size; i++) wanted[spread.bins[i]] -= (uint32_t)(spread.up_to[i] - spread_below(&spread, i));
         for (int bin = 0; bin < TALLY_BINS; bin++) assert_int_equal(wanted[bin], 0);
         tally_clear(&tally);
     }
@@ -130,8 +132,8 @@ static void large_counts_survive_encoding_and_damage_is_seen(void **state)
         assert_true(tally_add_encoded(&sum, &bytes, &at));
     tally_spread(&sum, &spread);
     assert_int_equal(spread.size, 3);
-    assert_int_equal(spread.counts[0], 1500);
-    assert_int_equal(spread.counts[1], 600000);
+    assert_int_equal(spread.up_to[0], 1500);
+    assert_int_equal(spread.up_to[1], 601500);
     assert_int_equal(spread.bins[2], TALLY_BINS - 1);
     for (size_t at = 0; bytes.size--; at = 0) assert_false(tally_add_encoded(&sum, &bytes, &at));
     free(bytes.data);
@@ -201,6 +203,7 @@ static void expect_sorting(uint32_t samples)
     struct header header = synthetic_header(samples);
     struct chunk chunk = synthetic_chunk(&header, 600, 0.05, &random);
     chunk_row_per_point(&chunk);
+    chunk.pair_count = 500;
     struct lot lot;
     fill_lot(&lot, chunk.row_count, &random);
     struct dating dating = {.sample.header = &header, .threads = 1};

@@ -77,7 +77,7 @@ static void write_example(struct sampling *run, const struct dating *dating, siz
     float features[AGE_FEATURES];
     genotype_features(sample, &target, features);
     if (for_age) {
-        struct spread spreads[SIDES];
+        static struct spread spreads[SIDES];
         struct bound bounds[SIDES];
         dating_bounds(dating, t, spreads, bounds);
         pair_features(sample, &target, spreads, bounds, features + GENOTYPE_FEATURES);

@@ -153,15 +153,16 @@ int dating_tally(struct dating *dating, struct merge *merge)
 
 void dating_encode(const struct dating *dating, struct bytes *payload)
 {
-    struct spread spread;
+    struct spread *spread = NEW(struct spread, 1);
     for (size_t t = 0; t < dating->count; t++) {
         uint8_t flipped = dating->targets[t].flipped;
         bytes_append(payload, &flipped, 1);
         for (int part = 0; part < STRATA * SIDES; part++) {
-            tally_spread(&dating->sorter.tallies[part / SIDES][t][part % SIDES], &spread);
-            spread_encode(&spread, payload);
+            tally_spread(&dating->sorter.tallies[part / SIDES][t][part % SIDES], spread);
+            spread_encode(spread, payload);
         }
     }
+    free(spread);
 }
 
 bool dating_add_encoded(struct dating *dating, const struct bytes *payload, size_t strata,
@@ -216,15 +217,15 @@ static void read_ages(const struct dating *dating, const struct block *block, si
 struct estimating {
     struct dating *dating;
     struct estimator estimator;
+    struct spread *spreads; /* for each worker */
 };
 
 static void estimate_block(void *context, int worker, size_t index)
 {
-    (void)worker;
     const struct estimating *run = context;
     struct dating *dating = run->dating;
     struct block block = block_new(&AGE_NETWORK);
-    struct spread spreads[SIDES];
+    struct spread *spreads = run->spreads + (size_t)worker * SIDES;
     for (size_t t = index * MLP_BLOCK; t < MIN((index + 1) * MLP_BLOCK, dating->count); t++) {
         const struct target *target = &dating->targets[t];
         struct estimate *estimate = &dating->estimates[t];
@@ -251,8 +252,9 @@ static void estimate_block(void *context, int worker, size_t index)
 
 void dating_estimate(struct dating *dating, struct estimator estimator)
 {
-    struct estimating run = {dating, estimator};
+    struct estimating run = {dating, estimator, NEW(struct spread, (size_t)MAX(dating->threads, 1) * SIDES)};
     parallel_for(dating->threads, blocks_for(dating->count), estimate_block, &run);
+    free(run.spreads);
 }
 
 /* A SNP's alleles are single capitals, even where its record joins it to a deletion. */

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/rough.h"
+
 /* Times count from `since` generations ago, and their logs from `log_unit`. */
 struct origin {
     double since, log_unit;
@@ -16,29 +18,29 @@ static float relative(double log_time, struct origin origin)
 
 enum { LEVELS = 10, RANK_LEVELS = 3, QUANTILES = LEVELS + RANK_LEVELS };
 
-/* `levels` ascend from 0 to 1. */
-static void quantiles(const struct spread *spread, const double *levels, int count,
-                      struct origin origin, float *to)
+/* The searches advance together, so that none waits for its own last load. */
+static void quantiles(const struct spread *spread, const double levels[QUANTILES], struct origin origin, float *to)
 {
-    uint64_t passed = spread->counts[0];
-    for (uint32_t i = 0; count--; levels++) {
-        uint64_t rank = (uint64_t)ceil(*levels * (double)spread->total);
-        while (passed < rank && i + 1 < spread->size) passed += spread->counts[++i];
-        *to++ = relative(bin_log_time(spread->bins[i]), origin);
-    }
+    uint32_t under[QUANTILES] = {0}, last = spread->size - 1;
+    uint64_t ranks[QUANTILES];
+    for (int q = 0; q < QUANTILES; q++) ranks[q] = (uint64_t)(int64_t)(levels[q] * (double)(int64_t)spread->total + 0.999);
+    for (uint32_t stride = 1U << (31 - __builtin_clz(spread->size)); stride; stride /= 2)
+#pragma GCC unroll 16
+        for (int q = 0; q < QUANTILES; q++)
+            under[q] += stride & -(uint32_t)(spread->up_to[MIN(under[q] + stride - 1, last)] < ranks[q]);
+    for (int q = 0; q < QUANTILES; q++) to[q] = relative(bin_log_time(spread->bins[MIN(under[q], last)]), origin);
 }
 
+/* Roughly: as a float's bits, a bin is two to its power but for a few percent. */
 static double log_mean_time(const struct spread *spread)
 {
-    /* Bins are coarsened to eighths of an octave, which spares an exponential at each. */
-    enum { WIDTH = MEAN_PER_OCTAVE / MEAN_GRAIN / 8 };
-    static const double eighths[8] = {1, 1.0905, 1.1892, 1.2968, 1.4142, 1.5422, 1.6818, 1.8340};
+    enum { PER_OCTAVE = MEAN_PER_OCTAVE / MEAN_GRAIN, ONE = 127 * PER_OCTAVE };
     double sum = 0;
-    for (uint32_t i = 0; i < spread->size; i++) {
-        unsigned step = spread->bins[i] / WIDTH;
-        sum += eighths[step % 8] * spread->counts[i] * (double)((int64_t)1 << step / 8);
+    for (uint64_t i = 0, below = 0; i < spread->size; below = spread->up_to[i++]) {
+        union { uint32_t bits; float value; } power = {(uint32_t)(spread->bins[i] + ONE) * (ROUGH_OCTAVE / PER_OCTAVE)};
+        sum += power.value * (float)(int64_t)(spread->up_to[i] - below);
     }
-    return log(sum / (double)spread->total) + bin_log_time(WIDTH / 2.0);
+    return M_LN2 * rough_log2(sum / (double)spread->total) + bin_log_time(0);
 }
 
 /* A side with `possible` pairs, of which one haplotype more or less makes the share `one`. */
@@ -46,14 +48,12 @@ static void side_features(const struct spread *spread, enum side side, double po
                           struct origin origin, float features[SIDE_FEATURES])
 {
     if (!spread->total) return;
-    static const double levels[LEVELS] = {0, 0.01, 0.04, 0.15, 0.33, 0.5, 0.67, 0.85, 0.96, 1};
-    double low[RANK_LEVELS] = {one / 2, fmin(2 * one, 1), fmin(6 * one, 1)};
-    double high[RANK_LEVELS] = {1 - low[2], 1 - low[1], 1 - low[0]};
-    quantiles(spread, levels, LEVELS, origin, features);
-    quantiles(spread, side == DISCORDANT ? low : high, RANK_LEVELS, origin, features + LEVELS);
+    double levels[QUANTILES] = {0, 0.01, 0.04, 0.15, 0.33, 0.5, 0.67, 0.85, 0.96, 1, one / 2, MIN(2 * one, 1), MIN(6 * one, 1)};
+    for (int q = LEVELS; side == CONCORDANT && q < QUANTILES; q++) levels[q] = 1 - levels[q];
+    quantiles(spread, levels, origin, features);
     features[QUANTILES] = relative(log_mean_time(spread), origin);
     features[QUANTILES + 1] = 1;
-    features[QUANTILES + 2] = (float)log((double)spread->total / possible);
+    features[QUANTILES + 2] = rough_log2((double)spread->total / possible);
     features[QUANTILES + 3] = (float)(1 / sqrt((double)spread->total));
 }
 

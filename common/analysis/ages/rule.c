@@ -11,22 +11,29 @@ struct split {
     uint64_t pairs[SIDES];
 };
 
-/* Leaves *best alone if all the TMRCAs are equal. Of equally good splits, the lowest wins. */
+static uint32_t bins_under(const struct spread *spread, unsigned bin)
+{
+    uint32_t count = 0;
+    for (uint32_t stride = 1U << (31 - __builtin_clz(spread->size)); stride; stride /= 2)
+        count += stride & -(uint32_t)(bin_at(spread, count + stride - 1) < bin);
+    return count;
+}
+
+/* Leaves *best alone if all the TMRCAs are equal. Of equally good splits, the lowest wins. Where only
+ * one side has TMRCAs, a split is purer the nearer it lies to the other's. */
 static void purest_split(const struct spread *a, const struct spread *b, struct split *best)
 {
-    double least = INFINITY;
-    int64_t a_low = 0, b_low = 0, a_total = (int64_t)a->total, b_total = (int64_t)b->total;
-    for (uint32_t i = 0, j = 0;;) {
-        unsigned a_bin = bin_at(a, i), b_bin = bin_at(b, j);
-        uint32_t take_a = a_bin <= b_bin, take_b = b_bin <= a_bin;
-        a_low += a->counts[i] & -take_a;
-        b_low += b->counts[j] & -take_b;
-        i += take_a;
-        j += take_b;
+    double least = INFINITY, a_total = (double)a->total, b_total = (double)b->total;
+    uint32_t i = bins_under(a, b->bins[0]), j = bins_under(b, a->bins[0]);
+    i -= i > 0, j -= j > 0;
+    while (i < a->size && j < b->size) {
+        unsigned a_bin = a->bins[i], b_bin = b->bins[j];
+        i += a_bin <= b_bin;
+        j += b_bin <= a_bin;
         if (i == a->size && j == b->size) return;
-        double a_high = (double)(a_total - a_low), b_high = (double)(b_total - b_low);
-        double impurity = (double)a_low * (double)b_low / (double)(a_low + b_low) +
-                          a_high * b_high / (a_high + b_high);
+        double a_low = (double)(int64_t)spread_below(a, i), b_low = (double)(int64_t)spread_below(b, j);
+        double a_high = a_total - a_low, b_high = b_total - b_low;
+        double impurity = a_low * b_low / (a_low + b_low) + a_high * b_high / (a_high + b_high);
         if (impurity < least) {
             least = impurity;
             *best = (struct split){{i, j}, {(uint64_t)a_low, (uint64_t)b_low}};

@@ -74,6 +74,27 @@ static void divide_targets(struct sorter *sorter, const struct target *targets, 
     genotypes_free(&rare);
 }
 
+static void make_lists(struct sorter *sorter, const struct chunk *chunk, enum pair_choice pairs, const struct target *targets)
+{
+    size_t room = 0;
+    for (size_t i = 0; i < sorter->strata * sorter->targets * SIDES; i++) {
+        size_t stratum = i / SIDES / sorter->targets, t = i / SIDES % sorter->targets;
+        enum side side = i % SIDES;
+        double codes = likely_pairs(pairs, (double)chunk->pair_count, &targets[t], side);
+        double kept = 1.0 / (1 << sorter->least_ranks[t][side]), unranked = 0;
+        if (pairs == PAIRS_NEAR && side == DISCORDANT) unranked = 0.4;
+        kept = unranked + (1 - unranked) * kept;
+        room += sorter->tallies[stratum][t][side].capacity = (uint16_t)tally_room(codes * (stratum ? 1 - kept : kept));
+    }
+    uint16_t *list = sorter->lists = xaligned(room + BATCH_PAIRS, sizeof *list);
+    for (size_t stratum = 0; stratum < sorter->strata; stratum++)
+        for (size_t t = 0; t < sorter->targets; t++)
+            for (int side = 0; side < SIDES; side++) {
+                sorter->tallies[stratum][t][side].list = list;
+                list += sorter->tallies[stratum][t][side].capacity;
+            }
+}
+
 void sorter_init(struct sorter *sorter, const struct chunk *chunk, enum pair_choice pairs,
                  const struct columns *columns, const struct target *targets, size_t count,
                  enum tallying tallying)
@@ -91,6 +112,7 @@ void sorter_init(struct sorter *sorter, const struct chunk *chunk, enum pair_cho
         for (enum side side = 0; tallying != TALLY_ALL && side < SIDES; side++)
             sorter->least_ranks[t][side] = (uint8_t)least_rank(pairs, &targets[t], side);
     }
+    make_lists(sorter, chunk, pairs, targets);
     divide_targets(sorter, targets, chunk->genotypes.haplotypes);
     sorter->strips = (sorter->common_count + STRIP_BITS - 1) / STRIP_BITS;
     sorter->blocks = columns->words;
@@ -112,7 +134,7 @@ void sorter_free(struct sorter *sorter)
         free(sorter->tallies[stratum]);
     }
     rare_alleles_free(&sorter->rare);
-    FREE_ALL(sorter->rows, sorter->least_ranks, sorter->is_singleton, sorter->common,
+    FREE_ALL(sorter->lists, sorter->rows, sorter->least_ranks, sorter->is_singleton, sorter->common,
              sorter->derived, sorter->missing, sorter->sets);
     *sorter = (struct sorter){0};
 }

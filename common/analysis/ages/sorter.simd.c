@@ -4,11 +4,17 @@
 
 #include "simd/lanes.h"
 
-/* Copy the codes whose bits are set in `chosen`. May read and write all BATCH_PAIRS. */
+/* Copy the codes whose bits are set in `chosen`, which has some. May read and write all BATCH_PAIRS. */
 INLINE uint16_t *pack(const struct sorter *sorter, uint16_t *to, const uint16_t *codes,
                       uint64_t chosen)
 {
     (void)sorter;
+    uint64_t later = chosen & (chosen - 1);
+    if (!(later & (later - 1))) { /* as for most rare alleles */
+        to[0] = codes[__builtin_ctzll(chosen)];
+        to[1] = codes[63 - __builtin_clzll(chosen)];
+        return to + 1 + (later != 0);
+    }
 #if defined(__AVX512F__)
     for (int first = 0; first < BATCH_PAIRS; first += 16) {
         uint16_t set = (uint16_t)(chosen >> first);
@@ -19,19 +25,18 @@ INLINE uint16_t *pack(const struct sorter *sorter, uint16_t *to, const uint16_t 
     }
     return to;
 #elif defined(__AVX2__)
-    if (chosen & (chosen - 1)) {
-        for (int first = 0; first < BATCH_PAIRS; first += 8) {
-            uint8_t set = (uint8_t)(chosen >> first);
-            __m128i eight = _mm_loadu_si128((const __m128i *)(codes + first));
-            __m128i order = _mm_load_si128((const __m128i *)sorter->shuffles[set]);
-            _mm_storeu_si128((__m128i *)to, _mm_shuffle_epi8(eight, order));
-            to += __builtin_popcount(set);
-        }
-        return to;
+    for (int first = 0; first < BATCH_PAIRS; first += 8) {
+        uint8_t set = (uint8_t)(chosen >> first);
+        __m128i eight = _mm_loadu_si128((const __m128i *)(codes + first));
+        __m128i order = _mm_load_si128((const __m128i *)sorter->shuffles[set]);
+        _mm_storeu_si128((__m128i *)to, _mm_shuffle_epi8(eight, order));
+        to += __builtin_popcount(set);
     }
-#endif
+    return to;
+#else
     for (; chosen; chosen &= chosen - 1) *to++ = codes[__builtin_ctzll(chosen)];
     return to;
+#endif
 }
 
 /* For each side and target of a strip, which of a batch's pairs are there. */

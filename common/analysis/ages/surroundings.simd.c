@@ -33,7 +33,7 @@ _Static_assert(STOP_FEATURES == TOTALS + 2, "each stop gives its totals and the 
 struct neighbours {
     _Alignas(64) int32_t inside[WALK_SITES], outside[WALK_SITES];
     int32_t carriers_inside[WALK_SITES], carriers_outside[WALK_SITES], rooted[WALK_SITES];
-    float theta[WALK_SITES], rho[WALK_SITES];
+    float theta[1 + WALK_SITES], rho[1 + WALK_SITES]; /* distances, after the target's own */
     int count, polarised;
 };
 
@@ -89,11 +89,12 @@ INLINE void compare_run(struct neighbours *restrict near, const struct neighbour
         near->carriers_inside[to] = flipped ? theirs_only : both[i];
         near->carriers_outside[to] = flipped ? both[i] : theirs_only;
         near->rooted[to] = polarised[i] & rooted;
-        near->theta[to] = (float)fabs(theta[i] - origin.theta);
-        near->rho[to] = (float)fabs(rho[i] - origin.rho);
+        near->theta[1 + to] = (float)fabs(theta[i] - origin.theta);
+        near->rho[1 + to] = (float)fabs(rho[i] - origin.rho);
         known -= polarised[i];
     }
     near->polarised = known;
+    near->theta[0] = near->rho[0] = 0;
 }
 
 static void find_neighbours(struct neighbours *restrict left, struct neighbours *restrict right,
@@ -147,11 +148,11 @@ INLINE void find_terms(const struct neighbours *near, int first, words terms[TOT
     terms[DIVERGENCE] = where(usable, (a - b) * (a - b));
     terms[CONFLICTS] = where(conflict, one);
     terms[CONFLICT_WEIGHT] = where(conflict, rarest / lanes_min(inside, outside));
-    terms[THETA] = *(const words *)(near->theta + first);
-    terms[RHO] = *(const words *)(near->rho + first);
+    terms[THETA] = (words)(*(const floats *)(near->theta + first + 1) - *(const floats *)(near->theta + first));
+    terms[RHO] = (words)(*(const floats *)(near->rho + first + 1) - *(const floats *)(near->rho + first));
 }
 
-/* The totals after each number of neighbours. Distances are not summed. */
+/* The totals after each number of neighbours. */
 struct walk {
     _Alignas(64) float after[WALK_SITES + 1][TOTALS];
     struct neighbours near;
@@ -162,17 +163,16 @@ static void add_up(struct walk *walk)
     enum { PARTS = TOTALS / LANES };
     _Static_assert(TOTALS % LANES == 0 && WALK_SITES % LANES == 0, "whole vectors");
     floats totals[PARTS] = {0};
-    ints summed[PARTS];
-    for (int i = 0; i < TOTALS; i++)
-        summed[i / LANES][i % LANES] = -(i < SUMS), walk->after[0][i] = 0;
+    memset(walk->after[0], 0, sizeof walk->after[0]);
     for (int first = 0; first < walk->near.count; first += LANES) {
         words terms[TOTALS];
         find_terms(&walk->near, first, terms);
         for (size_t part = 0; part < PARTS; part++) {
             words *by_neighbour = terms + part * LANES;
             lanes_transpose(by_neighbour);
+#pragma GCC unroll 16
             for (int i = 0; i < LANES; i++) {
-                totals[part] = (floats)where(summed[part], totals[part]) + (floats)by_neighbour[i];
+                totals[part] += (floats)by_neighbour[i];
                 ((floats *)walk->after[first + i + 1])[part] = totals[part];
             }
         }

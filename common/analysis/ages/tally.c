@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A list this long is as large as a histogram. Once there is one, only a few codes at a time are
- * worth listing, since counting them would miss the cache for each. */
-enum { LONGEST_LIST = 768, SHORTEST_LIST = 28, FEW_CODES = 48 };
+#include "simd/lanes.h"
+
+/* The longest list is about as large as a histogram. Beside one, a list only gathers a few codes,
+ * since counting them one by one would miss the cache for each. */
+enum { LONGEST_LIST = 1280, SHORTEST_LIST = 16, FEW_CODES = 256 };
 enum { GROWTH_BINS = MEAN_PER_OCTAVE / MEAN_GRAIN };
 
 static unsigned bin_of(uint16_t code)
@@ -88,93 +90,83 @@ static void count_codes(struct tally *tally, const uint16_t *codes, size_t count
         if (codes[i] != MEAN_NONE) count_code(tally, counts, origin, codes[i]);
 }
 
-static void empty_list(struct tally *tally)
+size_t tally_room(double codes)
 {
-    uint16_t *list = tally->list;
-    size_t listed = tally->listed;
-    tally->list = NULL;
-    tally->listed = tally->capacity = 0;
-    tally_prefetch(tally);
-    count_codes(tally, list, listed);
-    free(list);
+    return codes < LONGEST_LIST ? (size_t)fmin(SHORTEST_LIST + 1.3 * codes, LONGEST_LIST) : FEW_CODES;
 }
 
 void tally_add(struct tally *tally, const uint16_t *codes, size_t count)
 {
-    size_t listed = tally->listed + count;
-    if (listed > LONGEST_LIST || (tally->bins && count > FEW_CODES)) {
-        if (tally->list) empty_list(tally);
-        count_codes(tally, codes, count);
+    if (tally->listed + count <= tally->capacity) {
+        if (count) memcpy(tally->list + tally->listed, codes, count * sizeof *codes);
+        tally->listed = (uint16_t)(tally->listed + count);
         return;
     }
-    if (!tally->list || listed > tally->capacity) {
-        tally->capacity = (uint16_t)MIN(SHORTEST_LIST + 3 * listed, LONGEST_LIST);
-        tally->list = xrealloc(tally->list, tally->capacity, sizeof *tally->list);
-    }
-    memcpy(tally->list + tally->listed, codes, count * sizeof *codes);
-    tally->listed = (uint16_t)listed;
+    for (size_t i = 0; i < tally->bins; i += CODES_PER_CACHE_LINE) __builtin_prefetch(tally->counts + i, 1);
+    count_codes(tally, tally->list, tally->listed);
+    count_codes(tally, codes, count);
+    tally->listed = 0;
 }
 
 void tally_clear(struct tally *tally)
 {
-    free(tally->list);
-    free(tally->counts);
-    free(tally->carries);
+    if (tally->bins) FREE_ALL(tally->counts, tally->carries);
     *tally = (struct tally){0};
 }
 
-/* A list's bins are few and far between, so those in use are marked, and the rest never read. */
-static void spread_list(const struct tally *tally, struct spread *spread)
+/* Which of 64 counts are not 0. */
+static inline uint64_t in_use(const uint16_t *counts)
 {
-    uint64_t used[TALLY_BINS / 64 + 1] = {0};
-    uint32_t *counts = spread->counts, size = 0, total = 0;
-    for (size_t i = 0; i < tally->listed; i++) counts[bin_of(tally->list[i])] = 0;
-    for (size_t i = 0; i < tally->listed; i++) {
-        if (tally->list[i] == MEAN_NONE) continue;
-        unsigned bin = bin_of(tally->list[i]);
-        used[bin / 64] |= (uint64_t)1 << bin % 64;
-        counts[bin]++;
-        total++;
+    uint64_t used = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i += 2 * LANES) {
+        typedef int16_t halves __attribute__((vector_size(sizeof(words)), aligned(1), may_alias));
+        used |= lanes_top_bits_16((words)(*(const halves *)(counts + i) == 0)) << i;
     }
-    struct range range = range_of(tally->list, tally->listed);
+    return ~used;
+}
+
+/* A list's bins are few and far between, so the empty ones are passed over in words. */
+static void spread_list(struct spread *spread, struct range range)
+{
+    uint32_t size = 0;
+    uint64_t total = 0;
     for (unsigned word = range.low / 64; word <= range.high / 64; word++)
-        for (uint64_t left = used[word]; left; left &= left - 1) {
-            spread->bins[size] = (uint16_t)(64 * word + (unsigned)__builtin_ctzll(left));
-            counts[size] = counts[spread->bins[size]];
-            size++;
+        EACH_BIT(bin, in_use(spread->listed + 64 * word), word)
+        {
+            spread->bins[size] = (uint16_t)bin;
+            spread->up_to[size++] = total += spread->listed[bin];
+            spread->listed[bin] = 0;
         }
-    counts[size] = 0;
+    spread->size = size;
+    spread->total = total;
+}
+
+static void spread_histogram(struct spread *spread, const struct tally *tally, struct range range)
+{
+    unsigned first = MIN(range.low, tally->first);
+    unsigned end = MAX(range.high + 1, (unsigned)tally->first + tally->bins);
+    uint32_t size = 0;
+    uint64_t total = 0;
+    for (unsigned bin = first; bin < end; bin++) {
+        uint64_t count = spread->listed[bin];
+        unsigned at = bin - tally->first;
+        if (at < tally->bins) count += tally->counts[at] + (tally->carries ? (uint64_t)tally->carries[at] << 16 : 0);
+        spread->listed[bin] = 0;
+        spread->bins[size] = (uint16_t)bin;
+        spread->up_to[size] = total += count;
+        size += count > 0;
+    }
     spread->size = size;
     spread->total = total;
 }
 
 void tally_spread(const struct tally *tally, struct spread *spread)
 {
-    if (!tally->bins) {
-        spread_list(tally, spread);
-        return;
-    }
     struct range range = range_of(tally->list, tally->listed);
-    unsigned first = MIN(range.low, tally->first);
-    unsigned end = MAX(range.high + 1, (unsigned)tally->first + tally->bins);
-    uint32_t *counts = spread->counts, size = 0;
-    uint64_t total = 0;
-    memset(counts + first, 0, (end - first) * sizeof *counts);
-    for (size_t i = 0; i < tally->bins; i++) counts[tally->first + i] = tally->counts[i];
-    for (size_t i = 0; tally->carries && i < tally->bins; i++)
-        counts[tally->first + i] += (uint32_t)tally->carries[i] << 16;
     for (size_t i = 0; i < tally->listed; i++)
-        if (tally->list[i] != MEAN_NONE) counts[bin_of(tally->list[i])]++;
-    for (unsigned bin = first; bin < end; bin++) {
-        uint32_t count = counts[bin];
-        spread->bins[size] = (uint16_t)bin;
-        counts[size] = count;
-        size += count > 0;
-        total += count;
-    }
-    counts[size] = 0;
-    spread->size = size;
-    spread->total = total;
+        if (!range.has_none || tally->list[i] != MEAN_NONE) spread->listed[bin_of(tally->list[i])]++;
+    tally->bins ? spread_histogram(spread, tally, range) : spread_list(spread, range);
 }
 
 /* Numbers are stored seven bits to a byte, lowest first; the top bit says that more follow. */
@@ -203,33 +195,22 @@ void spread_encode(const struct spread *spread, struct bytes *to)
     RESERVE(to->data, to->capacity, to->size + NUMBER_BYTES * (1 + 2 * (size_t)spread->size));
     uint8_t *end = put_number(to->data + to->size, spread->size);
     for (uint32_t i = 0, last = 0; i < spread->size; last = spread->bins[i++])
-        end = put_number(put_number(end, spread->bins[i] - last), spread->counts[i]);
+        end = put_number(put_number(end, spread->bins[i] - last), (uint32_t)(spread->up_to[i] - spread_below(spread, i)));
     to->size = (size_t)(end - to->data);
-}
-
-static bool spread_decode(struct spread *spread, const struct bytes *from, size_t *at)
-{
-    uint64_t size, bin = 0, step, count;
-    if (!get_number(from, at, &size) || size > TALLY_BINS) return false;
-    for (spread->size = 0; spread->size < size; spread->size++) {
-        if (!get_number(from, at, &step) || !get_number(from, at, &count)) return false;
-        if ((bin += step) >= TALLY_BINS || count > TALLY_MOST) return false;
-        spread->bins[spread->size] = (uint16_t)bin;
-        spread->counts[spread->size] = (uint32_t)count;
-    }
-    return true;
 }
 
 bool tally_add_encoded(struct tally *tally, const struct bytes *from, size_t *at)
 {
-    struct spread spread;
-    if (!spread_decode(&spread, from, at)) return false;
-    if (!tally) return true;
-    if (spread.size) cover(tally, spread.bins[0], spread.bins[spread.size - 1]);
-    for (uint32_t i = 0; i < spread.size; i++) {
-        size_t place = spread.bins[i] - tally->first;
-        uint64_t count = (uint64_t)spread.counts[i] + tally->counts[place];
-        if (tally->carries) count += (uint64_t)tally->carries[place] << 16;
+    uint64_t size, bin = 0, step, count;
+    if (!get_number(from, at, &size) || size > TALLY_BINS) return false;
+    while (size--) {
+        if (!get_number(from, at, &step) || !get_number(from, at, &count) || (bin += step) >= TALLY_BINS)
+            return false;
+        if (!tally) continue;
+        if (bin - tally->first >= tally->bins)
+            cover(tally, (unsigned)bin, (unsigned)MIN(bin + size, TALLY_BINS - 1));
+        size_t place = bin - tally->first;
+        count += tally->counts[place] + (tally->carries ? (uint64_t)tally->carries[place] << 16 : 0);
         if (count > TALLY_MOST) return false;
         tally->counts[place] = (uint16_t)count;
         if (count >> 16) carries_of(tally)[place] = (uint16_t)(count >> 16);

@@ -1,5 +1,5 @@
 /* The TMRCAs of one class of pairs at one variant, in memory that does not grow with their number.
- * Codes wait in a list; a long list is emptied into a histogram, whose bins are MEAN_GRAIN wide. */
+ * Codes wait in a list; a full list is emptied into a histogram, whose bins are MEAN_GRAIN wide. */
 #ifndef COALPIPE_ANALYSIS_AGES_TALLY_H
 #define COALPIPE_ANALYSIS_AGES_TALLY_H
 
@@ -11,20 +11,30 @@
 enum { TALLY_BINS = MEAN_CODES / MEAN_GRAIN + 1, CODES_PER_CACHE_LINE = 32 };
 #define TALLY_MOST UINT32_MAX
 
-/* Zeroed is empty. */
+/* Zeroed is empty, and has no list. */
 struct tally {
-    uint16_t *list;
+    uint16_t *list;             /* borrowed room for `capacity` codes */
     uint16_t *counts, *carries; /* halves of the counts of `bins` bins from `first`, or NULL */
     uint16_t listed, capacity, first, bins;
 };
 
-/* The bins that are in use, ascending. */
+/* The bins that are in use, ascending, each with the codes in it and in those before. The rest of
+ * the struct is scratch, which must be zero at first. */
 struct spread {
     uint32_t size;
     uint64_t total;
     uint16_t bins[TALLY_BINS + 1];
-    uint32_t counts[TALLY_BINS + 1];
+    uint64_t up_to[TALLY_BINS + 1];
+    uint16_t listed[TALLY_BINS + 64];
 };
+
+static inline uint64_t spread_below(const struct spread *spread, uint32_t index)
+{
+    return index ? spread->up_to[index - 1] : 0;
+}
+
+/* The room that a list should have, for about so many codes. */
+size_t tally_room(double codes);
 
 void tally_add(struct tally *tally, const uint16_t *codes, size_t count);
 static inline void tally_add_one(struct tally *tally, uint16_t code)
@@ -41,8 +51,6 @@ void tally_clear(struct tally *tally);
 static inline void tally_prefetch(const struct tally *tally)
 {
     if (tally->list) __builtin_prefetch(tally->list + tally->listed, 1);
-    for (size_t i = 0; !tally->list && i < tally->bins; i += CODES_PER_CACHE_LINE)
-        __builtin_prefetch(tally->counts + i, 1);
 }
 
 /* Likewise for tally_spread. */
