@@ -99,6 +99,14 @@ struct rare_alleles rare_alleles_of(const struct genotypes *genotypes, uint32_t 
                                     const bool *skipped);
 void rare_alleles_free(struct rare_alleles *rare);
 
+/* In one haplotype's, the first that is not before `allele`. */
+static inline const uint32_t *rare_allele_from(const uint32_t *first, const uint32_t *end, uint32_t allele)
+{
+    for (size_t count = (size_t)(end - first); count; count /= 2)
+        first += (count - count / 2) & -(size_t)(first[count / 2] < allele);
+    return first;
+}
+
 /* Goes through those that either of two haplotypes has, in order. */
 struct rare_cursor {
     const uint32_t *a, *a_end, *b, *b_end;

@@ -142,14 +142,7 @@ static void describe_lone(const struct sample_context *sample, const struct targ
     if (carrier >= sample->chunk->genotypes.haplotypes) return;
     const uint32_t *first = sample->singletons.alleles + sample->singletons.starts[carrier];
     const uint32_t *end = sample->singletons.alleles + sample->singletons.starts[carrier + 1];
-    const uint32_t *left = first, *right;
-    for (size_t count = (size_t)(end - first); count;) {
-        size_t half = count / 2;
-        bool beyond = left[half] < spot.first;
-        left += beyond ? half + 1 : 0;
-        count = beyond ? count - half - 1 : half;
-    }
-    right = left;
+    const uint32_t *left = rare_allele_from(first, end, spot.first), *right = left;
     double theta = spot.place.theta, widest = reaches[LONE_REACHES - 1];
     for (size_t i = 0; i < LONE_REACHES; i++) {
         while (left > first && theta - places[left[-1]].theta < reaches[i]) left--;

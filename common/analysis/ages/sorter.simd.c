@@ -112,7 +112,13 @@ INLINE void sort_side(const struct sorter *sorter, const struct lot *lot,
         const struct batch *batch = &lot->batches[b];
         end = pack(sorter, end, batch->mean + row * batch->count, members[b].sides[side].pairs[t]);
     }
-    tally_add(tally, codes, (size_t)(end - codes));
+    enum { FEW = 16 };
+    if (end - codes > FEW || tally->listed + FEW > tally->capacity) {
+        tally_add(tally, codes, (size_t)(end - codes));
+        return;
+    }
+    memcpy(tally->list + tally->listed, codes, FEW * sizeof *codes);
+    tally->listed = (uint16_t)(tally->listed + (end - codes));
 }
 
 void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t strip,

@@ -7,7 +7,7 @@
 
 /* The longest list is about as large as a histogram. Beside one, a list only gathers a few codes,
  * since counting them one by one would miss the cache for each. */
-enum { LONGEST_LIST = 1280, SHORTEST_LIST = 16, FEW_CODES = 256 };
+enum { LONGEST_LIST = 1280, SHORTEST_LIST = 28, FEW_CODES = 256 };
 enum { GROWTH_BINS = MEAN_PER_OCTAVE / MEAN_GRAIN };
 
 static unsigned bin_of(uint16_t code)

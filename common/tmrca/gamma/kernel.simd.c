@@ -235,7 +235,8 @@ static uint32_t choose_start(const struct gamma_chunk *prepared, const struct bu
     return (uint32_t)(start - burn_in->starts);
 }
 
-/* Bring the beliefs up to the reported steps, each from its pair's own start. */
+/* Bring the beliefs up to the reported steps, each from its pair's own start. A group's passes
+ * begin with this. */
 INLINE void burn_in(struct group *group, enum direction direction, struct belief beliefs[VECTORS])
 {
     const struct gamma_chunk *prepared = group->prepared;
@@ -245,8 +246,14 @@ INLINE void burn_in(struct group *group, enum direction direction, struct belief
         chosen[i] = choose_start(prepared, from, group->pairs[i]);
         farthest = MAX(farthest, chosen[i]);
     }
+    const struct steps *steps = &prepared->steps;
+    uint32_t far = from->starts[farthest].edge;
+    if (prepared->site_steps)
+        rare_events_list(&group->rare, &prepared->rare, prepared->site_steps, steps->count,
+                         steps->at[MIN(far, steps->first_reported)].first_site,
+                         steps->at[MAX(far, steps->end_reported)].first_site, group->pairs, group->count);
     uint32_t goal =
-        direction == FORWARD ? prepared->steps.first_reported : prepared->steps.end_reported;
+        direction == FORWARD ? steps->first_reported : steps->end_reported;
     for (uint32_t j = farthest + 1; j-- > 0;) {
         uint32_t edge = from->starts[j].edge, next = j ? from->starts[j - 1].edge : goal;
         struct belief rest[VECTORS];
@@ -388,9 +395,6 @@ static void each_group(const struct gamma_chunk *prepared, struct batch *batch,
         group.site_slab = group.probe_slab = group.bucket = NO_INDEX;
         group.unfetched = 0;
         group.heading = pass == backward_group ? BACKWARD : FORWARD;
-        if (prepared->site_steps)
-            rare_events_list(&group.rare, &prepared->rare, prepared->site_steps,
-                             prepared->steps.count, group.pairs, group.count);
         pass(&group);
     }
     rare_events_free(&group.rare);
