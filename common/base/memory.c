@@ -65,13 +65,6 @@ char *xformat(const char *format, ...)
     return or_exit(length < 0 ? NULL : text);
 }
 
-void *xreserve(void *array, size_t *capacity, size_t count, size_t size)
-{
-    if (array && count <= *capacity) return array;
-    *capacity = MAX(count, 2 * *capacity);
-    return xrealloc(array, *capacity, size);
-}
-
 void free_each(const void *const *pointers, size_t count)
 {
     for (size_t i = 0; i < count; i++) free((void *)pointers[i]);

@@ -18,7 +18,12 @@ NEVER_NULL void *xaligned(size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xformat(const char *format, ...) PRINTF_LIKE(1);
 /* Give `array` room for `count` elements, at least doubling *capacity when it must grow. */
-NEVER_NULL void *xreserve(void *array, size_t *capacity, size_t count, size_t size);
+NEVER_NULL static inline void *xreserve(void *array, size_t *capacity, size_t count, size_t size)
+{
+    if (array && count <= *capacity) return array;
+    *capacity = count > 2 * *capacity ? count : 2 * *capacity;
+    return xrealloc(array, *capacity, size);
+}
 
 void free_each(const void *const *pointers, size_t count);
 

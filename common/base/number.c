@@ -51,6 +51,10 @@ bool parse_integer(const char *text, int64_t *value)
 {
     char *end;
     double real;
+    size_t digits = 0;
+    for (*value = 0; digits < 18 && text[digits] >= '0' && text[digits] <= '9'; digits++)
+        *value = 10 * *value + (text[digits] - '0');
+    if (digits && !text[digits]) return true; /* as most are, and far sooner than by strtoll */
     *value = strtoll(text, &end, 10);
     if (end > text && !*end) return *value > INT64_MIN && *value < INT64_MAX;
     if (!parse_real(text, &real) || real != floor(real) || fabs(real) > 0x1p53) return false;

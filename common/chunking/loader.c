@@ -144,7 +144,7 @@ static int add_record(struct loader *loader, struct contig_buffer *buffer)
     bool doubled = 2 * loader->ahead->doubling.count > loader->ahead->doubling.samples;
     if (loader->file->sketching)
         loader->file->sketching = panel_preview_add(loader->panel, buffer, record, doubled);
-    locus_add(loader->locus, buffer, record);
+    locus_add(loader->locus, buffer, record, lookahead_moves_on(loader->ahead, record));
     uint32_t sites = buffer->site_count, most = MOST_SITES_AT_POSITION - BASES;
     if (sites >= most && buffer->sites[sites - most].position == position)
         return fail("%s, %s:%lld: over %u mutations at one position", loader->file->name,

@@ -77,8 +77,6 @@ static void list_base(struct locus *locus, char letter)
 
 static void begin(struct locus *locus, int64_t position)
 {
-    memset(locus->carriers[0], 0, FRESH_ROWS * locus->words * sizeof(uint64_t));
-    if (locus->dosages) memset(locus->dosages, 0, sizeof(float) * BASES * locus->haplotypes);
     locus->open = true;
     locus->has_snp = locus->any_snp = locus->ancestral_seen = false;
     locus->snp = (struct listed_snp){.position = position};
@@ -86,6 +84,12 @@ static void begin(struct locus *locus, int64_t position)
     locus->listed = locus->alts = 0;
     locus->ancestral = NO_BASE;
     locus->waiting_count = locus->variants = 0;
+}
+
+static void clear_calls(struct locus *locus)
+{
+    memset(locus->carriers[0], 0, FRESH_ROWS * locus->words * sizeof(uint64_t));
+    if (locus->dosages) memset(locus->dosages, 0, sizeof(float) * BASES * locus->haplotypes);
 }
 
 /* AA may be "A", "a", "A|||", or padded like REF. Records that disagree leave it unknown. */
@@ -102,7 +106,7 @@ static void add_ancestral(struct locus *locus, const struct record *record)
     locus->ancestral_seen = true;
 }
 
-/* What a record with SNPs says of all its alleles. A call that is wholly missing has no ploidy. */
+/* What a record with SNPs says of all its alleles. */
 static void add_common(struct locus *locus, struct record *record)
 {
     if (locus->phase) phase_screen(locus->phase, &record->calls);
@@ -112,6 +116,11 @@ static void add_common(struct locus *locus, struct record *record)
     }
     locus->has_snp = true;
     add_ancestral(locus, record);
+}
+
+/* A call that is wholly missing has no ploidy. */
+static void add_uncalled(struct locus *locus, const struct record *record)
+{
     for (size_t w = 0; w < locus->words; w++) {
         uint64_t absent = calls_marked(&record->calls, MARK_ABSENT, w);
         uint64_t uncalled = calls_marked(&record->calls, MARK_MISSING, w) | absent;
@@ -189,12 +198,16 @@ static void list_snp(struct locus *locus, const struct record *record)
     locus->snp.heterozygosity = fmaxf(locus->snp.heterozygosity, record->heterozygosity);
 }
 
-void locus_add(struct locus *locus, struct contig_buffer *buffer, struct record *record)
+void locus_add(struct locus *locus, struct contig_buffer *buffer, struct record *record, bool last)
 {
     if (locus->open && (locus->position != record->position || is_another_mutation(locus, record)))
         locus_finish(locus, buffer);
     coverage_add_record(&buffer->coverage, record);
     if (record->allele_count < 2) return;
+    /* Most records are alone, and their one row is all that there is to gather. */
+    bool plain = last && !locus->open && calls_are_plain(&record->calls) && !locus->dosages &&
+                 !buffer->coverage.mask.hidden && snp_base(record, 1) != NO_BASE;
+    if (!locus->open && !plain) clear_calls(locus);
     if (!locus->open) begin(locus, record->position);
     if (intervals_hold(&buffer->targets, record->position)) add_variants(locus, buffer, record);
     bool has_snp = false;
@@ -205,9 +218,14 @@ void locus_add(struct locus *locus, struct contig_buffer *buffer, struct record 
         if (record->alleles[alt][0] == '*') add_carriers(record, alt, locus->unusable);
         if (base == NO_BASE) continue;
         if (!has_snp) add_common(locus, record);
+        if (!has_snp && !plain) add_uncalled(locus, record);
         has_snp = true;
         list_base(locus, record->alleles[alt][0]);
         locus->alts |= 1U << base;
+        if (plain) {
+            locus_finish_plain(locus, buffer, &record->calls);
+            return;
+        }
         add_carriers(record, alt, locus->carriers[base]);
         if (locus->dosages) add_dosages(locus, record, alt, base);
     }

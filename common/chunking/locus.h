@@ -47,12 +47,16 @@ struct locus {
 void locus_init(struct locus *locus, uint32_t samples, struct phase *phase, bool dosages);
 void locus_free(struct locus *locus);
 
-/* Add a record, after finishing the position before it. May change the record's calls. */
-void locus_add(struct locus *locus, struct contig_buffer *buffer, struct record *record);
+/* Add a record, after finishing the position before it. May change the record's calls.
+ * `last` promises that no more follow at its position. */
+void locus_add(struct locus *locus, struct contig_buffer *buffer, struct record *record, bool last);
 
 /* Complete the variant of an allele that cannot be a site. An indel keeps its carriers. */
 void locus_describe_other(struct locus *locus, struct contig_buffer *buffer,
                           const struct record *record, uint32_t alt, struct variant *variant);
+
+/* As locus_finish, for a position whose only record has these plain calls of two bases. */
+void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer, const struct calls *calls);
 
 /* Put the sites of the open position, if any, into the buffer, and complete its variants. */
 void locus_finish(struct locus *locus, struct contig_buffer *buffer);

@@ -11,6 +11,8 @@ struct census {
     int alleles; /* how many bases are carried */
     int base;    /* the ancestral allele if it is carried, else the major */
     uint32_t sites[BASES];
+    const uint64_t *rows[BASES]; /* of their carriers */
+    const uint64_t *haploid, *diploid; /* as for ploidy_observe */
 };
 
 static int lowest_base(unsigned bases)
@@ -36,31 +38,31 @@ static void settle_bases(struct locus *locus, const uint64_t *hidden)
 }
 
 /* Of two equally common bases, the major is that of the earlier haplotype. */
-static int major_base(const struct locus *locus, const uint32_t *counts)
+static int major_base(const struct locus *locus, const struct census *census)
 {
+    const uint32_t *counts = census->counts;
     int major = locus->reference;
     for (unsigned left = locus->listed & ~(1U << major); left; left &= left - 1) {
         int base = lowest_base(left);
-        if (counts[base] == counts[major] ? bits_first(locus->carriers[base], locus->words) <
-                                                bits_first(locus->carriers[major], locus->words)
+        if (counts[base] == counts[major] ? bits_first(census->rows[base], locus->words) <
+                                                bits_first(census->rows[major], locus->words)
                                           : counts[base] > counts[major])
             major = base;
     }
     return major;
 }
 
-static struct census take_census(const struct locus *locus)
+/* `census` has the counts. */
+static void choose_base(const struct locus *locus, struct census *census)
 {
-    struct census census = {.sites = {NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX}};
     for (unsigned left = locus->listed; left; left &= left - 1) {
         int base = lowest_base(left);
-        census.counts[base] = bits_count(locus->carriers[base], locus->words);
-        census.called += census.counts[base];
-        census.alleles += census.counts[base] > 0;
+        census->sites[base] = NO_INDEX;
+        census->called += census->counts[base];
+        census->alleles += census->counts[base] > 0;
     }
-    bool carried = locus->ancestral != NO_BASE && census.counts[locus->ancestral];
-    census.base = carried ? locus->ancestral : major_base(locus, census.counts);
-    return census;
+    bool carried = locus->ancestral != NO_BASE && census->counts[locus->ancestral];
+    census->base = carried ? locus->ancestral : major_base(locus, census);
 }
 
 static uint32_t polarity_against(const struct locus *locus, int base)
@@ -97,10 +99,10 @@ static void add_sites(struct locus *locus, struct contig_buffer *buffer, struct 
         struct site site = {locus->position, census->counts[base], census->called, polarity,
                             NO_INDEX};
         census->sites[base] = buffer->site_count;
-        buffer_add_site(buffer, site, locus->carriers[base], missing,
+        buffer_add_site(buffer, site, census->rows[base], missing,
                         locus->dosages ? code_dosages(locus, base) : NULL);
     }
-    ploidy_observe(&buffer->ploidy, locus->position, locus->haploid, locus->diploid);
+    ploidy_observe(&buffer->ploidy, locus->position, census->haploid, census->diploid);
     locus->with_ancestral += locus->ancestral != NO_BASE;
     locus->foreign_ancestral += locus->ancestral != NO_BASE && polarity == POLARITY_UNKNOWN;
 }
@@ -129,20 +131,45 @@ static void complete_snp(const struct locus *locus, struct contig_buffer *buffer
         variant->status = variant->count && variant->polarity ? VARIANT_FIXED : VARIANT_MONOMORPHIC;
 }
 
+static void conclude(struct locus *locus, struct contig_buffer *buffer, struct census *census)
+{
+    bool callable = intervals_hold(&buffer->coverage.mask.callable, locus->position);
+    choose_base(locus, census);
+    if (callable) coverage_add_snp(&buffer->coverage, locus->snp, census->called > 1);
+    if (callable && census->alleles > 1) add_sites(locus, buffer, census);
+    for (size_t i = 0; i < locus->waiting_count; i++)
+        complete_snp(locus, buffer, locus->waiting[i], census, callable);
+}
+
+void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer, const struct calls *calls)
+{
+    int alt = lowest_base(locus->alts), reference = locus->reference;
+    struct census census = {.diploid = locus->everyone};
+    census.counts[alt] = calls->carrier_count;
+    census.counts[reference] = locus->haplotypes - calls->carrier_count;
+    census.rows[alt] = calls->carriers;
+    census.rows[reference] = locus->row;
+    if (locus->ancestral == alt || census.counts[alt] >= census.counts[reference])
+        for (size_t w = 0; w < locus->words; w++) locus->row[w] = locus->everyone[w] & ~calls->carriers[w];
+    locus->open = false;
+    conclude(locus, buffer, &census);
+}
+
 void locus_finish(struct locus *locus, struct contig_buffer *buffer)
 {
     bool pending = locus->open && locus->any_snp;
     locus->open = false;
     if (!pending) return;
     struct coverage *coverage = &buffer->coverage;
-    bool callable = intervals_hold(&coverage->mask.callable, locus->position);
     locus->snp.failed = !locus->has_snp;
-    if (callable && locus->snp.failed) coverage_add_snp(coverage, locus->snp, false);
+    if (locus->snp.failed && intervals_hold(&coverage->mask.callable, locus->position))
+        coverage_add_snp(coverage, locus->snp, false);
     if (locus->snp.failed) return;
     settle_bases(locus, contig_mask_hidden(&coverage->mask, locus->position));
-    struct census census = take_census(locus);
-    if (callable) coverage_add_snp(coverage, locus->snp, census.called > 1);
-    if (callable && census.alleles > 1) add_sites(locus, buffer, &census);
-    for (size_t i = 0; i < locus->waiting_count; i++)
-        complete_snp(locus, buffer, locus->waiting[i], &census, callable);
+    struct census census = {.haploid = locus->haploid, .diploid = locus->diploid};
+    for (unsigned left = locus->listed; left; left &= left - 1) {
+        int base = lowest_base(left);
+        census.counts[base] = bits_count(census.rows[base] = locus->carriers[base], locus->words);
+    }
+    conclude(locus, buffer, &census);
 }

@@ -9,6 +9,8 @@
 enum { MOST_SNPS = 1 << 15, LEAD_BP = 1 << 16, MOST_BEYOND = 2000 };
 /* Linkage is costlier to look at, and needs fewer. */
 enum { MOST_LINKED = 3000 };
+/* If the first so many lie this close, they are no array. */
+enum { DENSE_SNPS = 2000, DENSE_BP = 300 };
 enum { PER_OCTAVE = 4 };
 
 void panel_preview_init(struct panel_preview *panel, uint32_t samples, bool everyone)
@@ -42,7 +44,8 @@ static void place_snp(struct panel_preview *panel, const struct contig_buffer *b
         panel->map = (struct map_cursor){buffer->map->knots, buffer->map->count, 0};
         panel->linked.run = panel->beyond = 0;
     }
-    bool linking = panel->linked.tested < MOST_LINKED;
+    bool dense = panel->snps > DENSE_SNPS && panel->bp < DENSE_BP * DENSE_SNPS;
+    bool linking = panel->linked.tested < MOST_LINKED && !dense;
     double morgans = linking ? morgans_ahead(&panel->map, record->position) : 0;
     if (linking) linked_snps_add(&panel->linked, &record->sketch, morgans);
     if (panel->contig == record->contig) {

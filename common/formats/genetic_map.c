@@ -43,9 +43,7 @@ static int read_position(const struct table *table, size_t column, int64_t *posi
 
 static void add_knot(struct contig_map *contig, struct knot knot)
 {
-    if (contig->count == contig->capacity)
-        RESERVE(contig->knots, contig->capacity, (size_t)contig->count + 1);
-    contig->knots[contig->count++] = knot;
+    PUSH(contig->knots, contig->count, contig->capacity, knot);
 }
 
 /* The first rows' rates, if any, tell the unit of their distances. */

@@ -13,21 +13,35 @@ enum { PROBES = 150, LEAST_HAPLOTYPES = 20, LEAST_SITES = 500 };
 enum { ENDING_SITES = 2 };
 static const uint32_t CLASS_ENDS[SHARING_CLASSES + 1] = {2, 3, 5, 11, 31};
 
-/* The sites whose alleles are common enough to end a haplotype. */
+/* The sites whose alleles are common enough to end a haplotype, with their calls by haplotype. */
 struct markers {
     const struct chunk *chunk;
     uint32_t *sites, count;
+    size_t words;
+    uint64_t *carriers, *missing; /* the second may be NULL */
 };
+
+static uint64_t *plane_of(const struct markers *markers, bool of_missing)
+{
+    const struct genotypes *genotypes = &markers->chunk->genotypes;
+    uint64_t *plane = NEW(uint64_t, genotypes->haplotypes * markers->words);
+    for (uint32_t first = 0; first < markers->count; first += STRIP_BITS)
+        genotypes_transpose_band(genotypes, markers->sites + first, MIN(STRIP_BITS, markers->count - first),
+                                 of_missing, plane + first / 64, markers->words);
+    return plane;
+}
 
 static struct markers find_markers(const struct chunk *chunk)
 {
-    struct markers markers = {chunk, NEW(uint32_t, chunk->site_count), 0};
+    struct markers markers = {.chunk = chunk, .sites = NEW(uint32_t, chunk->site_count)};
     for (uint32_t s = 0; s < chunk->site_count; s++) {
         const struct site *site = &chunk->sites[s];
         markers.sites[markers.count] = s;
-        markers.count += 7 * MIN(site->count, site->called - site->count) > site->called &&
-                         genotypes_allele(&chunk->genotypes, s).row;
+        markers.count += 7 * MIN(site->count, site->called - site->count) > site->called;
     }
+    markers.words = words_for(markers.count);
+    markers.carriers = plane_of(&markers, false);
+    if (chunk->genotypes.missing) markers.missing = plane_of(&markers, true);
     return markers;
 }
 
@@ -49,22 +63,31 @@ static bool find_carriers(const struct chunk *chunk, uint32_t site, uint32_t fou
     return found == 4 && four[1] != four[2] && four[3] != four[0];
 }
 
+/* The markers of a word at which the two samples are opposite homozygotes. */
+static uint64_t opposites(const struct markers *markers, const uint32_t four[4], size_t word)
+{
+    uint64_t bits[4], missing = 0;
+    for (int i = 0; i < 4; i++) {
+        bits[i] = markers->carriers[four[i] * markers->words + word];
+        missing |= markers->missing ? markers->missing[four[i] * markers->words + word] : 0;
+    }
+    return ~(bits[0] ^ bits[1]) & ~(bits[2] ^ bits[3]) & (bits[0] ^ bits[2]) & ~missing;
+}
+
 /* Going by `step` from marker `from`, the one at which the haplotype ends, or else the last. */
 static int64_t walk(const struct markers *markers, const uint32_t four[4], int64_t from, int step,
                     double *cut_short)
 {
     int left = ENDING_SITES;
-    for (; from >= 0 && from < markers->count; from += step) {
-        struct allele allele = genotypes_allele(&markers->chunk->genotypes, markers->sites[from]);
-        int difference = bit_at(allele.row, four[0]) + bit_at(allele.row, four[1]) -
-                         bit_at(allele.row, four[2]) - bit_at(allele.row, four[3]);
-        bool opposite = abs(difference) == 2;
-        for (int i = 0; opposite && allele.missing && i < 4; i++)
-            opposite = !bit_at(allele.missing, four[i]);
-        if (opposite && !--left) return from;
-    }
+    uint64_t ahead = step > 0 ? UINT64_MAX << from % 64 : UINT64_MAX >> (63 - from % 64);
+    for (size_t word = (size_t)from / 64; word < markers->words; word += (size_t)step, ahead = UINT64_MAX)
+        for (uint64_t bits = opposites(markers, four, word) & ahead; bits;) {
+            int bit = step > 0 ? __builtin_ctzll(bits) : 63 - __builtin_clzll(bits);
+            if (!--left) return (int64_t)(64 * word) + bit;
+            bits ^= (uint64_t)1 << bit;
+        }
     *cut_short += 0.5;
-    return from - step;
+    return step > 0 ? markers->count - 1 : 0;
 }
 
 static void probe(struct sharing *sharing, const struct markers *markers, int group, uint32_t site,
@@ -104,7 +127,7 @@ void sharing_add(struct sharing *sharing, const struct chunk *chunk, double shar
         due[group]--;
         probe(sharing, &markers, group, s, next);
     }
-    free(markers.sites);
+    FREE_ALL(markers.sites, markers.carriers, markers.missing);
 }
 
 /* Each bin's sites, over those of a constant size with the same diversity, which it returns. */

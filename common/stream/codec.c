@@ -12,11 +12,18 @@ static const uint8_t *take(struct codec *codec, size_t size)
     return codec->bytes->data + codec->at - size;
 }
 
+static void give(struct codec *codec, const void *data, size_t size)
+{
+    if (codec->bytes) bytes_append(codec->bytes, data, size);
+    if (codec->send && size) codec->send(codec->receiver, data, size);
+    codec->at += size;
+}
+
 static void field(struct codec *codec, void *value, size_t size)
 {
     const uint8_t *from = codec->reading ? take(codec, size) : NULL;
     if (from) memcpy(value, from, size);
-    if (!codec->reading) bytes_append(codec->bytes, value, size);
+    if (!codec->reading) give(codec, value, size);
 }
 #define FIELD(value) field(codec, &(value), sizeof(value))
 
@@ -24,7 +31,7 @@ static void field(struct codec *codec, void *value, size_t size)
 static void *block(struct codec *codec, void *data, size_t size)
 {
     if (!codec->reading) {
-        bytes_append(codec->bytes, data, size);
+        give(codec, data, size);
         return data;
     }
     const uint8_t *from = take(codec, size);

@@ -40,6 +40,9 @@ struct batch_lead {
 
 struct codec {
     struct bytes *bytes;
+    /* Writing needs no `bytes`: it may send them on instead, or only count them in `at`. */
+    void (*send)(void *receiver, const void *data, size_t size);
+    void *receiver;
     bool reading;
     bool old; /* it reads version 1 */
     size_t at;

@@ -29,8 +29,7 @@ static void add_row(struct genotypes *genotypes, size_t index, const uint64_t *r
 
 static void append(struct genotypes *genotypes, struct allele_start start, struct allele_start end)
 {
-    if (genotypes->count + 2 > genotypes->start_capacity)
-        RESERVE(genotypes->starts, genotypes->start_capacity, (size_t)genotypes->count + 2);
+    RESERVE(genotypes->starts, genotypes->start_capacity, (size_t)genotypes->count + 2);
     genotypes->starts[genotypes->count] = start;
     genotypes->starts[++genotypes->count] = end;
 }
@@ -52,8 +51,7 @@ void genotypes_add(struct genotypes *genotypes, const uint64_t *row, uint32_t co
 void genotypes_add_list(struct genotypes *genotypes, const uint32_t *list, uint32_t count)
 {
     struct allele_start start = genotypes_start(genotypes, genotypes->count), end = start;
-    if (start.listed + count > genotypes->listed_capacity)
-        RESERVE(genotypes->listed, genotypes->listed_capacity, (size_t)start.listed + count);
+    RESERVE(genotypes->listed, genotypes->listed_capacity, (size_t)start.listed + count);
     for (uint32_t i = 0; i < count; i++) genotypes->listed[end.listed++] = list[i];
     append(genotypes, start, end);
 }

@@ -1,17 +1,5 @@
 #include "stream/positions.h"
 
-#include "base/order.h"
-
-static int by_position(const void *element, const void *position)
-{
-    return COMPARE(*(const int64_t *)element, *(const int64_t *)position);
-}
-
-uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position)
-{
-    return (uint32_t)lower_bound(&position, array, count, size, by_position);
-}
-
 /* `next` is the first knot after the position. */
 static double interpolate(const struct knot *knots, uint32_t count, uint32_t next, int64_t position)
 {

@@ -40,6 +40,14 @@ double morgans_ahead(struct map_cursor *cursor, int64_t position);
 /* In an array of structs that start with an ascending int64_t position, the index of the first at
  * or after `position`; `count` if there is none. */
 #define FIRST_FROM(array, count, position) first_from(array, count, sizeof *(array), position)
-uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position);
+static inline uint32_t first_from(const void *array, uint32_t count, size_t size, int64_t position)
+{
+    uint32_t first = 0;
+    for (; count; count /= 2) {
+        const int64_t *middle = (const int64_t *)((const char *)array + (first + count / 2) * size);
+        first += (count - count / 2) & -(uint32_t)(*middle < position);
+    }
+    return first;
+}
 
 #endif

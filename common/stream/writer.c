@@ -29,7 +29,7 @@ static void put_parts(struct writer *writer, const struct iovec *parts, size_t c
     output_write_parts(writer->out, parts, count);
 }
 
-static void put(struct writer *writer, const void *bytes, size_t size)
+static void put(void *writer, const void *bytes, size_t size)
 {
     put_parts(writer, &(struct iovec){(void *)bytes, size}, 1);
 }
@@ -123,8 +123,10 @@ int writer_chunk(struct writer *writer, const struct chunk *chunk)
     writer_extra(writer, &chunk->extra);
     codec_chunk(&codec, &fields);
     if (write_record(writer, "CHNK") < 0) return -1;
-    codec_data(&codec, &fields, header_haplotypes(writer->header));
-    if (write_record(writer, "DATA") < 0) return -1;
+    struct codec measuring = {0}, sending = {.send = put, .receiver = writer};
+    codec_data(&measuring, &fields, header_haplotypes(writer->header));
+    if (write_frame(writer, "DATA", measuring.at) < 0) return -1;
+    codec_data(&sending, &fields, header_haplotypes(writer->header));
     codec_result(&codec, &fields);
     if (write_record(writer, "RSLT") < 0) return -1;
     if (chunk->pair_count) output_end_frame(writer->out);

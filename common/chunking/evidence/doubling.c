@@ -65,7 +65,10 @@ static void tally_record(struct doubling *doubling, const struct record *record,
     const struct calls *calls = &record->calls;
     for (size_t w = 0; w < doubling->words; w++) {
         uint64_t open = ~doubling->barred[w] & SECOND_COPIES;
-        if (!open && calls->regular) continue;
+        if (calls->regular && (!open || (calls->alts == 1 && !calls->carriers[w]))) {
+            doubling->homozygous_phased[w] |= open ? SECOND_COPIES & calls_called(calls, w) : 0;
+            continue;
+        }
         uint64_t differ = calls_heterozygous(calls, w), called = calls_called(calls, w);
         uint64_t both = called & called << 1, slashed = calls_marked(calls, MARK_SLASHED, w);
         uint64_t marked = calls_marked(calls, MARK_MISSING, w) |

@@ -18,6 +18,7 @@ struct listed_snp {
     uint32_t spacing;     /* the callable bp from the one before */
     float heterozygosity; /* in the chosen samples */
     uint32_t called;      /* haplotypes, in all of the file's samples */
+    uint16_t tight;       /* a running count of very short spacings */
     bool varies;          /* among those */
     bool failed;
     bool covered; /* the file lists the bases before it, so they are no gap */
@@ -32,7 +33,7 @@ struct gaps {
 
 void gaps_free(struct gaps *gaps);
 
-/* Positions ascend. Fills in the spacing. */
+/* Positions ascend. Fills in the spacing, and `tight`. */
 void gaps_add(struct gaps *gaps, struct listed_snp snp, const struct intervals *callable);
 /* After the last. */
 void gaps_finish(struct gaps *gaps);

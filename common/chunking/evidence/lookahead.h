@@ -38,6 +38,12 @@ int lookahead_peek(struct lookahead *ahead);
 void lookahead_skip(struct lookahead *ahead);
 struct record *lookahead_take(struct lookahead *ahead);
 
+/* After a take: is it known that the next record lies elsewhere? */
+static inline bool lookahead_moves_on(const struct lookahead *ahead, const struct record *taken)
+{
+    return ahead->queue.count && run_record(&ahead->queue, 0)->position != taken->position;
+}
+
 /* Are three in four of the coming records complete, and of rare alleles? 1 or 0, or -1. */
 int lookahead_is_sparse(struct lookahead *ahead);
 

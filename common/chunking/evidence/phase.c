@@ -73,11 +73,13 @@ static void count_marks(struct phase *phase, struct calls *calls, size_t w, uint
 
 void phase_screen(struct phase *phase, struct calls *calls)
 {
-    uint32_t heterozygous = 0, unphased = 0;
+    bool plain = calls_are_plain(calls);
+    uint32_t heterozygous = plain ? calls->heterozygotes : 0, unphased = 0;
     for (size_t w = 0; w < calls->words; w++) {
+        if (plain && !(phase->watched[w] && calls->carriers[w])) continue;
         uint64_t differ = calls_heterozygous(calls, w);
         uint64_t slashed = differ & calls_marked(calls, MARK_SLASHED, w);
-        heterozygous += bits_count(&differ, 1);
+        if (!plain) heterozygous += bits_count(&differ, 1);
         if (slashed) unphased += bits_count(&slashed, 1);
         if (!calls->regular) count_marks(phase, calls, w, slashed);
         if (phase->watched[w]) count_orders(phase, w, differ & ~slashed, calls->carriers[w]);

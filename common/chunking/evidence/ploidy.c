@@ -45,8 +45,10 @@ void ploidy_observe(struct ploidy *ploidy, int64_t position, const uint64_t *hap
                     const uint64_t *diploid)
 {
     ploidy->observed++;
+    if (!haploid && ploidy->all_diploid) return;
+    ploidy->all_diploid = !haploid;
     for (size_t w = 0; w < words_for(2 * (size_t)ploidy->samples); w++) {
-        uint64_t now = (ploidy->haploid[w] | haploid[w]) & ~diploid[w];
+        uint64_t now = haploid ? (ploidy->haploid[w] | haploid[w]) & ~diploid[w] : 0;
         for (uint64_t left = (now ^ ploidy->haploid[w]) & ploidy->known[w]; left;
              left &= left - 1) {
             size_t bit = bits_first(&left, 1);
@@ -55,7 +57,7 @@ void ploidy_observe(struct ploidy *ploidy, int64_t position, const uint64_t *hap
                                               (uint32_t)(64 * w + bit) / 2, now >> bit & 1});
         }
         ploidy->haploid[w] = now;
-        ploidy->known[w] |= haploid[w] | diploid[w];
+        ploidy->known[w] |= haploid ? haploid[w] | diploid[w] : diploid[w] & SECOND_COPIES;
     }
 }
 

@@ -15,6 +15,7 @@ struct ploidy_change {
 struct ploidy {
     uint32_t samples;
     uint64_t *known, *haploid; /* after the last change */
+    bool all_diploid;
     uint64_t observed;
     struct ploidy_change *changes; /* ascending */
     uint32_t count;
@@ -25,7 +26,8 @@ void ploidy_init(struct ploidy *ploidy, uint32_t samples);
 void ploidy_free(struct ploidy *ploidy);
 
 /* Take note of the samples with haploid and with diploid calls at the next position. One or two
- * haploid calls among diploid ones change nothing: they lack one allele. */
+ * haploid calls among diploid ones change nothing: they lack one allele. If `haploid` is NULL,
+ * `diploid` has every sample. */
 void ploidy_observe(struct ploidy *ploidy, int64_t position, const uint64_t *haploid,
                     const uint64_t *diploid);
 

@@ -23,6 +23,7 @@ struct calls {
     uint32_t samples, alts;
     size_t words;
     bool regular;       /* no call has a mark, and `marks` is not to be read */
+    uint32_t carrier_count, heterozygotes; /* only if calls_are_plain */
     uint64_t *carriers; /* a row for each ALT; whoever is called and in none of them has REF */
     uint64_t *marks;    /* a row for each mark */
     size_t capacity;
@@ -32,6 +33,12 @@ struct calls {
 void calls_reset(struct calls *calls, uint32_t samples, uint32_t alts);
 void calls_free(struct calls *calls);
 size_t calls_size(const struct calls *calls);
+
+/* Every sample has two phased calls, of REF or of one ALT. */
+static inline bool calls_are_plain(const struct calls *calls)
+{
+    return calls->regular && calls->alts == 1;
+}
 
 /* `alt` is from 1. */
 static inline uint64_t *calls_carriers(const struct calls *calls, uint32_t alt)

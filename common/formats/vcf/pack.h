@@ -17,6 +17,8 @@ struct pack_kernels {
     /* Where `byte & mask` is `value`. The bytes are padded to whole words of the row. */
     void (*select)(const uint8_t *bytes, size_t haplotypes, uint8_t mask, uint8_t value,
                    uint64_t *row);
+    /* The bits that are set in a row, and the samples that have just one. */
+    void (*count)(const uint64_t *row, size_t length, uint32_t *carriers, uint32_t *heterozygotes);
 };
 ISA_DECLARE(const struct pack_kernels, pack_kernels);
 

@@ -77,4 +77,15 @@ static void select_bytes(const uint8_t *from, size_t haplotypes, uint8_t mask, u
     row[count - 1] &= last_word_mask(haplotypes);
 }
 
-const struct pack_kernels ISA_NAME(pack_kernels) = {plain_text, plain_binary, select_bytes};
+static void count_row(const uint64_t *row, size_t length, uint32_t *carriers, uint32_t *heterozygotes)
+{
+    int all = 0, both = 0;
+    for (size_t w = 0; w < length; w++) {
+        all += __builtin_popcountll(row[w]);
+        both += __builtin_popcountll(row[w] & row[w] << 1 & SECOND_COPIES);
+    }
+    *carriers = (uint32_t)all;
+    *heterozygotes = (uint32_t)(all - 2 * both);
+}
+
+const struct pack_kernels ISA_NAME(pack_kernels) = {plain_text, plain_binary, select_bytes, count_row};

@@ -189,9 +189,11 @@ static void settle_extent(struct variant_file *file, struct record *record, bool
     }
 }
 
-static struct panel_counts count_panel(const struct calls *calls)
+static struct panel_counts count_panel(const struct variant_file *file, struct calls *calls)
 {
-    struct panel_counts counts = {bits_count(calls->carriers, calls->alts * calls->words),
+    bool plain = calls_are_plain(calls);
+    if (plain) file->fields.pack->count(calls->carriers, calls->words, &calls->carrier_count, &calls->heterozygotes);
+    struct panel_counts counts = {plain ? calls->carrier_count : bits_count(calls->carriers, calls->alts * calls->words),
                                   calls_count_called(calls), 0, 0};
     if (counts.called == 2 * calls->samples) {
         counts.without_alt = calls->samples - MIN(counts.carriers, calls->samples); /* or more */
@@ -230,10 +232,10 @@ int variant_file_decode(struct variant_file *file, struct record *record)
     record->sample_ends.size = record->dosages.size = 0;
     if ((file->is_text ? decode_line : decode_binary)(file, record, calls) < 0) return -1;
     settle_extent(file, record, drop_unspecified_allele(record, calls));
-    record->panel = count_panel(calls);
+    record->panel = count_panel(file, calls);
     if (file->sketching && calls->alts) sketch_panel(record, calls);
     if (!file->everyone) calls_gather(&record->calls, calls, &file->choice);
-    struct panel_counts chosen = file->everyone ? record->panel : count_panel(&record->calls);
+    struct panel_counts chosen = file->everyone ? record->panel : count_panel(file, &record->calls);
     float carriers = (float)chosen.carriers, called = (float)MAX(chosen.called, 2);
     record->heterozygosity = 2 * carriers * (called - carriers) / (called * (called - 1));
     return 0;

@@ -42,14 +42,15 @@ enum line_result vcf_lines_next(struct vcf_lines *lines)
     return result;
 }
 
+/* The columns are cut only once all are found: a search stalls on bytes that were just written. */
 bool vcf_lines_split(struct vcf_lines *lines)
 {
     char *next = lines->columns[CHROM] = lines->text.line;
     for (int column = POS; column < VCF_COLUMNS; column++) {
         if (!(next = strchr(next, '\t'))) return false;
-        *next++ = 0;
-        lines->columns[column] = next;
+        lines->columns[column] = ++next;
     }
+    for (int column = POS; column < VCF_COLUMNS; column++) lines->columns[column][-1] = 0;
     return true;
 }
 
