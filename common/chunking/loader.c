@@ -231,7 +231,8 @@ static int64_t likely_margin(const struct loader *loader, int64_t start, bool lo
         2 * loader->rule->most_sites / population_scaled(loader->rates->ne, loader->rates->mu);
     int64_t margin = LEAST_MARGIN;
     while (margin < start && (double)margin < most / 16 &&
-           origin - contig_map_morgans(map, start - margin) < 1.25 * flank_morgans(loader->rule, lookup))
+           origin - contig_map_morgans(map, start - margin) <
+               1.25 * flank_morgans(loader->rule, lookup))
         margin += margin / 4;
     return margin;
 }

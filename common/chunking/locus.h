@@ -56,7 +56,8 @@ void locus_describe_other(struct locus *locus, struct contig_buffer *buffer,
                           const struct record *record, uint32_t alt, struct variant *variant);
 
 /* As locus_finish, for a position whose only record has these plain calls of two bases. */
-void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer, const struct calls *calls);
+void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer,
+                        const struct calls *calls);
 
 /* Put the sites of the open position, if any, into the buffer, and complete its variants. */
 void locus_finish(struct locus *locus, struct contig_buffer *buffer);

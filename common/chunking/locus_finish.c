@@ -11,7 +11,7 @@ struct census {
     int alleles; /* how many bases are carried */
     int base;    /* the ancestral allele if it is carried, else the major */
     uint32_t sites[BASES];
-    const uint64_t *rows[BASES]; /* of their carriers */
+    const uint64_t *rows[BASES];       /* of their carriers */
     const uint64_t *haploid, *diploid; /* as for ploidy_observe */
 };
 
@@ -141,7 +141,8 @@ static void conclude(struct locus *locus, struct contig_buffer *buffer, struct c
         complete_snp(locus, buffer, locus->waiting[i], census, callable);
 }
 
-void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer, const struct calls *calls)
+void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer,
+                        const struct calls *calls)
 {
     int alt = lowest_base(locus->alts), reference = locus->reference;
     struct census census = {.diploid = locus->everyone};
@@ -150,7 +151,8 @@ void locus_finish_plain(struct locus *locus, struct contig_buffer *buffer, const
     census.rows[alt] = calls->carriers;
     census.rows[reference] = locus->row;
     if (locus->ancestral == alt || census.counts[alt] >= census.counts[reference])
-        for (size_t w = 0; w < locus->words; w++) locus->row[w] = locus->everyone[w] & ~calls->carriers[w];
+        for (size_t w = 0; w < locus->words; w++)
+            locus->row[w] = locus->everyone[w] & ~calls->carriers[w];
     locus->open = false;
     conclude(locus, buffer, &census);
 }

@@ -26,8 +26,9 @@ static uint64_t *plane_of(const struct markers *markers, bool of_missing)
     const struct genotypes *genotypes = &markers->chunk->genotypes;
     uint64_t *plane = NEW(uint64_t, genotypes->haplotypes * markers->words);
     for (uint32_t first = 0; first < markers->count; first += STRIP_BITS)
-        genotypes_transpose_band(genotypes, markers->sites + first, MIN(STRIP_BITS, markers->count - first),
-                                 of_missing, plane + first / 64, markers->words);
+        genotypes_transpose_band(genotypes, markers->sites + first,
+                                 MIN(STRIP_BITS, markers->count - first), of_missing,
+                                 plane + first / 64, markers->words);
     return plane;
 }
 
@@ -80,7 +81,8 @@ static int64_t walk(const struct markers *markers, const uint32_t four[4], int64
 {
     int left = ENDING_SITES;
     uint64_t ahead = step > 0 ? UINT64_MAX << from % 64 : UINT64_MAX >> (63 - from % 64);
-    for (size_t word = (size_t)from / 64; word < markers->words; word += (size_t)step, ahead = UINT64_MAX)
+    for (size_t word = (size_t)from / 64; word < markers->words;
+         word += (size_t)step, ahead = UINT64_MAX)
         for (uint64_t bits = opposites(markers, four, word) & ahead; bits;) {
             int bit = step > 0 ? __builtin_ctzll(bits) : 63 - __builtin_clzll(bits);
             if (!--left) return (int64_t)(64 * word) + bit;

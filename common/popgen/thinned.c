@@ -80,6 +80,10 @@ void linked_snps_add(struct linked_snps *linked, const struct sketch *sketch, do
     int32_t carriers = count_of(sketch->carriers, sketch->called);
     int32_t called = count_of(sketch->called, sketch->called);
     linked->haplotypes = MAX(linked->haplotypes, (uint32_t)called);
+    if (carriers && carriers < called) {
+        linked->segregating++;
+        linked->differences += 2.0 * carriers * (called - carriers) / (called * (called - 1));
+    }
     if (MIN(carriers, called - carriers) < MAX(2, called / 10)) return;
     if (linked->run) {
         linked->tested++;
@@ -104,8 +108,12 @@ double linked_snps_excess(const struct linked_snps *linked, uint64_t snps, int64
     double recombined = (double)linked->recombined;
     double share = (recombined - 2 * sqrt(recombined)) / (double)linked->tested;
     /* Few haplotypes show less of the recombination that there was. */
-    double seen = fmin((double)linked->haplotypes / FEW_HAPLOTYPES, 1);
-    return share / (seen * (RECOMBINED_AT_LEAST + RECOMBINED_PER_RATIO * rec_over_mu));
+    double seen = sqrt(fmin((double)linked->haplotypes / FEW_HAPLOTYPES, 1));
+    /* A population that has grown recombines more for its diversity, and shows it by its rare
+     * alleles. This is Tajima's θ over Watterson's. */
+    double harmonic = log(linked->haplotypes) + 0.5772;
+    double commonness = fmin(linked->differences * harmonic / (double)linked->segregating, 1.5);
+    return commonness * share / (seen * (RECOMBINED_AT_LEAST + RECOMBINED_PER_RATIO * rec_over_mu));
 }
 
 /* Between common alleles, r² falls about as 1 / (1 + ρ), from well under 1 where ρ is 0, since the

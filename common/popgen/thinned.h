@@ -15,6 +15,8 @@ enum { LINKED_LAGS = 5, LINKED_REACH = 1 << (LINKED_LAGS - 1), DISTANCE_BINS = 6
 /* Zeroed is empty. */
 struct linked_snps {
     uint32_t haplotypes;         /* the most with a call */
+    uint64_t segregating;        /* SNPs that vary among them */
+    double differences;          /* between two of them, on average */
     uint64_t tested, recombined; /* common SNPs after another; and those with all four gametes */
     struct {
         double pairs, correlation; /* the sum of its squares, less what sampling adds */

@@ -73,9 +73,10 @@ struct sample_gap {
 /* Owns all that it points to. Arrays ascend by position; sample gaps by sample, then position. */
 struct chunk {
     char *contig;
-    struct interval core;  /* results are for the core; the cores of a contig do not overlap */
-    struct interval frame; /* burn-in leads up to this: the core before a region narrowed it, or more */
-    uint64_t pair_count;   /* in the batches that follow, in this stream */
+    struct interval core; /* results are for the core; the cores of a contig do not overlap */
+    struct interval
+        frame; /* burn-in leads up to this: the core before a region narrowed it, or more */
+    uint64_t pair_count; /* in the batches that follow, in this stream */
 
     struct knot *knots;
     struct knot *mutability;   /* none if the rate is uniform; see chunk_mutable_bp */

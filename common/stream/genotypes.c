@@ -101,11 +101,12 @@ void genotypes_drop(struct genotypes *genotypes, uint32_t count)
     if (count) move_alleles(genotypes, genotypes, count, genotypes->count);
 }
 
-void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles, uint32_t count,
-                              bool of_missing, uint64_t *to, size_t stride)
+void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles,
+                              uint32_t count, bool of_missing, uint64_t *to, size_t stride)
 {
     size_t words = genotypes->words;
-    uint64_t *band = xrealloc(NULL, (count + 1) * words, sizeof *band), *spare = band + count * words;
+    uint64_t *band = xrealloc(NULL, (count + 1) * words, sizeof *band),
+             *spare = band + count * words;
     for (uint32_t i = 0; i < count; i++)
         genotypes_copy_rows(genotypes, alleles[i], of_missing ? spare : band + i * words,
                             of_missing ? band + i * words : NULL);
@@ -119,8 +120,8 @@ static uint64_t *plane_of(const struct genotypes *genotypes, bool of_missing)
     uint64_t *plane = NEW(uint64_t, genotypes->haplotypes * stride);
     for (uint32_t first = 0, alleles[STRIP_BITS]; first < genotypes->count; first += STRIP_BITS) {
         for (uint32_t i = 0; i < STRIP_BITS; i++) alleles[i] = first + i;
-        genotypes_transpose_band(genotypes, alleles, MIN(STRIP_BITS, genotypes->count - first), of_missing,
-                                 plane + first / 64, stride);
+        genotypes_transpose_band(genotypes, alleles, MIN(STRIP_BITS, genotypes->count - first),
+                                 of_missing, plane + first / 64, stride);
     }
     return plane;
 }

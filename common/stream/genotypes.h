@@ -74,10 +74,10 @@ void genotypes_copy_rows(const struct genotypes *genotypes, uint32_t index, uint
 struct genotypes genotypes_slice(const struct genotypes *genotypes, uint32_t first, uint32_t end);
 void genotypes_drop(struct genotypes *genotypes, uint32_t count);
 
-/* Write the carriers or the missing calls of up to STRIP_BITS alleles haplotype by haplotype, into the
- * first words of rows that lie `stride` words apart. */
-void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles, uint32_t count,
-                              bool of_missing, uint64_t *to, size_t stride);
+/* Write the carriers or the missing calls of up to STRIP_BITS alleles haplotype by haplotype, into
+ * the first words of rows that lie `stride` words apart. */
+void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles,
+                              uint32_t count, bool of_missing, uint64_t *to, size_t stride);
 
 /* All the alleles haplotype by haplotype: words_for(count) words each, which the caller frees. The
  * second is NULL if no call is missing. */
@@ -100,7 +100,8 @@ struct rare_alleles rare_alleles_of(const struct genotypes *genotypes, uint32_t 
 void rare_alleles_free(struct rare_alleles *rare);
 
 /* In one haplotype's, the first that is not before `allele`. */
-static inline const uint32_t *rare_allele_from(const uint32_t *first, const uint32_t *end, uint32_t allele)
+static inline const uint32_t *rare_allele_from(const uint32_t *first, const uint32_t *end,
+                                               uint32_t allele)
 {
     for (size_t count = (size_t)(end - first); count; count /= 2)
         first += (count - count / 2) & -(size_t)(first[count / 2] < allele);

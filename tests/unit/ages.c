@@ -75,7 +75,8 @@ static void bounds_equal_an_exact_sort(void **state)
         size_t count = (size_t)exp(random_uniform(&random) * log(MOST));
         double share = random_uniform(&random), gap = exp(3 * random_uniform(&random));
         uint16_t lists[SIDES][100];
-        struct tally tallies[SIDES] = {{.list = lists[0], .capacity = 100}, {.list = lists[1], .capacity = 100}};
+        struct tally tallies[SIDES] = {{.list = lists[0], .capacity = 100},
+                                       {.list = lists[1], .capacity = 100}};
         for (size_t i = 0; i < count; i++) {
             enum side side = random_uniform(&random) < share;
             uint16_t code = random_code(&random, side == DISCORDANT ? 1000 * gap : 1000);
@@ -112,7 +113,8 @@ static void codes_added_in_lots_of_any_size_are_all_counted(void **state)
             tally_add(&tally, codes, count);
         }
         tally_spread(&tally, &spread);
-        for (uint32_t i = 0; i < spread.size; i++) wanted[spread.bins[i]] -= (uint32_t)(spread.up_to[i] - spread_below(&spread, i));
+        for (uint32_t i = 0; i < spread.size; i++)
+            wanted[spread.bins[i]] -= (uint32_t)(spread.up_to[i] - spread_below(&spread, i));
         for (int bin = 0; bin < TALLY_BINS; bin++) assert_int_equal(wanted[bin], 0);
         tally_clear(&tally);
     }

@@ -38,8 +38,9 @@ gamma_examples() {
         decode "${pairs[@]}" --design sequence --kept all --wrong-ancestral 0 |
             gsmc-forward --constants "${filters[1 + key % (${#filters[@]} - 1)]}" |
             gsmc-backward | examples 900 --all-pairs
-    else
-        decode "${pairs[@]}" --design sequence | gsmc-forward | gsmc-backward | examples 900
+    else # a large sample has more to learn from
+        decode "${pairs[@]}" --design sequence | gsmc-forward | gsmc-backward |
+            examples $(($(fact haplotypes) > 1000 ? 3000 : 900))
     fi
 }
 

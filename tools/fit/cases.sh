@@ -7,6 +7,7 @@ export LC_ALL=C OPENBLAS_NUM_THREADS=1 # the order of the cases is part of the s
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 mkdir -p "${1:?give a working folder}"
 work=$(cd "$1" && pwd)
+key= # see each_case
 jobs=${THREADS:-$(getconf _NPROCESSORS_ONLN)}
 PATH=${FIT_BUILD:-$root/build}/bin:${FIT_BUILD:-$root/build}/fit:$PATH
 
@@ -35,9 +36,9 @@ fact() {
 
 # decode OPTION...: vcf2pairs, as the case's user runs it.
 decode() {
-    local options
-    read -r -a options <options
-    vcf2pairs "${options[@]}" "$@" data.vcf.gz
+    local given
+    read -r -a given <options
+    vcf2pairs "${given[@]}" "$@" data.vcf.gz
 }
 
 # each_case KIND FIRST_SEED COUNT FUNCTION: run the function in each case's folder, with `key` set to

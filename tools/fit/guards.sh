@@ -7,12 +7,13 @@
 
 # With the true rates. The true Ne goes last.
 guard_values() {
-    local mu rec ne values
-    read -r _ _ _ _ mu rec ne _ < <(tail -n 1 population.tsv)
+    local mu ne values
+    read -r _ _ _ _ mu _ ne _ < <(tail -n 1 population.tsv)
     values=$(guard-values --mu "$mu" --map genetic.map data.vcf.gz) && echo "$values $ne"
 }
 
-# Sequence that has lost its rare variants is no array.
+# Sequence that has lost its rare variants is no exome. It can look like a dense array, though, so
+# it has no say in that limit.
 filtered_values() {
     [ "$(fact shape) $(fact missing)" = "whole 0.0" ] && guard_values
 }
@@ -30,8 +31,8 @@ extreme() {
 each_case clean 5000 "$(sized 1000 2)" guard_values
 each_case sequence 1000 "$(sized 600 3)" filtered_values
 each_case array 3000 "$(sized 80 1)" array_values
-awk -v doubled="$(extreme 1 -1 guard_values)" -v filtered="$(extreme 2 -1 guard_values)" \
-    -v excess="$(extreme 3 1 guard_values filtered_values)" \
+awk -v doubled="$(extreme 1 -1 guard_values filtered_values)" -v filtered="$(extreme 2 -1 guard_values)" \
+    -v excess="$(extreme 3 1 guard_values)" \
     -v clustering="$(extreme 4 1 guard_values filtered_values)" '
     $5 > 0 { sum += log($6 / $5); count++ }
     END {

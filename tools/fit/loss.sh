@@ -10,6 +10,7 @@ loss_examples() {
 }
 
 each_case sequence 1000 "$(sized 1200 3)" loss_examples
+each_case clean 5000 "$(sized 1000 2)" loss_examples
 results loss_examples | xargs cat >"$work/loss.examples"
 mlp-train --lesson loss --steps "$(sized 3000 2)" --rate 4e-3 --decay 0.3 \
     -o "$(shipped common/popgen/weights/loss.f32)" "$work/loss.examples"

@@ -129,7 +129,7 @@ static double polarity_derivatives(const struct example *example, mlp_row *out,
 static double loss_derivatives(const struct example *example, mlp_row *out, mlp_row *derivatives,
                                size_t i)
 {
-    struct example any = {.truth = example->truth > 0};
+    struct example any = {.truth = example->truth > 0 ? 1 : 0};
     derivatives[LOSS_SHARE][i] = 4 * any.truth * (sigmoid(out[LOSS_SHARE][i]) - example->truth);
     return polarity_derivatives(&any, out + LOSS_ODDS, derivatives + LOSS_ODDS, i);
 }

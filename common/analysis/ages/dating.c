@@ -252,7 +252,8 @@ static void estimate_block(void *context, int worker, size_t index)
 
 void dating_estimate(struct dating *dating, struct estimator estimator)
 {
-    struct estimating run = {dating, estimator, NEW(struct spread, (size_t)MAX(dating->threads, 1) * SIDES)};
+    struct estimating run = {dating, estimator,
+                             NEW(struct spread, (size_t)MAX(dating->threads, 1) * SIDES)};
     parallel_for(dating->threads, blocks_for(dating->count), estimate_block, &run);
     free(run.spreads);
 }

@@ -19,16 +19,20 @@ static float relative(double log_time, struct origin origin)
 enum { LEVELS = 10, RANK_LEVELS = 3, QUANTILES = LEVELS + RANK_LEVELS };
 
 /* The searches advance together, so that none waits for its own last load. */
-static void quantiles(const struct spread *spread, const double levels[QUANTILES], struct origin origin, float *to)
+static void quantiles(const struct spread *spread, const double levels[QUANTILES],
+                      struct origin origin, float *to)
 {
     uint32_t under[QUANTILES] = {0}, last = spread->size - 1;
     uint64_t ranks[QUANTILES];
-    for (int q = 0; q < QUANTILES; q++) ranks[q] = (uint64_t)(int64_t)(levels[q] * (double)(int64_t)spread->total + 0.999);
+    for (int q = 0; q < QUANTILES; q++)
+        ranks[q] = (uint64_t)(int64_t)(levels[q] * (double)(int64_t)spread->total + 0.999);
     for (uint32_t stride = 1U << (31 - __builtin_clz(spread->size)); stride; stride /= 2)
 #pragma GCC unroll 16
         for (int q = 0; q < QUANTILES; q++)
-            under[q] += stride & -(uint32_t)(spread->up_to[MIN(under[q] + stride - 1, last)] < ranks[q]);
-    for (int q = 0; q < QUANTILES; q++) to[q] = relative(bin_log_time(spread->bins[MIN(under[q], last)]), origin);
+            under[q] +=
+                stride & -(uint32_t)(spread->up_to[MIN(under[q] + stride - 1, last)] < ranks[q]);
+    for (int q = 0; q < QUANTILES; q++)
+        to[q] = relative(bin_log_time(spread->bins[MIN(under[q], last)]), origin);
 }
 
 /* Roughly: as a float's bits, a bin is two to its power but for a few percent. */
@@ -37,7 +41,10 @@ static double log_mean_time(const struct spread *spread)
     enum { PER_OCTAVE = MEAN_PER_OCTAVE / MEAN_GRAIN, ONE = 127 * PER_OCTAVE };
     double sum = 0;
     for (uint64_t i = 0, below = 0; i < spread->size; below = spread->up_to[i++]) {
-        union { uint32_t bits; float value; } power = {(uint32_t)(spread->bins[i] + ONE) * (ROUGH_OCTAVE / PER_OCTAVE)};
+        union {
+            uint32_t bits;
+            float value;
+        } power = {(uint32_t)(spread->bins[i] + ONE) * (ROUGH_OCTAVE / PER_OCTAVE)};
         sum += power.value * (float)(int64_t)(spread->up_to[i] - below);
     }
     return M_LN2 * rough_log2(sum / (double)spread->total) + bin_log_time(0);
@@ -48,7 +55,19 @@ static void side_features(const struct spread *spread, enum side side, double po
                           struct origin origin, float features[SIDE_FEATURES])
 {
     if (!spread->total) return;
-    double levels[QUANTILES] = {0, 0.01, 0.04, 0.15, 0.33, 0.5, 0.67, 0.85, 0.96, 1, one / 2, MIN(2 * one, 1), MIN(6 * one, 1)};
+    double levels[QUANTILES] = {0,
+                                0.01,
+                                0.04,
+                                0.15,
+                                0.33,
+                                0.5,
+                                0.67,
+                                0.85,
+                                0.96,
+                                1,
+                                one / 2,
+                                MIN(2 * one, 1),
+                                MIN(6 * one, 1)};
     for (int q = LEVELS; side == CONCORDANT && q < QUANTILES; q++) levels[q] = 1 - levels[q];
     quantiles(spread, levels, origin, features);
     features[QUANTILES] = relative(log_mean_time(spread), origin);

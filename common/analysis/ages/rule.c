@@ -19,8 +19,8 @@ static uint32_t bins_under(const struct spread *spread, unsigned bin)
     return count;
 }
 
-/* Leaves *best alone if all the TMRCAs are equal. Of equally good splits, the lowest wins. Where only
- * one side has TMRCAs, a split is purer the nearer it lies to the other's. */
+/* Leaves *best alone if all the TMRCAs are equal. Of equally good splits, the lowest wins. Where
+ * only one side has TMRCAs, a split is purer the nearer it lies to the other's. */
 static void purest_split(const struct spread *a, const struct spread *b, struct split *best)
 {
     double least = INFINITY, a_total = (double)a->total, b_total = (double)b->total;
@@ -31,7 +31,8 @@ static void purest_split(const struct spread *a, const struct spread *b, struct 
         i += a_bin <= b_bin;
         j += b_bin <= a_bin;
         if (i == a->size && j == b->size) return;
-        double a_low = (double)(int64_t)spread_below(a, i), b_low = (double)(int64_t)spread_below(b, j);
+        double a_low = (double)(int64_t)spread_below(a, i),
+               b_low = (double)(int64_t)spread_below(b, j);
         double a_high = a_total - a_low, b_high = b_total - b_low;
         double impurity = a_low * b_low / (a_low + b_low) + a_high * b_high / (a_high + b_high);
         if (impurity < least) {

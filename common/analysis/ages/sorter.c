@@ -74,7 +74,8 @@ static void divide_targets(struct sorter *sorter, const struct target *targets, 
     genotypes_free(&rare);
 }
 
-static void make_lists(struct sorter *sorter, const struct chunk *chunk, enum pair_choice pairs, const struct target *targets)
+static void make_lists(struct sorter *sorter, const struct chunk *chunk, enum pair_choice pairs,
+                       const struct target *targets)
 {
     size_t room = 0;
     for (size_t i = 0; i < sorter->strata * sorter->targets * SIDES; i++) {
@@ -84,7 +85,8 @@ static void make_lists(struct sorter *sorter, const struct chunk *chunk, enum pa
         double kept = 1.0 / (1 << sorter->least_ranks[t][side]), unranked = 0;
         if (pairs == PAIRS_NEAR && side == DISCORDANT) unranked = 0.4;
         kept = unranked + (1 - unranked) * kept;
-        room += sorter->tallies[stratum][t][side].capacity = (uint16_t)tally_room(codes * (stratum ? 1 - kept : kept));
+        room += sorter->tallies[stratum][t][side].capacity =
+            (uint16_t)tally_room(codes * (stratum ? 1 - kept : kept));
     }
     uint16_t *list = sorter->lists = xaligned(room + BATCH_PAIRS, sizeof *list);
     for (size_t stratum = 0; stratum < sorter->strata; stratum++)

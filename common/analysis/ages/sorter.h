@@ -25,7 +25,7 @@ struct strip_sets {
 struct sorter {
     size_t targets, strata;
     struct tally (*tallies[STRATA])[SIDES]; /* by target */
-    uint16_t *lists; /* of all the tallies */
+    uint16_t *lists;                        /* of all the tallies */
     uint32_t *rows;                         /* of the tile, by target */
     uint8_t (*least_ranks)[SIDES];
 

@@ -4,7 +4,8 @@
 
 #include "simd/lanes.h"
 
-/* Copy the codes whose bits are set in `chosen`, which has some. May read and write all BATCH_PAIRS. */
+/* Copy the codes whose bits are set in `chosen`, which has some. May read and write all
+ * BATCH_PAIRS. */
 INLINE uint16_t *pack(const struct sorter *sorter, uint16_t *to, const uint16_t *codes,
                       uint64_t chosen)
 {

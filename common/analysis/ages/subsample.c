@@ -14,18 +14,22 @@ static double chance_of(const struct target *target, enum side side)
 }
 
 /* Near neighbours are mostly concordant. */
-double likely_pairs(enum pair_choice choice, double pairs, const struct target *target, enum side side)
+double likely_pairs(enum pair_choice choice, double pairs, const struct target *target,
+                    enum side side)
 {
     double near = choice == PAIRS_NEAR && side == CONCORDANT ? NEAR_SHARE : 0;
-    return pairs * fmax(chance_of(target, side), (1 - near) * chance_of(target, side) + near * target->count / target->called);
+    return pairs * fmax(chance_of(target, side), (1 - near) * chance_of(target, side) +
+                                                     near * target->count / target->called);
 }
 
 unsigned least_rank(enum pair_choice choice, const struct target *target, enum side side)
 {
     double n = target->called, surplus = 0;
     if (target->called <= FEW_HAPLOTYPES) return 0;
-    if (choice == PAIRS_ALL) surplus = likely_pairs(choice, n * n / 2, target, side) / (ALL_KEPT * n);
+    if (choice == PAIRS_ALL)
+        surplus = likely_pairs(choice, n * n / 2, target, side) / (ALL_KEPT * n);
     if (choice == PAIRS_NEAR)
-        surplus = likely_pairs(choice, NEAR_PAIRS * n, target, side) * (side == CONCORDANT ? 1 : 1 - NEAR_SHARE) / NEAR_KEPT;
+        surplus = likely_pairs(choice, NEAR_PAIRS * n, target, side) *
+                  (side == CONCORDANT ? 1 : 1 - NEAR_SHARE) / NEAR_KEPT;
     return surplus < 2 ? 0 : (unsigned)MIN(63 - __builtin_clzll((uint64_t)surplus), RANKS - 1);
 }

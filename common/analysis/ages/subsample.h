@@ -23,6 +23,7 @@ static inline unsigned pair_rank(struct pair pair, enum role role, enum side sid
 unsigned least_rank(enum pair_choice choice, const struct target *target, enum side side);
 
 /* About how many of a chunk's `pairs` a side has, of all ranks. */
-double likely_pairs(enum pair_choice choice, double pairs, const struct target *target, enum side side);
+double likely_pairs(enum pair_choice choice, double pairs, const struct target *target,
+                    enum side side);
 
 #endif

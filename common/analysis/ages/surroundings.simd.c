@@ -148,8 +148,10 @@ INLINE void find_terms(const struct neighbours *near, int first, words terms[TOT
     terms[DIVERGENCE] = where(usable, (a - b) * (a - b));
     terms[CONFLICTS] = where(conflict, one);
     terms[CONFLICT_WEIGHT] = where(conflict, rarest / lanes_min(inside, outside));
-    terms[THETA] = (words)(*(const floats *)(near->theta + first + 1) - *(const floats *)(near->theta + first));
-    terms[RHO] = (words)(*(const floats *)(near->rho + first + 1) - *(const floats *)(near->rho + first));
+    terms[THETA] = (words)(*(const floats *)(near->theta + first + 1) -
+                           *(const floats *)(near->theta + first));
+    terms[RHO] =
+        (words)(*(const floats *)(near->rho + first + 1) - *(const floats *)(near->rho + first));
 }
 
 /* The totals after each number of neighbours. */

@@ -92,7 +92,8 @@ static void count_codes(struct tally *tally, const uint16_t *codes, size_t count
 
 size_t tally_room(double codes)
 {
-    return codes < LONGEST_LIST ? (size_t)fmin(SHORTEST_LIST + 1.3 * codes, LONGEST_LIST) : FEW_CODES;
+    return codes < LONGEST_LIST ? (size_t)fmin(SHORTEST_LIST + 1.3 * codes, LONGEST_LIST)
+                                : FEW_CODES;
 }
 
 void tally_add(struct tally *tally, const uint16_t *codes, size_t count)
@@ -102,7 +103,8 @@ void tally_add(struct tally *tally, const uint16_t *codes, size_t count)
         tally->listed = (uint16_t)(tally->listed + count);
         return;
     }
-    for (size_t i = 0; i < tally->bins; i += CODES_PER_CACHE_LINE) __builtin_prefetch(tally->counts + i, 1);
+    for (size_t i = 0; i < tally->bins; i += CODES_PER_CACHE_LINE)
+        __builtin_prefetch(tally->counts + i, 1);
     count_codes(tally, tally->list, tally->listed);
     count_codes(tally, codes, count);
     tally->listed = 0;
@@ -151,7 +153,8 @@ static void spread_histogram(struct spread *spread, const struct tally *tally, s
     for (unsigned bin = first; bin < end; bin++) {
         uint64_t count = spread->listed[bin];
         unsigned at = bin - tally->first;
-        if (at < tally->bins) count += tally->counts[at] + (tally->carries ? (uint64_t)tally->carries[at] << 16 : 0);
+        if (at < tally->bins)
+            count += tally->counts[at] + (tally->carries ? (uint64_t)tally->carries[at] << 16 : 0);
         spread->listed[bin] = 0;
         spread->bins[size] = (uint16_t)bin;
         spread->up_to[size] = total += count;
@@ -165,7 +168,8 @@ void tally_spread(const struct tally *tally, struct spread *spread)
 {
     struct range range = range_of(tally->list, tally->listed);
     for (size_t i = 0; i < tally->listed; i++)
-        if (!range.has_none || tally->list[i] != MEAN_NONE) spread->listed[bin_of(tally->list[i])]++;
+        if (!range.has_none || tally->list[i] != MEAN_NONE)
+            spread->listed[bin_of(tally->list[i])]++;
     tally->bins ? spread_histogram(spread, tally, range) : spread_list(spread, range);
 }
 
@@ -195,7 +199,8 @@ void spread_encode(const struct spread *spread, struct bytes *to)
     RESERVE(to->data, to->capacity, to->size + NUMBER_BYTES * (1 + 2 * (size_t)spread->size));
     uint8_t *end = put_number(to->data + to->size, spread->size);
     for (uint32_t i = 0, last = 0; i < spread->size; last = spread->bins[i++])
-        end = put_number(put_number(end, spread->bins[i] - last), (uint32_t)(spread->up_to[i] - spread_below(spread, i)));
+        end = put_number(put_number(end, spread->bins[i] - last),
+                         (uint32_t)(spread->up_to[i] - spread_below(spread, i)));
     to->size = (size_t)(end - to->data);
 }
 
@@ -204,13 +209,15 @@ bool tally_add_encoded(struct tally *tally, const struct bytes *from, size_t *at
     uint64_t size, bin = 0, step, count;
     if (!get_number(from, at, &size) || size > TALLY_BINS) return false;
     while (size--) {
-        if (!get_number(from, at, &step) || !get_number(from, at, &count) || (bin += step) >= TALLY_BINS)
+        if (!get_number(from, at, &step) || !get_number(from, at, &count) ||
+            (bin += step) >= TALLY_BINS)
             return false;
         if (!tally) continue;
         if (bin - tally->first >= tally->bins)
             cover(tally, (unsigned)bin, (unsigned)MIN(bin + size, TALLY_BINS - 1));
         size_t place = bin - tally->first;
-        count += tally->counts[place] + (tally->carries ? (uint64_t)tally->carries[place] << 16 : 0);
+        count +=
+            tally->counts[place] + (tally->carries ? (uint64_t)tally->carries[place] << 16 : 0);
         if (count > TALLY_MOST) return false;
         tally->counts[place] = (uint16_t)count;
         if (count >> 16) carries_of(tally)[place] = (uint16_t)(count >> 16);

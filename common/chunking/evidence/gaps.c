@@ -57,7 +57,9 @@ static bool is_longer_than(const struct listed_snp *snp, struct neighbours near,
 {
     uint32_t median_at_most = (uint32_t)(snp->spacing * M_LN2 / spacings);
     ptrdiff_t close = 0, count = near.end - near.first - 1;
-    if (median_at_most <= TIGHT_BP && 2 * (uint16_t)(near.end[-1].tight - near.first->tight) <= count) return false;
+    if (median_at_most <= TIGHT_BP &&
+        2 * (uint16_t)(near.end[-1].tight - near.first->tight) <= count)
+        return false;
     for (const struct listed_snp *s = near.first + 1; s < near.end; s++)
         close += s->spacing <= median_at_most;
     return count > LEAST_NEIGHBOURS && 2 * close > count;
@@ -122,7 +124,8 @@ void gaps_add(struct gaps *gaps, struct listed_snp snp, const struct intervals *
     int64_t since = gaps->count ? gaps->snps[gaps->count - 1].position + 1 : snp.position;
     int64_t spacing = intervals_bp(callable, (struct interval){since, snp.position + 1});
     snp.spacing = (uint32_t)MIN(spacing, UINT32_MAX);
-    snp.tight = (uint16_t)((gaps->count ? gaps->snps[gaps->count - 1].tight : 0) + (spacing <= TIGHT_BP));
+    snp.tight =
+        (uint16_t)((gaps->count ? gaps->snps[gaps->count - 1].tight : 0) + (spacing <= TIGHT_BP));
     PUSH(gaps->snps, gaps->count, gaps->capacity, snp);
     if (gaps->count >= gaps->judged + GAP_CONTEXT) judge_next(gaps);
 }

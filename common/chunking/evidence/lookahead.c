@@ -152,8 +152,10 @@ static int extend(struct lookahead *ahead, struct window *window, int wanted)
     return 0;
 }
 
-/* Test ever longer runs, and leave the candidates of the strongest test in doubling->best. */
-static int find_doubled(struct lookahead *ahead, struct window *window, double *log_chance)
+/* Test ever longer runs, and leave the candidates of the strongest test in doubling->best. The
+ * little that is left at a file's end is no longest run: errors of phase would tip it. */
+static int find_doubled(struct lookahead *ahead, struct window *window, bool afresh,
+                        double *log_chance)
 {
     struct doubling *doubling = &ahead->doubling;
     struct doubling_test best = {0};
@@ -167,7 +169,8 @@ static int find_doubled(struct lookahead *ahead, struct window *window, double *
         if (test.log_chance > SUGGESTIVE_LOG_CHANCE || window->stopped) break;
         ahead->rest = MAX(ahead->rest, window->run.count);
     }
-    *log_chance = best.runs_end ? 0 : best.log_chance;
+    bool cut_short = best.needs_longest && window->stopped && !afresh;
+    *log_chance = best.runs_end || cut_short ? 0 : best.log_chance;
     ahead->least_log_chance = fmin(ahead->least_log_chance, *log_chance);
     return 0;
 }
@@ -188,7 +191,7 @@ static int review_verdict(struct lookahead *ahead, struct window window)
     ahead->last_rest = afresh ? 0 : MIN(2 * ahead->last_rest + BLOCK, MOST_REST);
     ahead->rest = is_sex_chromosome(contig) ? 0 : ahead->last_rest;
     double log_chance;
-    if (find_doubled(ahead, &window, &log_chance) < 0) return -1;
+    if (find_doubled(ahead, &window, afresh, &log_chance) < 0) return -1;
     bool found = log_chance <= DOUBLED_LOG_CHANCE;
     if (found ? !open && !contradiction && window.due < MOST_DUE
               : contradiction != CONTRADICTED_IN_MOST && !(afresh && contradiction))

@@ -102,7 +102,10 @@ static uint32_t *find_neighbours(const struct genotypes *genotypes, const struct
     kh_resize(symbols, by.places, 2 * count);
     memcpy(order, present, count * sizeof *order);
     for (size_t w = 0; w < words; w++) {
-        if (w % STRIP_WORDS == 0) genotypes_transpose_band(genotypes, ballot->common + 64 * w, MIN(STRIP_BITS, ballot->common_count - 64 * (uint32_t)w), false, symbols, STRIP_WORDS);
+        if (w % STRIP_WORDS == 0)
+            genotypes_transpose_band(genotypes, ballot->common + 64 * w,
+                                     MIN(STRIP_BITS, ballot->common_count - 64 * (uint32_t)w),
+                                     false, symbols, STRIP_WORDS);
         sort_by_symbol(&by, symbols + w % STRIP_WORDS);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t *beside = neighbours + 2 * (order[i] * words + w);

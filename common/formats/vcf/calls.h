@@ -22,7 +22,7 @@ enum mark {
 struct calls {
     uint32_t samples, alts;
     size_t words;
-    bool regular;       /* no call has a mark, and `marks` is not to be read */
+    bool regular;                          /* no call has a mark, and `marks` is not to be read */
     uint32_t carrier_count, heterozygotes; /* only if calls_are_plain */
     uint64_t *carriers; /* a row for each ALT; whoever is called and in none of them has REF */
     uint64_t *marks;    /* a row for each mark */

@@ -77,7 +77,8 @@ static void select_bytes(const uint8_t *from, size_t haplotypes, uint8_t mask, u
     row[count - 1] &= last_word_mask(haplotypes);
 }
 
-static void count_row(const uint64_t *row, size_t length, uint32_t *carriers, uint32_t *heterozygotes)
+static void count_row(const uint64_t *row, size_t length, uint32_t *carriers,
+                      uint32_t *heterozygotes)
 {
     int all = 0, both = 0;
     for (size_t w = 0; w < length; w++) {
@@ -88,4 +89,5 @@ static void count_row(const uint64_t *row, size_t length, uint32_t *carriers, ui
     *heterozygotes = (uint32_t)(all - 2 * both);
 }
 
-const struct pack_kernels ISA_NAME(pack_kernels) = {plain_text, plain_binary, select_bytes, count_row};
+const struct pack_kernels ISA_NAME(pack_kernels) = {plain_text, plain_binary, select_bytes,
+                                                    count_row};

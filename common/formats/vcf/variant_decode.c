@@ -192,8 +192,11 @@ static void settle_extent(struct variant_file *file, struct record *record, bool
 static struct panel_counts count_panel(const struct variant_file *file, struct calls *calls)
 {
     bool plain = calls_are_plain(calls);
-    if (plain) file->fields.pack->count(calls->carriers, calls->words, &calls->carrier_count, &calls->heterozygotes);
-    struct panel_counts counts = {plain ? calls->carrier_count : bits_count(calls->carriers, calls->alts * calls->words),
+    if (plain)
+        file->fields.pack->count(calls->carriers, calls->words, &calls->carrier_count,
+                                 &calls->heterozygotes);
+    struct panel_counts counts = {plain ? calls->carrier_count
+                                        : bits_count(calls->carriers, calls->alts * calls->words),
                                   calls_count_called(calls), 0, 0};
     if (counts.called == 2 * calls->samples) {
         counts.without_alt = calls->samples - MIN(counts.carriers, calls->samples); /* or more */

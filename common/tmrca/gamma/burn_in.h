@@ -11,9 +11,8 @@ enum { MOST_STARTS = 24, ENOUGH_DIFFERENCES = 32 };
 /* A pass starts at the first of these from which the pair has ENOUGH_DIFFERENCES on the way to the
  * chunk's frame, or else at the last, which is the chunk's edge. */
 struct start {
-    uint32_t edge; /* the steps before it; the pass goes from here, on or back */
-    uint32_t first_word,
-        end_word; /* of the bits between this start and the one before */
+    uint32_t edge;                 /* the steps before it; the pass goes from here, on or back */
+    uint32_t first_word, end_word; /* of the bits between this start and the one before */
 };
 
 struct burn_in {

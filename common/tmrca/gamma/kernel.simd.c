@@ -84,8 +84,10 @@ static void list_ahead(struct group *group, size_t word)
     size_t next = group->heading == FORWARD ? word + STRIP_WORDS : word - STRIP_WORDS;
     group->unfetched = 0;
     for (int i = 0; prepared->site_steps && next < prepared->words && i < GROUP; i++) {
-        group->ahead[group->unfetched++] = prepared->carriers + gamma_word(prepared, group->pairs[i].a, next);
-        group->ahead[group->unfetched++] = prepared->carriers + gamma_word(prepared, group->pairs[i].b, next);
+        group->ahead[group->unfetched++] =
+            prepared->carriers + gamma_word(prepared, group->pairs[i].a, next);
+        group->ahead[group->unfetched++] =
+            prepared->carriers + gamma_word(prepared, group->pairs[i].b, next);
     }
 }
 
@@ -95,9 +97,13 @@ SELDOM void load_sites(struct group *group, uint32_t index)
     size_t word = (size_t)index * LANES / 2, first = gamma_word(prepared, 0, word);
     const uint64_t *carriers = prepared->carriers + first, *missing = prepared->missing;
     for (int i = 0; i < GROUP; i++) {
-        size_t of_a = (size_t)group->pairs[i].a * STRIP_WORDS, of_b = (size_t)group->pairs[i].b * STRIP_WORDS;
-        words a = *(const words *)(carriers + of_a), b = *(const words *)(carriers + of_b), differ = a ^ b;
-        if (missing) differ &= ~(*(const words *)(missing + first + of_a) | *(const words *)(missing + first + of_b));
+        size_t of_a = (size_t)group->pairs[i].a * STRIP_WORDS,
+               of_b = (size_t)group->pairs[i].b * STRIP_WORDS;
+        words a = *(const words *)(carriers + of_a), b = *(const words *)(carriers + of_b),
+              differ = a ^ b;
+        if (missing)
+            differ &= ~(*(const words *)(missing + first + of_a) |
+                        *(const words *)(missing + first + of_b));
         group->differ[i / LANES][i % LANES] = differ;
         group->share[i / LANES][i % LANES] = a & b;
     }
@@ -142,7 +148,8 @@ INLINE void start_evidence(struct group *group, uint32_t k, struct evidence sum[
     if (prepared->lookups.exposures) {
         uint32_t word = k / WORD_STEPS, shift = k % WORD_STEPS * PROBES;
         if (UNLIKELY(word / LANES != group->probe_slab)) load_probes(group, word / LANES);
-        EACH_VECTOR sum[v].rate = lanes_lookup_sum(prepared->lookups.exposures[k].tables, group->hidden[v][word % LANES] >> shift);
+        EACH_VECTOR sum[v].rate = lanes_lookup_sum(prepared->lookups.exposures[k].tables,
+                                                   group->hidden[v][word % LANES] >> shift);
     }
     if (!prepared->site_steps) return;
     if (UNLIKELY(k / BUCKET_STEPS != group->bucket)) load_rare_alleles(group, k / BUCKET_STEPS);
@@ -228,7 +235,8 @@ static uint32_t choose_start(const struct gamma_chunk *prepared, const struct bu
     for (; start + 1 < burn_in->starts + burn_in->count; start++) {
         for (size_t w = start->first_word; w < start->end_word; w++) {
             size_t a = gamma_word(prepared, pair.a, w), b = gamma_word(prepared, pair.b, w);
-            differences += __builtin_popcountll((carriers[a] ^ carriers[b]) & ~(missing ? missing[a] | missing[b] : 0));
+            differences += __builtin_popcountll((carriers[a] ^ carriers[b]) &
+                                                ~(missing ? missing[a] | missing[b] : 0));
         }
         if (differences >= ENOUGH_DIFFERENCES) break;
     }
@@ -251,9 +259,9 @@ INLINE void burn_in(struct group *group, enum direction direction, struct belief
     if (prepared->site_steps)
         rare_events_list(&group->rare, &prepared->rare, prepared->site_steps, steps->count,
                          steps->at[MIN(far, steps->first_reported)].first_site,
-                         steps->at[MAX(far, steps->end_reported)].first_site, group->pairs, group->count);
-    uint32_t goal =
-        direction == FORWARD ? steps->first_reported : steps->end_reported;
+                         steps->at[MAX(far, steps->end_reported)].first_site, group->pairs,
+                         group->count);
+    uint32_t goal = direction == FORWARD ? steps->first_reported : steps->end_reported;
     for (uint32_t j = farthest + 1; j-- > 0;) {
         uint32_t edge = from->starts[j].edge, next = j ? from->starts[j - 1].edge : goal;
         struct belief rest[VECTORS];

@@ -7,8 +7,8 @@
 /* Keeps a conflict across a flat stretch of the map finite. */
 static const double LEAST_RHO = 0.02;
 
-/* Each shared site is compared with the one a `lag` further on, a band at a time. Every field has an
- * array of its own, so that the compiler can work in vectors. */
+/* Each shared site is compared with the one a `lag` further on, a band at a time. Every field has
+ * an array of its own, so that the compiler can work in vectors. */
 enum { BAND = 128 };
 enum sum { TWINS, INSIDE, OUTSIDE, CONFLICTS, NEAR_CONFLICTS, SUMS };
 
@@ -26,8 +26,8 @@ struct shared_sites {
     double *breaks, *broad_breaks; /* as differences, for the gap after each site */
 };
 
-static inline void count_band(struct comparisons *band, const struct shared_sites *shared, size_t first,
-                              size_t count, size_t lag)
+static inline void count_band(struct comparisons *band, const struct shared_sites *shared,
+                              size_t first, size_t count, size_t lag)
 {
     size_t length = shared->columns->words;
     int32_t present = (int32_t)shared->columns->present;
@@ -39,11 +39,13 @@ static inline void count_band(struct comparisons *band, const struct shared_site
     }
 }
 
-static inline void judge_band(struct comparisons *restrict band, size_t count, float nearness, float present)
+static inline void judge_band(struct comparisons *restrict band, size_t count, float nearness,
+                              float present)
 {
     for (size_t i = 0; i < count; i++) {
         struct gametes g = {band->both[i], band->first[i], band->second[i], band->neither[i]};
-        int32_t rarest = MAX(gametes_rarest(g), 0), nested = ((g.both != 0) | (g.neither == 0)) & (rarest == 0);
+        int32_t rarest = MAX(gametes_rarest(g), 0),
+                nested = ((g.both != 0) | (g.neither == 0)) & (rarest == 0);
         band->of_first[TWINS][i] = (float)(nested & (((g.first | g.second) == 0) | (g.both == 0)));
         band->of_first[INSIDE][i] = (float)(nested & (g.first != 0) & (g.second == 0));
         band->of_first[OUTSIDE][i] = (float)(nested & (g.second != 0) & (g.first == 0));
@@ -62,7 +64,8 @@ static inline void add_breaks(double *sums, const double *rho, const float *weig
                               size_t count, size_t lag)
 {
     double densities[BAND];
-    for (size_t i = 0; i < count; i++) densities[i] = factor * weights[i] / (rho[i + lag] - rho[i] + LEAST_RHO);
+    for (size_t i = 0; i < count; i++)
+        densities[i] = factor * weights[i] / (rho[i + lag] - rho[i] + LEAST_RHO);
     for (size_t i = 0; i < count; i++) sums[i] += densities[i];
     for (size_t i = 0; i < count; i++) sums[i + lag] -= densities[i];
 }
@@ -83,13 +86,15 @@ static void compare_band(const struct shared_sites *shared, size_t first, size_t
     add_breaks(shared->broad_breaks + first, rho, band.of_first[NEAR_CONFLICTS], 1, count, lag);
 }
 
-static void spread_to_sites(const struct shared_sites *shared, uint32_t site_count, struct linkage *sites)
+static void spread_to_sites(const struct shared_sites *shared, uint32_t site_count,
+                            struct linkage *sites)
 {
     const struct columns *columns = shared->columns;
     float *const *sums = shared->sums;
     for (size_t i = 0; i < columns->shared_count; i++) {
         struct linkage *site = &sites[columns->shared[i]];
-        site->twins = sums[TWINS][i], site->inside = sums[INSIDE][i], site->outside = sums[OUTSIDE][i];
+        site->twins = sums[TWINS][i], site->inside = sums[INSIDE][i],
+        site->outside = sums[OUTSIDE][i];
         site->conflicts = sums[CONFLICTS][i], site->near_conflicts = sums[NEAR_CONFLICTS][i];
         site[1].breaks = shared->breaks[i], site[1].broad_breaks = shared->broad_breaks[i];
     }
@@ -99,11 +104,16 @@ static void spread_to_sites(const struct shared_sites *shared, uint32_t site_cou
     }
 }
 
-void ISA_NAME(linkage_find)(const struct columns *columns, uint32_t site_count, struct linkage *sites)
+void ISA_NAME(linkage_find)(const struct columns *columns, uint32_t site_count,
+                            struct linkage *sites)
 {
     size_t count = columns->shared_count;
-    struct shared_sites shared = {columns, NEW(struct allele, count), NEW(int32_t, count), NEW(double, count),
-                                  .breaks = NEW(double, count), .broad_breaks = NEW(double, count)};
+    struct shared_sites shared = {columns,
+                                  NEW(struct allele, count),
+                                  NEW(int32_t, count),
+                                  NEW(double, count),
+                                  .breaks = NEW(double, count),
+                                  .broad_breaks = NEW(double, count)};
     for (int sum = 0; sum < SUMS; sum++) shared.sums[sum] = NEW(float, count);
     for (size_t i = 0; i < count; i++) {
         shared.alleles[i] = genotypes_allele(columns->genotypes, columns->shared[i]);

@@ -22,8 +22,7 @@ static void cover_sites(struct lookup *lookup, const uint32_t *bits,
         four[taken++] = at_sites[*site];
     }
     for (int j = 0; j < SITE_TERMS; j++) {
-        tabulate(lookup->tables[j][0], four[0].adds[j],
-                 four[1].adds[j]);
+        tabulate(lookup->tables[j][0], four[0].adds[j], four[1].adds[j]);
         tabulate(lookup->tables[j][1], four[2].adds[j], four[3].adds[j]);
     }
 }

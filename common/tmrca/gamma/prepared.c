@@ -7,12 +7,14 @@
 /* With fewer haplotypes, listed alleles cost a pair less as bits than one by one. */
 enum { LARGE_SAMPLE = 1000 };
 
-static uint64_t *plane_of(const struct gamma_chunk *prepared, const uint32_t *sites, uint32_t count, bool of_missing)
+static uint64_t *plane_of(const struct gamma_chunk *prepared, const uint32_t *sites, uint32_t count,
+                          bool of_missing)
 {
     size_t size = gamma_word(prepared, 0, (count / STRIP_BITS + 1) * STRIP_WORDS);
     uint64_t *plane = memset(xaligned(size, sizeof *plane), 0, size * sizeof *plane);
     for (uint32_t first = 0; first < count; first += STRIP_BITS)
-        genotypes_transpose_band(&prepared->chunk->genotypes, sites + first, MIN(STRIP_BITS, count - first), of_missing,
+        genotypes_transpose_band(&prepared->chunk->genotypes, sites + first,
+                                 MIN(STRIP_BITS, count - first), of_missing,
                                  plane + gamma_word(prepared, 0, first / 64), STRIP_WORDS);
     return plane;
 }
@@ -24,13 +26,14 @@ static void arrange_alleles(struct gamma_chunk *prepared)
     uint32_t *sites = NEW(uint32_t, genotypes->count), count = 0;
     prepared->bits = NEW(uint32_t, (size_t)genotypes->count + 1);
     for (uint32_t s = 0; s < genotypes->count; prepared->bits[++s] = count)
-        if (prepared->haplotypes < LARGE_SAMPLE || genotypes_allele(genotypes, s).row) sites[count++] = s;
+        if (prepared->haplotypes < LARGE_SAMPLE || genotypes_allele(genotypes, s).row)
+            sites[count++] = s;
     prepared->words = words_for(count);
     prepared->carriers = plane_of(prepared, sites, count, false);
     if (genotypes->missing) prepared->missing = plane_of(prepared, sites, count, true);
     free(sites);
-    prepared->lookups =
-        lookups_new(prepared->bits, steps, &prepared->probes, prepared->at_steps, prepared->at_sites);
+    prepared->lookups = lookups_new(prepared->bits, steps, &prepared->probes, prepared->at_steps,
+                                    prepared->at_sites);
     if (count == genotypes->count) return;
     prepared->rare = rare_alleles_of(genotypes, 0, genotypes->count, NULL);
     prepared->site_steps = NEW(uint32_t, genotypes->count);
@@ -70,7 +73,8 @@ struct gamma_chunk gamma_chunk_new(const float *constants, const struct header *
     struct gamma_chunk prepared = gamma_chunk_coefficients(constants, header, chunk, rows, isa);
     arrange_alleles(&prepared);
     for (int d = 0; d < DIRECTIONS; d++)
-        prepared.burn_in[d] = burn_in_for(chunk->frame, &prepared.steps, prepared.bits, (enum direction)d);
+        prepared.burn_in[d] =
+            burn_in_for(chunk->frame, &prepared.steps, prepared.bits, (enum direction)d);
     return prepared;
 }
 

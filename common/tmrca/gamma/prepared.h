@@ -22,7 +22,7 @@ struct gamma_chunk {
     /* The common alleles, or all in a small sample, as bits; see gamma_word. */
     uint64_t *carriers, *missing;
     uint32_t *bits; /* for each site and their end, how many of those precede it */
-    size_t words; /* of each haplotype */
+    size_t words;   /* of each haplotype */
     struct lookups lookups;
     struct rare_alleles rare;
     uint32_t *site_steps;
@@ -42,7 +42,8 @@ void gamma_chunk_free(struct gamma_chunk *prepared);
 /* Where a haplotype's word of those bits is. STRIP_WORDS of all the haplotypes lie together. */
 static inline size_t gamma_word(const struct gamma_chunk *prepared, uint32_t haplotype, size_t word)
 {
-    return (word / STRIP_WORDS * prepared->haplotypes + haplotype) * STRIP_WORDS + word % STRIP_WORDS;
+    return (word / STRIP_WORDS * prepared->haplotypes + haplotype) * STRIP_WORDS +
+           word % STRIP_WORDS;
 }
 
 static inline uint32_t gamma_blocks(const struct gamma_chunk *prepared)

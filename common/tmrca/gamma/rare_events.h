@@ -18,9 +18,11 @@ struct rare_events {
     size_t capacity;
 };
 
-/* Of the sites from `first_site` up to `end_site`. `site_steps` has the step of each site, which is under `steps`. */
+/* Of the sites from `first_site` up to `end_site`. `site_steps` has the step of each site, which is
+ * under `steps`. */
 void rare_events_list(struct rare_events *events, const struct rare_alleles *rare,
-                      const uint32_t *site_steps, uint32_t steps, uint32_t first_site, uint32_t end_site, const struct pair *pairs, uint32_t count);
+                      const uint32_t *site_steps, uint32_t steps, uint32_t first_site,
+                      uint32_t end_site, const struct pair *pairs, uint32_t count);
 void rare_events_free(struct rare_events *events);
 
 #endif
