@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "stream/codes.h"
 
-static const double DEFAULT_MU = 1.25e-8, DEFAULT_REC = 1e-8, USUAL_NE = 1e4;
+static const double USUAL_NE = 1e4;
 enum { MOST_SIZES = 256 };
 
 double rates_implied_ne(const struct rates *rates, double diversity)

@@ -43,7 +43,7 @@ static int read_any_format(struct history_file *file)
 {
     static history_format *const formats[] = {read_smcpp,       read_msmc, read_stairway_plot,
                                               refuse_gone,      read_psmc, read_relate,
-                                              read_plain_table, read_asmc};
+                                              read_plain_table, read_asmc, read_headerless};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         table_go_back(&file->table, (struct table_place){0});
         int got = formats[i](file);

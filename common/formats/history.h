@@ -10,6 +10,7 @@ struct history_hints {
     double generation_time; /* in years, or 0 */
     double mu;              /* or 0 */
     bool mu_is_assumed;     /* so that it gives way to the history's own */
+    bool headerless;        /* two bare columns are generations and diploid sizes */
 };
 
 struct history {

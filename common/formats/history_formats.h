@@ -18,7 +18,7 @@ struct history_file {
 typedef int history_format(struct history_file *file);
 
 history_format read_plain_table, read_asmc, read_msmc, read_stairway_plot, refuse_gone;
-history_format read_smcpp, read_relate, read_psmc;
+history_format read_smcpp, read_relate, read_psmc, read_headerless;
 
 /* Add an epoch that holds from its time back; it replaces one that starts at the same time. */
 int history_append(struct history *history, const struct table *table, struct epoch epoch);

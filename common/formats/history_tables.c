@@ -136,6 +136,12 @@ int read_asmc(struct history_file *file)
                      (struct layout){"ASMC's generations and haploid sizes", 0, 1, 2, 1, 2, false});
 }
 
+int read_headerless(struct history_file *file)
+{
+    if (!file->hints->headerless) return 0;
+    return read_rows(file, (struct layout){"generations and diploid sizes", 0, 1, 2, 1, 1, false});
+}
+
 int read_msmc(struct history_file *file)
 {
     struct table *table = &file->table;

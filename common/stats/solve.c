@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static bool factorise(double *matrix, size_t size)
+bool cholesky_factorise(double *matrix, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= i; j++) {
@@ -14,13 +14,18 @@ static bool factorise(double *matrix, size_t size)
     return true;
 }
 
+void cholesky_forward(const double *factor, double *vector, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        for (size_t k = 0; k < i; k++) vector[i] -= factor[i * size + k] * vector[k];
+        vector[i] /= factor[i * size + i];
+    }
+}
+
 bool solve_positive(double *matrix, double *vector, size_t size)
 {
-    if (!factorise(matrix, size)) return false;
-    for (size_t i = 0; i < size; i++) {
-        for (size_t k = 0; k < i; k++) vector[i] -= matrix[i * size + k] * vector[k];
-        vector[i] /= matrix[i * size + i];
-    }
+    if (!cholesky_factorise(matrix, size)) return false;
+    cholesky_forward(matrix, vector, size);
     for (size_t i = size; i-- > 0;) {
         for (size_t k = i + 1; k < size; k++) vector[i] -= matrix[k * size + i] * vector[k];
         vector[i] /= matrix[i * size + i];

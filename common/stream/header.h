@@ -51,6 +51,8 @@ struct kept_knot {
 };
 
 /* Which of the population's parameters were not the user's. */
+#define DEFAULT_MU 1.25e-8 /* per bp and generation, where the user gives none */
+#define DEFAULT_REC 1e-8
 enum assumption { ASSUMED_RECOMBINATION = 1, ASSUMPTIONS = 2 };
 
 /* Owns all that it points to. */

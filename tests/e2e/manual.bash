@@ -64,6 +64,7 @@ stock_variants() {
     printf '2\t136545409\t136594750\tLCT\n' >genes.bed
     printf '0\t40000\n1000\t20000\n' >CEU.demo
     cp "$data/demography.tsv" mine.tsv
+    printf 'S%s\n' {0..4}\ CEU {5..9}\ YRI >populations.tsv
 }
 
 stock_results() {

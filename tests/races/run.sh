@@ -29,6 +29,8 @@ pipe() {
     threaded gsmc-forward -o checkpoints pairs
     threaded gsmc-backward -o tmrcas.zst checkpoints
     threaded gsmc-forward --densities pairs
+    threaded vcf2pairs -o few -s S0,S1,S2 "${input[@]}"
+    threaded tmrca-history few
     threaded gsmc-forward -o checkpoints near
     threaded gsmc-backward -o near-tmrcas checkpoints
     threaded gsmc-flow --mean-steps 4 --cv-steps 3 -o field

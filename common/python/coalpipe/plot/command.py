@@ -9,7 +9,7 @@ from pathlib import Path
 
 import matplotlib
 
-from . import PlotError, ages, matrix, pair, saliency, scan, style, tree
+from . import PlotError, ages, history, matrix, pair, saliency, scan, style, tree
 from .tables import split_name
 
 KINDS = {
@@ -18,6 +18,7 @@ KINDS = {
     "matrix": matrix,
     "tree": tree,
     "ages": ages,
+    "history": history,
     "saliency": saliency,
 }
 NO_DATE: dict[str, dict[str, None]] = {

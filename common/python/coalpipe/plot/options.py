@@ -91,6 +91,8 @@ def build_parser() -> argparse.ArgumentParser:
     split("--by", metavar="COLUMN", help="a colour for each value of this column")
     split("--classes", metavar="TABLE", help="or for each class: columns id, or chrom pos; class")
 
+    kind("history", "sizes and cross-coalescence, from tmrca-history", True)
+
     saliency = kind("saliency", "what a network attends to, from cnn-explain").add_argument
     saliency("--column", default="saliency", help="what to draw (default saliency)")
     saliency("--inputs", type=count, default=20, metavar="N", help="the strongest (default 20)")

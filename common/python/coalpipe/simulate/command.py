@@ -37,7 +37,10 @@ def population_of(options: Namespace, seed: int) -> Population:
     if options.random_population:
         return random_population(seed, options.species or "any", options.haplotypes, options.length)
     if options.demography:
-        history = read_history(options.demography)
+        hints = {"mu": options.mu, "population": options.population}
+        history = read_history(
+            options.demography, hints | {"generation-time": options.generation_time}
+        )
     else:
         history = History.constant(options.ne or 10_000)
     genetic_map = given_map(options, options.length or 1_000_000)

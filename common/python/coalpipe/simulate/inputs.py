@@ -3,6 +3,7 @@
 import gzip
 import math
 import re
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -101,17 +102,15 @@ def read_map(path: Path) -> GeneticMap:
     return GeneticMap(knots, centimorgans[first])
 
 
-def read_history(path: Path) -> History:
-    table = read_table(path)
-    if any(len(fields) != 2 for _, fields in table.rows):
-        raise SimulationError(f"{path} must have two columns: generation and diploid size")
-    if table.header and "year" in table.header[0]:
-        raise SimulationError(f"{path} counts years; give generations")
-    generations = np.array(table.column(0, "generation"))
-    sizes = np.array(table.column(1, "size"))
-    if generations[0] != 0 or np.any(np.diff(generations) <= 0):
-        raise SimulationError(f"{path}: generations must increase from 0")
-    if np.any(sizes <= 0):
-        raise SimulationError(f"{path}: sizes must be positive")
-    haploid = ".demo" in path.suffixes or "haploid" in "".join(table.header)
-    return History(generations, sizes / 2 if haploid else sizes)
+def read_history(path: Path, hints: dict[str, object]) -> History:
+    """In any layout that vcf2pairs reads. `hints` are options of tmrca-history, or None."""
+    given = [f"--{name}={value}" for name, value in hints.items() if value is not None]
+    command = ["tmrca-history", "--headerless", f"--convert={path}", *given]
+    try:
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, close_fds=False)
+    except FileNotFoundError as error:
+        raise SimulationError("--demography needs tmrca-history on the PATH") from error
+    if done.returncode:
+        raise SimulationError(f"cannot use the history in {path}")
+    generations, sizes = np.loadtxt(done.stdout.splitlines(), skiprows=1, ndmin=2).T
+    return History(generations, sizes)

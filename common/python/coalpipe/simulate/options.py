@@ -19,6 +19,8 @@ CONFLICTS = {
     "impute": ["missing"],  # Beagle would phase afresh, and the truth could not follow
 }
 NEEDS = {
+    "population": "demography",
+    "generation_time": "demography",
     "species": "random_population",
     "map_start": "map",
     "tract_length": "gene_conversion",
@@ -70,7 +72,9 @@ GROUPS: dict[str, list[Option]] = {
         ("--length", "BP", BASES, "of the contig (default 1Mb)"),
         ("--mu", "RATE", real(1e-14, 1e-3), "mutations per bp per generation (default 1.25e-8)"),
         ("--ne", "N", real(1, 1e10), "constant diploid size (default 10000)"),
-        ("--demography", "FILE", Path, "size history: generation and diploid size"),
+        ("--demography", "FILE", Path, "size history, in any layout that vcf2pairs reads"),
+        ("--population", "LABEL", str, "which of that file's histories"),
+        ("--generation-time", "YEARS", real(1e-6, 1e4), "for a history in years"),
         ("--rec", "RATE", RATE, "crossovers per bp per generation (default 1e-8)"),
         ("--map", "FILE", Path, "genetic map of one chromosome"),
         ("--map-start", "BP", whole(0, 1e11), "where on the map to begin (default: its start)"),

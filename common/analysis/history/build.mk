@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/analysis/history/%.o: TUNING := -O3

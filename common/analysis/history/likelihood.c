@@ -1,0 +1,26 @@
+#include "analysis/history/likelihood.h"
+
+void likelihood_add(struct likelihood *likelihood, const struct measurement *measurement,
+                    double variance, uint32_t parameters)
+{
+    for (uint32_t p = 0; p < parameters; p++) {
+        double slope = measurement->slopes[p] / variance;
+        likelihood->pull[p] += slope * measurement->residual;
+        for (uint32_t q = 0; q < parameters; q++)
+            likelihood->precision[p][q] += slope * measurement->slopes[q];
+    }
+}
+
+void measurements_whiten(struct measurement *measurements, const double *factor, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct measurement *own = &measurements[i];
+        for (size_t k = 0; k < i; k++) {
+            own->residual -= factor[i * count + k] * measurements[k].residual;
+            for (size_t p = 0; p < MOST_PARAMETERS; p++)
+                own->slopes[p] -= factor[i * count + k] * measurements[k].slopes[p];
+        }
+        own->residual /= factor[i * count + i];
+        for (size_t p = 0; p < MOST_PARAMETERS; p++) own->slopes[p] /= factor[i * count + i];
+    }
+}
