@@ -1,4 +1,4 @@
-"""Accuracy, coverage and cost of variant ages, beside Relate and the paper's rule."""
+"""Accuracy, coverage and cost of variant ages, beside Relate, Threads and the paper's rule."""
 
 import gzip
 from argparse import Namespace
@@ -9,6 +9,7 @@ import pandas as pd
 from harness import (
     FILTER,
     Dataset,
+    builders,
     dataset,
     figures,
     measure,
@@ -62,6 +63,7 @@ def against_relate(scenarios: list[str], seed: int, size: dict[str, int]) -> Non
         tables = {"all pairs": table, "--near 8": near, "the paper's rule": paper_rule(table)}
         relate = peers.run_relate(data)
         tables |= {"Relate": relate[1]} if relate else {}
+        tables |= {"Threads": threads.ages} if (threads := builders.threads(data)) else {}
         tables["midpoint of the true branch"] = branches.rename("age").reset_index()
         accuracy += [[name, k, *cells(score_ages(data, v))] for k, v in tables.items()]
         coverage.append([name, *coverage_by_frequency(data, table)])

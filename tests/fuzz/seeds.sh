@@ -37,7 +37,7 @@ decode() {
 }
 
 stream_seeds() {
-    local consumers="2 3 4 5 7 8 9 10 11 12"
+    local consumers="2 3 4 5 7 8 9 10 11 12 14"
     gzip -dc "$root/examples/data/data.vcf.gz" | awk '/^#/ || $2 < 12000' >small.vcf
     printf 'chr1\t0\t3000\nchr1\t3500\t9000\n' >mask.bed
     printf 'S1 mask.bed\n' >masks
@@ -49,7 +49,7 @@ stream_seeds() {
     decode <near >near-tmrcas
     zstd -qdc "$stored/network-tmrcas.zst" >network
     zstd -qdc "$stored/truth.zst" >truth
-    seed stream "0 2 13" masked
+    seed stream "0 2 13 15" masked
     seed stream 0 near
     seed stream 1 gamma
     seed stream 1 published
@@ -62,7 +62,7 @@ stream_seeds() {
     seed stream "3 4 7 10 12" shard1 shard2
     vcf2pairs --print-regions 2 small.vcf 2>/dev/null >regions
     for part in 1 2; do pairs -r "$(sed -n ${part}p regions)" | decode >region$part; done
-    seed stream "7 10" region1 region2
+    seed stream "7 10 14" region1 region2
 }
 
 summary_seeds() {
@@ -77,6 +77,8 @@ summary_seeds() {
     done
     for part in 1 2; do tmrca-scan --partial region$part >region-scan$part; done
     seed summary "3 5" region-scan1 region-scan2
+    for part in 1 2; do tmrca-arg --partial region$part >region-arg$part; done
+    seed summary 7 region-arg1 region-arg2
     datevar --partial near-tmrcas >near-ages
     datevar --partial network >network-ages
     seed summary "0 1 2" ages1 ages2

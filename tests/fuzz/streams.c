@@ -49,15 +49,17 @@ void fuzz_stream(struct input input)
         {"tmrca-scan --probabilities --recent 500,20000 --rank"},
         {"tmrca-scan --window 20G --step 10G --min-callable 0 --peaks"},
         {"tmrca-tree -p chr1:2000 --matrix matrix"},
-        {"tmrca-segments --younger 20000 --min-cm 0"}};
+        {"tmrca-segments --younger 20000 --min-cm 0"},
+        {"tmrca-arg --text -o trees"},
+        {"tmrca-history --allow-thinned"}};
     run_on_parts(input, ways[input.way % COUNT_OF(ways)]);
 }
 
 void fuzz_summary(struct input input)
 {
     static const char *const ways[][2] = {
-        {"datevar"},       {"datevar --rule paper -O vcf"}, {"datevar --partial"},
-        {"tmrca-scan"},    {"tmrca-scan --rank --peaks"},   {"tmrca-scan --partial"},
-        {"tmrca-segments"}};
+        {"datevar"},        {"datevar --rule paper -O vcf"}, {"datevar --partial"},
+        {"tmrca-scan"},     {"tmrca-scan --rank --peaks"},   {"tmrca-scan --partial"},
+        {"tmrca-segments"}, {"tmrca-arg --text -o trees"}};
     run_on_parts(input, ways[input.way % COUNT_OF(ways)]);
 }
