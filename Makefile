@@ -5,6 +5,7 @@
 # make uninstall, make dist (a tarball) and make deb (Debian packages, in build)
 # make races    the threaded tools under ThreadSanitizer
 # make fit      the programs that fit shipped constants, in build/fit
+# make refit    every shipped weight, anew: see tools/fit/refit.sh
 #
 # Sources are found by pattern. A folder of common/ that needs more, such as a library or an
 # embedded file, says so in its own build.mk. Tools whose libraries are missing are left out, with a
@@ -46,11 +47,13 @@ SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 UNIT ?= $(basename $(notdir $(wildcard tests/unit/*.c)))
 E2E ?= $(basename $(notdir $(wildcard tests/e2e/*.bats)))
 
-.PHONY: all fit check check-sanitized test clean always
+.PHONY: all fit refit check check-sanitized test clean always
 .SECONDARY:
 .DELETE_ON_ERROR:
 all:
 fit: $(FITTERS)
+refit:
+	tools/fit/refit.sh $(BUILD)/refit
 
 include tools/package/optional.mk $(call in_common,build.mk)
 OBJECTS := $(filter-out $(LEFT_OUT),$(OBJECTS))

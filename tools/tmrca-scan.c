@@ -10,7 +10,7 @@ enum { NOT_GIVEN = -1 };
 static void add_threshold(struct scan_rules *rules, const char *text)
 {
     double value;
-    if (!parse_quantity(text, &value) || value < 1 || value > 1e8)
+    if (!parse_quantity(text, &value) || value < 1 || value > MOST_THRESHOLD)
         cli_misuse("--recent takes generations from 1 to 1e8, parted by commas, not \"%s\"", text);
     if (rules->threshold_count == MOST_THRESHOLDS)
         cli_misuse("--recent takes at most %d thresholds", MOST_THRESHOLDS);
@@ -23,8 +23,9 @@ static void settle_rules(struct scan_options *o, struct strings *recent)
 {
     struct scan_rules *rules = &o->rules;
     const struct population_options *populations = &o->populations;
-    bool has_populations = populations->panel || populations->files.count;
-    o->rules_given = recent->count || rules->window || rules->probabilities || has_populations;
+    o->thresholds_given = recent->count;
+    o->rules_given = recent->count || rules->window || rules->probabilities || populations->panel ||
+                     populations->files.count || populations->between.count;
     if (!recent->count) strings_add(recent, "4000");
     for (size_t i = 0; i < recent->count; i++)
         for (char *rest = recent->items[i]; rest;) add_threshold(rules, strsep(&rest, ","));
@@ -34,35 +35,51 @@ static void settle_rules(struct scan_options *o, struct strings *recent)
     if (!rules->step) rules->step = rules->window;
     if (rules->window % rules->step || rules->window / rules->step > MOST_STEPS_A_WINDOW)
         cli_misuse("--window must be a multiple of --step, by at most %d", MOST_STEPS_A_WINDOW);
-    if (populations->between.count && !has_populations)
-        cli_misuse("--between needs --population or --populations");
+}
+
+static void settle_peaks(struct scan_style *style, const double *limits)
+{
+    struct peak_rule *rule = &style->peak_rule;
+    int given = 0;
+    rule->limit = DEFAULT_FDR;
+    for (enum peak_test test = PEAKS_SIGNIFICANT; test <= PEAKS_ABOVE; test++) {
+        if (limits[test] == NOT_GIVEN) continue;
+        *rule = (struct peak_rule){test, limits[test], rule->gap};
+        given++;
+    }
+    if ((given || rule->gap != NOT_GIVEN) && !style->peaks)
+        cli_misuse("--fdr, --top, --above and --gap go with --peaks");
+    if (given > 1) cli_misuse("choose --fdr, --top or --above");
 }
 
 static void settle_style(struct scan_options *o)
 {
     struct scan_style *style = &o->style;
-    bool tunes_peaks =
-        style->top != NOT_GIVEN || style->above != NOT_GIVEN || style->gap != NOT_GIVEN;
-    if (tunes_peaks && !style->peaks) cli_misuse("--top, --above and --gap go with --peaks");
-    if (style->top != NOT_GIVEN && style->above != NOT_GIVEN) cli_misuse("choose --top or --above");
-    if (o->partial + style->bedgraph + (style->rank || style->peaks) > 1)
+    struct scoring *scoring = &o->scoring;
+    scoring->ranks |= style->peaks;
+    scoring->tests = !style->bedgraph;
+    if (o->partial + style->bedgraph + scoring->ranks > 1)
         cli_misuse("choose one of --partial, --bedgraph, and --rank or --peaks");
-    if (o->partial && (o->least_callable != NOT_GIVEN || style->time_unit != NOT_GIVEN))
-        cli_misuse("give --min-callable and --generation-time when merging, not with --partial");
+    if (o->partial && (o->least_callable != NOT_GIVEN || style->time_unit != NOT_GIVEN ||
+                       scoring->control != NOT_GIVEN || scoring->contrasts.count))
+        cli_misuse("give --contrast, --control, --min-callable and --generation-time when merging, "
+                   "not with --partial");
     if (o->least_callable == NOT_GIVEN) o->least_callable = 0.5;
     if (style->time_unit == NOT_GIVEN) style->time_unit = 1;
-    if (style->top == NOT_GIVEN) style->top = 0.01;
+    if (scoring->control == NOT_GIVEN) scoring->control = CONTROL_AUTO;
 }
 
 int main(int argc, char **argv)
 {
-    struct scan_options o = {
-        .least_callable = NOT_GIVEN,
-        .style = {.time_unit = NOT_GIVEN, .top = NOT_GIVEN, .above = NOT_GIVEN, .gap = NOT_GIVEN}};
+    struct scan_options o = {.least_callable = NOT_GIVEN,
+                             .scoring.control = NOT_GIVEN,
+                             .style = {.time_unit = NOT_GIVEN, .peak_rule.gap = NOT_GIVEN}};
+    double limits[] = {NOT_GIVEN, NOT_GIVEN, NOT_GIVEN}; /* by enum peak_test */
     struct strings recent = {0};
     bool probabilities = false;
     const struct cli_option options[] = {
-        CLI_LIST(0, "recent", "GENERATIONS", &recent, "thresholds, as in 500,2000 (default 4000)"),
+        CLI_LIST(0, "recent", "GENERATIONS", &recent,
+                 "thresholds to count and test, as in 500,2000"),
         CLI_INT('w', "window", "BP", &o.rules.window, 1, 1e12,
                 "score windows, not single positions"),
         CLI_INT(0, "step", "BP", &o.rules.step, 1, 1e12, "slide the windows by this much"),
@@ -73,14 +90,18 @@ int main(int argc, char **argv)
                  "a table of samples and populations"),
         CLI_LIST(0, "between", "A,B", &o.populations.between,
                  "also the pairs between two; may repeat"),
+        CLI_LIST(0, "contrast", "A,B", &o.scoring.contrasts,
+                 "also test for a sweep in A and not B; may repeat"),
+        CLI_CONTROL(&o.scoring.control),
         CLI_REAL(0, "min-callable", "SHARE", &o.least_callable, 0, 1,
                  "no score below this (default 0.5)"),
-        CLI_FLAG(0, "rank", &o.style.rank, "add each score's rank among all"),
-        CLI_FLAG(0, "peaks", &o.style.peaks, "print merged runs of high scores"),
-        CLI_REAL(0, "top", "SHARE", &o.style.top, 0, 1,
-                 "peaks are this share of windows (default 0.01)"),
-        CLI_REAL(0, "above", "SCORE", &o.style.above, 0, 1, "or those that reach this score"),
-        CLI_INT(0, "gap", "BP", &o.style.gap, 0, 1e12, "merge peaks this close"),
+        CLI_FLAG(0, "rank", &o.scoring.ranks, "add each score's rank among all"),
+        CLI_FLAG(0, "peaks", &o.style.peaks, "print merged runs of significant windows"),
+        CLI_REAL(0, "fdr", "Q", &limits[PEAKS_SIGNIFICANT], 0, 1,
+                 "which have at most this q (default 0.05)"),
+        CLI_REAL(0, "top", "SHARE", &limits[PEAKS_TOP], 0, 1, "or are this share of the highest"),
+        CLI_REAL(0, "above", "SCORE", &limits[PEAKS_ABOVE], 0, 1, "or reach this score"),
+        CLI_INT(0, "gap", "BP", &o.style.peak_rule.gap, 0, 1e12, "merge peaks this close"),
         CLI_FLAG(0, "bedgraph", &o.style.bedgraph, "print the score as bedGraph"),
         CLI_FLAG(0, "partial", &o.partial, "write a summary for tmrca-scan to merge later"),
         CLI_FLAG(0, "allow-gaps", &o.allow_gaps, "merge only some of the printed regions"),
@@ -94,10 +115,12 @@ int main(int argc, char **argv)
     struct cli_args args = cli_parse(&tool, argc, argv);
     o.rules.probabilities = probabilities;
     settle_rules(&o, &recent);
+    settle_peaks(&o.style, limits);
     settle_style(&o);
 
     int result = scan_run(&o, &args);
     strings_free(&recent);
+    strings_free(&o.scoring.contrasts);
     strings_free(&o.populations.files);
     strings_free(&o.populations.between);
     return cli_status(result);

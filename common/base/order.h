@@ -16,6 +16,11 @@ static inline int compare_uint64(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+static inline int compare_double(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
 /* qsort, for users' files, which are mostly in order already. */
 static inline void sort_if_needed(void *array, size_t count, size_t size, comparator *compare)
 {

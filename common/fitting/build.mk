@@ -2,4 +2,4 @@
 FITTING := $(filter $(BUILD)/obj/common/fitting/%,$(OBJECTS))
 OBJECTS := $(filter-out $(FITTING),$(OBJECTS))
 $(FITTING): TUNING := -O3
-$(FITTERS) $(BUILD)/unit/learn: $(FITTING)
+$(FITTERS) $(BUILD)/unit/learn $(BUILD)/unit/methods: $(FITTING)

@@ -2,7 +2,7 @@
  *
  * The spectrum alone cannot tell that from slower growth. But the carriers of a rare allele share
  * a long haplotype if it is young, which dates it by recombination. A small network compares the
- * two clocks; see coalpipe-methods(7). */
+ * two clocks; see equation 12 of coalpipe-methods(7). */
 #ifndef COALPIPE_POPGEN_RARE_LOSS_H
 #define COALPIPE_POPGEN_RARE_LOSS_H
 

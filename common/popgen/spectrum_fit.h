@@ -1,4 +1,4 @@
-/* A quick history from the frequency spectrum alone; see coalpipe-methods(7). */
+/* A quick history from the frequency spectrum alone; equation 11 of coalpipe-methods(7). */
 #ifndef COALPIPE_POPGEN_SPECTRUM_FIT_H
 #define COALPIPE_POPGEN_SPECTRUM_FIT_H
 

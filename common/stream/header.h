@@ -26,6 +26,12 @@ enum pair_choice {
     PAIR_CHOICES
 };
 
+/* Do the plain pairs stand for all of them? */
+static inline bool is_fair_sample(enum pair_choice pairs)
+{
+    return pairs == PAIRS_ALL || pairs == PAIRS_RANDOM || pairs == PAIRS_NEAR;
+}
+
 /* What batches of TMRCAs hold beside the mean. */
 enum plane { PLANE_SHAPE = 1, PLANE_BREAKPOINT = 2 };
 

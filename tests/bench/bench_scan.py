@@ -1,131 +1,23 @@
-"""Selection scans: power on simulated sweeps, and the cost of a scan of real data."""
+"""The cost of a scan of real data, and of a local tree."""
 
 import gzip
 import os
 from argparse import Namespace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 from harness import (
     FILTER,
     Cost,
-    Dataset,
     measure,
     note,
     peer,
-    peers,
     print_table,
     public_data,
-    read_table,
     scratch,
-    simulated,
     verdict,
 )
-from numpy.typing import NDArray
 
-# The default threshold of tmrca-scan was chosen on these sweeps, with --seeds 101.
-POPULATION = {"haplotypes": 100, "length": 2_000_000, "ne": 10_000, "mu": 1.25e-8, "rec": 1e-8}
-SELECTION, FREQUENCIES = (0.01, 0.005), (0.55, 0.7, 0.9)
-WINDOW, SWEEP = 100_000, 1_050_000  # the sweep is in the middle of a window
-OURS = {
-    "tmrca-scan": [],
-    "--probabilities": ["--probabilities"],
-    "--recent 500": ["--recent", "500"],
-    "--recent 2000": ["--recent", "2000"],
-}
-FREQUENCY_BINS = 20
 SCANS = ("--window 100000", "--window 100000 --probabilities", "--recent 150,500,2000")
-
-Values = NDArray[np.float64]
-
-
-def scan_scores(data: Dataset) -> dict[str, Values]:
-    """Each statistic in every window."""
-    with scratch() as work:
-        measure(data.vcf2pairs("--stride", 1000), *FILTER, output=work / "stream")
-        scan = ["tmrca-scan", "--window", WINDOW, work / "stream"]
-        return {
-            name: read_table([*scan, *more])["recent"].to_numpy() for name, more in OURS.items()
-        }
-
-
-def site_statistics(data: Dataset) -> pd.DataFrame:
-    """scikit-allel's unstandardised iHS and nSL, and the Tajima's D of each site's window."""
-    import allel
-
-    kept = data.directory / f"allel.{allel.__version__}.tsv"
-    if not kept.exists():
-        sites = list(peers.records(data))
-        positions = np.array([int(fixed[1]) for fixed, _ in sites])
-        haplotypes = allel.HaplotypeArray(np.array([calls == ord("1") for _, calls in sites], "i1"))
-        counts, windows = haplotypes.count_alleles(), (positions - 1) // WINDOW
-        tajima = {window: allel.tajima_d(counts[windows == window]) for window in set(windows)}
-        table = pd.DataFrame({"window": windows, "frequency": counts[:, 1] / data.haplotypes})
-        table["tajima"] = table["window"].map(tajima)
-        common = table["frequency"].between(0.05, 0.95).to_numpy()
-        chosen = haplotypes.compress(common, axis=0)
-        with np.errstate(all="ignore"):
-            table.loc[common, "iHS"] = allel.ihs(
-                chosen, positions[common], include_edges=True, use_threads=False
-            )
-            table.loc[common, "nSL"] = allel.nsl(chosen, use_threads=False)
-        table.to_csv(kept, sep="\t", index=False)
-    table = pd.read_csv(kept, sep="\t").replace([np.inf, -np.inf], np.nan)
-    return table.assign(bin=(table["frequency"] * FREQUENCY_BINS + 1e-9).astype(int))
-
-
-def allel_scores(sites: pd.DataFrame, neutral: pd.DataFrame) -> dict[str, Values]:
-    """iHS and nSL are standardised by frequency on neutral data, and summed up in two ways."""
-    scores = {"Tajima's D": -sites.groupby("window")["tajima"].first().to_numpy()}
-    for name in ("iHS", "nSL"):
-        centre, spread = (sites["bin"].map(neutral[name][part]) for part in ("mean", "std"))
-        size = ((sites[name] - centre) / spread).abs()
-        extreme = (size > 2).astype(float).where(size.notna())
-        for label, values in ((f"{name} mean", size), (f"{name} over 2", extreme)):
-            scores[label] = values.groupby(sites["window"]).mean().fillna(0).to_numpy()
-    return scores
-
-
-def auc(swept: Values, neutral: Values) -> float:
-    return float(np.mean((swept[:, None] > neutral) + (swept[:, None] == neutral) / 2))
-
-
-def power(first_seed: int, replicates: int) -> None:
-    seeds = range(first_seed, first_seed + replicates)
-    neutral_sets = [simulated("neutral", seed, **POPULATION) for seed in seeds[: replicates // 2]]
-    neutral_sites = pd.concat(map(site_statistics, neutral_sets))
-    standard = neutral_sites.groupby("bin")[["iHS", "nSL"]].agg(["mean", "std"])
-
-    def scores(data: Dataset) -> pd.DataFrame:
-        return pd.DataFrame(scan_scores(data) | allel_scores(site_statistics(data), standard))
-
-    neutral = pd.concat(scores(data).iloc[5:-5] for data in neutral_sets)
-    rows = []
-    for selection in SELECTION:
-        for frequency in FREQUENCIES:
-            sweep = {"sweep": SWEEP, "selection": selection, "sweep_frequency": frequency}
-            sets = (simulated("sweep", seed, **POPULATION, **sweep) for seed in seeds)
-            swept = pd.concat(scores(data).iloc[[SWEEP // WINDOW]] for data in sets)
-            areas = {name: auc(swept[name].to_numpy(), neutral[name].to_numpy()) for name in swept}
-            best = max(area for name, area in areas.items() if name not in OURS)
-            slack = 0 if frequency == 0.9 else 0.02
-            rows.append(
-                [
-                    f"{selection}",
-                    f"{frequency}",
-                    *areas.values(),
-                    verdict(areas["tmrca-scan"] >= best - slack),
-                ]
-            )
-    print_table(
-        "AUC of the window that holds a sweep", ["s", "Frequency", *neutral, "Target"], rows
-    )
-    note(
-        f"{replicates} sweeps a row against {len(neutral)} windows of {len(neutral_sets)} neutral "
-        f"simulations: {POPULATION}, windows of {WINDOW:,} bp. The target, for the defaults, is "
-        "the best peer's AUC at frequency 0.9, and 0.02 less at the others."
-    )
 
 
 def gamma_smc_cost(program: str, vcf: Path, samples: list[str], work: Path) -> Cost:
@@ -202,6 +94,5 @@ def tree_cost(repeats: int) -> None:
 
 
 def run(options: Namespace) -> None:
-    power(options.seeds[0], 4 if options.quick else 50)
     scan_cost(options)
     tree_cost(options.repeats)

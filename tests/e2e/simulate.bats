@@ -83,6 +83,19 @@ records() {
     holds "$oldest < 1500"
 }
 
+@test "a selected allele is as old as its advantage implies, or older if it stood" {
+    # allele FOLDER: its frequency and age.
+    allele() { awk '$2 == 1e5 { print $4 / $5, $6 }' "$1/ages.tsv"; }
+    printf 'generation\tdiploid_size\n0\t50000\n100\t10000\n' >history.tsv
+    sweep=(--demography history.tsv --sweep 100kb --selection 0.1 --sweep-frequency 0.6)
+    small "${sweep[@]}" hard
+    small "${sweep[@]}" --sweep-standing 0.2 soft
+    read -r frequency age < <(allele hard)
+    holds "$frequency > 0.3 && $frequency < 0.9 && $age > 110 && $age < 260"
+    read -r _ age < <(allele soft)
+    holds "$age > 600"
+}
+
 @test "a map is read from where it is told, and a .demo file counts haploids" {
     printf '\357\273\277Chromosome,Position(bp),Rate(cM/Mb),Map(cM)\r\n2,0,1,0\r\n2,1000000,5,1\r\n2,2000000,0,6\r\n' >map.csv
     printf '0\t4000\n100\t4000\n' >history.demo

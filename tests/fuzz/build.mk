@@ -1,6 +1,6 @@
 # The fuzz targets, under libFuzzer (which tests/fuzz/run.sh builds) or under a plain replayer.
 FUZZED_TOOLS := vcf2pairs gsmc-forward gsmc-backward datevar tmrca-scan tmrca-tree pairs-view \
-	tmrca-segments tmrca-history tmrca-arg ldsc-annot ldsc-score ldsc-h2
+	selectvar tmrca-segments tmrca-history tmrca-arg ldsc-annot ldsc-score ldsc-h2
 FUZZ_OBJECTS := $(FUZZED_TOOLS:%=$(BUILD)/obj/fuzzed/%.o) \
 	$(patsubst %,$(BUILD)/obj/tests/fuzz/%.o,harness streams model side_files ldsc vcf)
 

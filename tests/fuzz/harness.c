@@ -96,7 +96,7 @@ size_t write_parts(struct input input, const char *const *names, size_t count)
 typedef int tool_main(int argc, char **argv);
 tool_main main_vcf2pairs, main_gsmc_forward, main_gsmc_backward, main_datevar, main_tmrca_scan,
     main_tmrca_tree, main_pairs_view, main_ldsc_annot, main_ldsc_score, main_ldsc_h2,
-    main_tmrca_segments, main_tmrca_arg, main_tmrca_history;
+    main_tmrca_segments, main_tmrca_arg, main_tmrca_history, main_selectvar;
 
 static tool_main *tool_called(const char *name)
 {
@@ -109,7 +109,7 @@ static tool_main *tool_called(const char *name)
                  {"pairs-view", main_pairs_view},         {"ldsc-annot", main_ldsc_annot},
                  {"ldsc-score", main_ldsc_score},         {"ldsc-h2", main_ldsc_h2},
                  {"tmrca-segments", main_tmrca_segments}, {"tmrca-arg", main_tmrca_arg},
-                 {"tmrca-history", main_tmrca_history}};
+                 {"tmrca-history", main_tmrca_history},   {"selectvar", main_selectvar}};
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (!strcmp(tools[i].name, name)) return tools[i].run;
     insisted("the tool is linked");

@@ -37,7 +37,7 @@ decode() {
 }
 
 stream_seeds() {
-    local consumers="2 3 4 5 7 8 9 10 11 12 14"
+    local consumers="2 3 4 5 7 8 9 10 11 12 14 16"
     gzip -dc "$root/examples/data/data.vcf.gz" | awk '/^#/ || $2 < 12000' >small.vcf
     printf 'chr1\t0\t3000\nchr1\t3500\t9000\n' >mask.bed
     printf 'S1 mask.bed\n' >masks

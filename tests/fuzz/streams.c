@@ -51,7 +51,8 @@ void fuzz_stream(struct input input)
         {"tmrca-tree -p chr1:2000 --matrix matrix"},
         {"tmrca-segments --younger 20000 --min-cm 0"},
         {"tmrca-arg --text -o trees"},
-        {"tmrca-history --allow-thinned"}};
+        {"tmrca-history --allow-thinned"},
+        {"selectvar"}};
     run_on_parts(input, ways[input.way % COUNT_OF(ways)]);
 }
 

@@ -49,6 +49,7 @@ consumers() {
     threaded gsmc-forward --allow-thinned -o checkpoints long
     threaded gsmc-backward -o long-tmrcas checkpoints
     threaded datevar long-tmrcas
+    threaded selectvar long-tmrcas
     threaded datevar --rule paper -o ages.vcf.gz tmrcas.zst
     threaded datevar --partial -o summary tmrcas.zst
     threaded datevar -o ages summary

@@ -69,7 +69,7 @@ static void fixture_free(struct fixture *f)
 {
     piece_free(&f->piece);
     blocks_free(&f->blocks);
-    panel_free(&f->panel);
+    arg_panel_free(&f->panel);
     chunk_free(&f->chunk);
     header_free(&f->header);
 }

@@ -7,10 +7,11 @@ import msprime
 import numpy as np
 import tskit
 from coalpipe.simulate import ancestry
-from coalpipe.simulate.ancestry import Process, Sweep
+from coalpipe.simulate.ancestry import Process
 from coalpipe.simulate.hotspots import correlated_noise
 from coalpipe.simulate.mixture import log_uniform, random_population
 from coalpipe.simulate.population import Floats, GeneticMap, History, Population
+from coalpipe.simulate.sweep import Sweep
 
 KINDS = {"plain": 0.56, "structured": 0.14, "ancient": 0.09, "selected": 0.15, "converting": 0.06}
 REGIONAL_RATES = 0.2  # the share of the genealogies that have them
@@ -23,6 +24,7 @@ class Ancestry:
     trees: tskit.TreeSequence
     sample_ages: Floats
     mutability: msprime.RateMap | None
+    sweep: Sweep | None = None
 
 
 def structured(rng: np.random.Generator, population: Population) -> Process:
@@ -110,6 +112,16 @@ def regional_rates(rng: np.random.Generator, population: Population) -> msprime.
     )
 
 
+def neutral_process(rng: np.random.Generator, kind: str, population: Population) -> Process:
+    if kind != "converting":
+        return {"structured": structured, "ancient": ancient}.get(kind, lambda *_: Process())(
+            rng, population
+        )
+    theta = 2 * population.history.mean_tmrca() * population.mu
+    tract = float(np.clip(0.25 / theta, 20, 2000))
+    return Process(min(population.rec, population.mu) * rng.uniform(0.5, 3), tract)
+
+
 def draw(seed: int, species: str = "any", length: int | None = None) -> Ancestry:
     rng = np.random.default_rng([seed, 2])
     population = random_population(seed, species, length=length)
@@ -119,14 +131,7 @@ def draw(seed: int, species: str = "any", length: int | None = None) -> Ancestry
     if kind == "selected":
         population, trees = selected(rng, population, seed)
     else:
-        process = {"structured": structured, "ancient": ancient}.get(kind, lambda *_: Process())(
-            rng, population
-        )
-        if kind == "converting":
-            theta = 2 * population.history.mean_tmrca() * population.mu
-            tract = float(np.clip(0.25 / theta, 20, 2000))
-            process = Process(min(population.rec, population.mu) * rng.uniform(0.5, 3), tract)
-        trees = ancestry.genealogy(population, process, seed)
+        trees = ancestry.genealogy(population, neutral_process(rng, kind, population), seed)
     mutability = regional_rates(rng, population) if rng.uniform() < REGIONAL_RATES else None
     trees = ancestry.mutated(trees, population.mu if mutability is None else mutability, seed)
     return Ancestry(kind, population, trees, trees.nodes_time[trees.samples()][::2], mutability)

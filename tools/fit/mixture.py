@@ -1,11 +1,12 @@
 """Write the training mixture: simulated genealogies, each published and decoded in several ways.
 
-    mixture.py FOLDER FIRST_SEED COUNT [sequence|array|clean]
+    mixture.py FOLDER FIRST_SEED COUNT [sequence|array|clean|neutral|swept]
 
 FOLDER/SEED.N is one case. Run `vcf2pairs $(cat options) data.vcf.gz` in it, with any choice of
 pairs. genealogy.tsv.gz is for true-tmrca, where there is one; truth.tsv has each variant's ID, its
 derived allele and the ends of its branch; and case.tsv says what was done. Finished seeds are
-skipped. `clean` cases have no treatment that a guard could rightly refuse.
+skipped. `clean` cases have no treatment that a guard could rightly refuse. `neutral` and `swept`
+cases are those of uneven.py; like clean ones, they come one to a seed and without the truth.
 """
 
 import shutil
@@ -21,10 +22,12 @@ from coalpipe.simulate.assay import Assay
 from coalpipe.simulate.calls import MISSING, Calls, write_vcf
 from coalpipe.simulate.mixture import log_uniform
 from coalpipe.simulate.population import Integers
+from uneven import draw_uneven
 
 Random = np.random.Generator
 MOST_WITH_GENEALOGY = 2500  # haplotypes
 ARRAY_LENGTH = 8_000_000
+WITH_TRUTH, UNEVEN = ("sequence", "array"), ("neutral", "swept")
 
 
 @dataclass
@@ -204,10 +207,10 @@ def write_case(origin: Ancestry, folder: Path, kind: str, seed: int) -> None:
         how = replace(how, min_count=0, min_maf=0, lose_singletons=0, recurrent=0)
         how = replace(how, array=draw_array(rng, population.length))
     made = dataset.observe(origin.trees, population, how, seed)
-    calls, plain = made.calls, kind == "sequence"
+    calls, plain = made.calls, kind in ("sequence", *UNEVEN)
     shape = (
         str(rng.choice(["whole", "extract", "scaffolds"], p=[0.89, 0.08, 0.03]))
-        if plain
+        if plain and kind != "swept"
         else "whole"
     )
     if shape == "extract":
@@ -222,26 +225,30 @@ def write_case(origin: Ancestry, folder: Path, kind: str, seed: int) -> None:
         case.give("-S", "samples.txt", [f"S{sample}" for sample in chosen])
     dataset.write_population(folder, population, "chr1", len(calls.positions))
     tell_rates(rng, case, 1 - indels, shape != "scaffolds")
-    tell_history(rng, case, {"sequence": 0.56, "array": 0.35, "clean": 1}[kind])
+    tell_history(rng, case, {"sequence": 0.56, "array": 0.35, "clean": 1}.get(kind, 0.45))
     if shape == "scaffolds":
         write_scaffolds(rng, case, calls)
     else:
         write_vcf(folder / "data.vcf.gz", calls, "chr1", population.length, level=1)
-    if kind != "clean":
+    if kind in WITH_TRUTH:
         write_truth(case, made, calls)
-    if kind != "clean" and shape != "scaffolds" and population.haplotypes <= MOST_WITH_GENEALOGY:
+    if kind in WITH_TRUTH and shape != "scaffolds" and population.haplotypes <= MOST_WITH_GENEALOGY:
         truth.write_genealogy(folder / "genealogy.tsv.gz", made.trees, "chr1")
     facts = {"haplotypes": haplotypes, "length": population.length, "shape": shape}
     facts |= {"kind": origin.kind, "panel": population.haplotypes, **case.facts, **vars(how)}
     facts["array"] = int(kind == "array")
+    facts |= vars(origin.sweep) if origin.sweep else {}
     rows = ["\t".join(facts), "\t".join(map(str, facts.values()))]
     (folder / "case.tsv").write_text("\n".join(rows) + "\n")
     (folder / "options").write_text(" ".join(case.options) + "\n")
 
 
 def write_seed(folder: Path, seed: int, kind: str) -> None:
-    origin = draw(seed, "human", ARRAY_LENGTH) if kind == "array" else draw(seed)
-    for number in range(1 if kind == "clean" else 3):
+    if kind in UNEVEN:
+        origin = draw_uneven(seed, kind == "swept")
+    else:
+        origin = draw(seed, "human", ARRAY_LENGTH) if kind == "array" else draw(seed)
+    for number in range(3 if kind in WITH_TRUTH else 1):
         staged, name = folder / f".{seed}.{number}", folder / f"{seed}.{number}"
         for old in (staged, name):
             shutil.rmtree(old, ignore_errors=True)

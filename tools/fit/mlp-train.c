@@ -1,4 +1,4 @@
-/* Fit one of the small networks to the output of ages-examples or loss-examples.
+/* Fit one of the small networks to the output of one of the *-examples programs.
  *
  * Given its branch, a mutation's age is uniform along it. The losses are averaged over that
  * distribution exactly, which takes half of the noise out of the examples. */
@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "analysis/ages/networks.h"
+#include "analysis/scan/test.h"
+#include "analysis/selection/networks.h"
 #include "base/cli.h"
 #include "base/output.h"
 #include "fitting/adam.h"
@@ -18,6 +20,7 @@
 #include "popgen/rare_loss.h"
 
 enum { BLOCKS_PER_STEP = 8, SCALING_EXAMPLES = 100000 };
+enum { MOST_FEATURES = MAX((int)AGE_FEATURES, (int)SWEEP_FEATURES) };
 static const double WITHOUT_PAIRS = 0.12; /* the share of examples shown with genotypes alone */
 
 struct trainer {
@@ -25,7 +28,7 @@ struct trainer {
     const struct mlp *network;
     const char *examples;
     size_t count, size; /* the second of each, in bytes */
-    float centre[AGE_FEATURES], scale[AGE_FEATURES];
+    float centre[MOST_FEATURES], scale[MOST_FEATURES];
     float *weights, *gradient;
     mlp_row *values, *derivatives;
     struct random random;
@@ -54,7 +57,7 @@ static const struct example *any_example(struct trainer *trainer)
 
 static void measure_inputs(struct trainer *trainer)
 {
-    double sum[AGE_FEATURES] = {0}, squares[AGE_FEATURES] = {0};
+    double sum[MOST_FEATURES] = {0}, squares[MOST_FEATURES] = {0};
     for (int i = 0; i < SCALING_EXAMPLES; i++) {
         const float *features = any_example(trainer)->features;
         for (size_t f = 0; f < trainer->network->widths[0]; f++) {
@@ -101,7 +104,7 @@ static double age_derivatives(const struct example *example, mlp_row *out, mlp_r
     const float tail_weight = 2, least_weight = 0.3F, most_weight = 3;
     float mean = expf(example->prior_log_mean + out[OUT_MEAN][i]);
     float truth = (example->branch[0] + example->branch[1]) / 2;
-    /* Between a gamma deviance, which is fair to young variants, and a Poisson one. */
+    /* Equation 14 of coalpipe-methods(7). A gamma deviance is fair to young variants. */
     derivatives[OUT_MEAN][i] =
         fminf(least_weight + mean, most_weight) * fmaxf(1 - truth / mean, -100);
 
@@ -134,12 +137,46 @@ static double loss_derivatives(const struct example *example, mlp_row *out, mlp_
     return polarity_derivatives(&any, out + LOSS_ODDS, derivatives + LOSS_ODDS, i);
 }
 
+/* The interval is for the case that there was selection, so neutral examples leave it alone. */
+static double sweep_derivatives(const struct example *example, mlp_row *out, mlp_row *derivatives,
+                                size_t i)
+{
+    const float tail_weight = 2, truth = example->truth;
+    struct example any = {.truth = truth > 0 ? 1 : 0};
+    derivatives[SWEEP_MEDIAN][i] = (float)(out[SWEEP_MEDIAN][i] > truth) - 0.5F;
+    derivatives[SWEEP_LOWER][i] =
+        any.truth * tail_weight * ((float)(out[SWEEP_LOWER][i] > truth) - (float)INTERVAL_TAIL);
+    derivatives[SWEEP_UPPER][i] =
+        any.truth * tail_weight * ((float)INTERVAL_TAIL - (float)(out[SWEEP_UPPER][i] < truth));
+    return polarity_derivatives(&any, out + SWEEP_SCORE, derivatives + SWEEP_SCORE, i);
+}
+
+/* Each quantile has a pinball loss, over the spread of its derivative and that of the statistic.
+ * Returns whether the statistic is above the one at 1%. */
+static double null_derivatives(const struct example *example, mlp_row *out, mlp_row *derivatives,
+                               size_t i)
+{
+    enum { LAST = NULL_QUANTILES - 1 };
+    double q[NULL_QUANTILES], above = 0;
+    null_quantiles(out, i, q);
+    double spread = (q[LAST] - q[0]) / LAST + 0.05;
+    for (int k = LAST; k >= 0; k--) {
+        double tail = NULL_TAILS[k];
+        above += (tail - (example->truth > q[k])) / sqrt(tail * (1 - tail)) / spread;
+        derivatives[k][i] = (float)(above * (k ? q[k] - q[k - 1] : 1) / NULL_QUANTILES);
+    }
+    return example->truth > q[LAST - 1];
+}
+
 static const struct {
     const struct mlp *network;
     double (*derivatives)(const struct example *, mlp_row *out, mlp_row *derivatives, size_t i);
 } SYLLABUS[] = {[LESSON_AGE] = {&AGE_NETWORK, age_derivatives},
                 [LESSON_POLARITY] = {&POLARITY_NETWORK, polarity_derivatives},
-                [LESSON_LOSS] = {&LOSS_NETWORK, loss_derivatives}};
+                [LESSON_LOSS] = {&LOSS_NETWORK, loss_derivatives},
+                [LESSON_SWEEP] = {&SWEEP_NETWORK, sweep_derivatives},
+                [LESSON_VARIANT_NULL] = {&VARIANT_NULL_NETWORK, null_derivatives},
+                [LESSON_WINDOW_NULL] = {&WINDOW_NULL_NETWORK, null_derivatives}};
 
 static double learn_block(struct trainer *trainer)
 {
@@ -151,8 +188,8 @@ static double learn_block(struct trainer *trainer)
             __builtin_prefetch((const char *)examples[i] + byte);
     }
     for (size_t i = 0; i < MLP_BLOCK; i++) {
-        size_t shown =
-            random_uniform(&trainer->random) < WITHOUT_PAIRS ? GENOTYPE_FEATURES : inputs;
+        bool hidden = random_uniform(&trainer->random) < WITHOUT_PAIRS;
+        size_t shown = hidden && trainer->lesson == LESSON_AGE ? GENOTYPE_FEATURES : inputs;
         for (size_t f = 0; f < inputs; f++)
             trainer->values[f][i] =
                 ((f < shown ? examples[i]->features[f] : 0) - trainer->centre[f]) *

@@ -10,12 +10,12 @@
 
 /* The logs of the mean and the median, less the prior's; then how far the interval reaches below
  * and above the median in logs, before softplus. Ages are in units of 2·Ne generations, and count
- * from when the oldest carrier lived. */
+ * from when the oldest carrier lived. This is equation 13 of coalpipe-methods(7). */
 enum { OUT_MEAN, OUT_MEDIAN, OUT_BELOW, OUT_ABOVE, AGE_OUTPUTS };
 #define INTERVAL_TAIL 0.025
 
 extern const struct mlp AGE_NETWORK;
-/* One output: the log odds that the allele is derived, less the prior's. */
+/* One output: the log odds that the allele is derived, less the prior's; equation 15. */
 extern const struct mlp POLARITY_NETWORK;
 
 /* The kind of TMRCAs that weights suit. Summaries store these numbers. */

@@ -3,16 +3,15 @@
 #define COALPIPE_ANALYSIS_AGES_RUN_H
 
 #include "analysis/ages/listing.h"
-#include "base/cli.h"
+#include "analysis/ages/variant_run.h"
 
 enum age_rule { RULE_CALIBRATED, RULE_PAPER, RULE_GENOTYPES, RULE_BEST };
 #define AGE_RULES "calibrated|paper|genotypes"
 
 struct age_options {
+    struct variant_options variants;
     int rule, format;
-    const char *output, *sites;
     double generation_time; /* or 0 */
-    bool partial, allow_gaps;
 };
 
 /* Returns 0, or -1 after reporting. */

@@ -92,6 +92,6 @@ int piece_infer(struct piece *piece, struct merge *merge)
     if (result == 0 && panel.leaves > 1) add_trees(piece, &panel, &blocks, first, &pooling);
     pooling_free(&pooling);
     blocks_free(&blocks);
-    panel_free(&panel);
+    arg_panel_free(&panel);
     return result;
 }

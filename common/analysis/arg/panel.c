@@ -75,7 +75,7 @@ void panel_init(struct panel *panel, const struct header *header, const struct c
     mark_levels(panel);
 }
 
-void panel_free(struct panel *panel)
+void arg_panel_free(struct panel *panel)
 {
     FREE_ALL(panel->rows, panel->columns, panel->counts, panel->places, panel->stretches,
              panel->rarer);

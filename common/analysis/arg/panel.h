@@ -23,7 +23,7 @@ struct panel {
 
 /* It depends on the chunk's sites alone, and not on where its core lies among them. */
 void panel_init(struct panel *panel, const struct header *header, const struct chunk *chunk);
-void panel_free(struct panel *panel);
+void arg_panel_free(struct panel *panel);
 
 /* Each haplotype's leaf, or NO_INDEX if it is absent. The caller frees the array. */
 uint32_t *leaves_of_haplotypes(const struct header *header, const struct chunk *chunk,

@@ -3,14 +3,40 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/scan/lanes.h"
 #include "base/order.h"
 
 enum { MOST_COUNTERS = 1 << 25 }; /* in one chunk: 512 MiB */
+static const double MOST_MORGANS = 1e8;
 
 void bins_free(struct bins *bins)
 {
     free(bins->counters);
     *bins = (struct bins){0};
+}
+
+double bin_map_mean(const counter *bin)
+{
+    return (double)(__int128_t)bin[BIN_MAP] / (double)bin[BIN_POINTS] / MAP_UNITS;
+}
+
+/* Sums wrap around, but those of squares about a whole number near the mean come out exact. */
+double bin_map_deviation(const counter *bin)
+{
+    counter points = bin[BIN_POINTS], sum = bin[BIN_MAP];
+    counter centre = (__int128_t)sum < 0 ? -(-sum / points) : sum / points;
+    counter squares = bin[BIN_MAP_SQUARES] - 2 * centre * sum + points * centre * centre;
+    return sqrt((double)squares / (double)points) / MAP_UNITS;
+}
+
+void bin_figures(const counter *bin, const struct scan_rules *rules, size_t group, double *figures)
+{
+    const counter *sums = bin + bin_lead(rules) + group * group_width(rules);
+    double cells = sums[SUM_CELLS] ? (double)sums[SUM_CELLS] : NAN;
+    figures[SUM_CELLS] = (double)sums[SUM_CELLS] / (double)MAX(bin[BIN_POINTS], 1);
+    figures[SUM_TIME] = (double)sums[SUM_TIME] / TIME_UNITS / cells;
+    for (size_t k = SUM_RECENT; k < group_width(rules); k++)
+        figures[k] = (double)sums[k] / RECENT_UNITS / cells;
 }
 
 static int by_index(const void *bin, const void *index)
@@ -56,12 +82,17 @@ int bins_lay_out(struct bins *bins, const struct scan_rules *rules, const struct
     bins->counters = NEW(counter, count * bins->width);
     for (; !per_point && bins->count < count; bins->count++)
         bin_at(bins, bins->count)[BIN_INDEX] = (counter)first + bins->count;
+    struct map_cursor map = {chunk->knots, chunk->knot_count, 0};
     for (const struct point *p = chunk->points; p < chunk->points + chunk->point_count; p++) {
         if (!point_is_listed(p)) continue;
         counter *bin =
             bin_at(bins, per_point ? bins->count++ : (size_t)(p->position / step - first));
         bin[BIN_INDEX] = (counter)(p->position / step);
+        double morgans = fmin(fmax(morgans_ahead(&map, p->position), -MOST_MORGANS), MOST_MORGANS);
+        counter units = (counter)llround(morgans * MAP_UNITS);
         bin[BIN_POINTS]++;
+        bin[BIN_MAP] += units;
+        bin[BIN_MAP_SQUARES] += units * units;
     }
     add_callable(bins, step, chunk, chunk->core, (int64_t)samples);
     for (uint32_t i = 0; i < chunk->sample_gap_count; i++)
@@ -91,7 +122,7 @@ bool bins_add_summary(struct bins *bins, const struct scan_rules *rules, const s
     for (size_t i = 0; i < count * width; i++) {
         counter value;
         memcpy(&value, summary->data + i * sizeof value, sizeof value);
-        if (i % width >= BIN_SUMS)
+        if (i % width >= bin_lead(rules))
             bins->counters[i] += value;
         else if (bins->counters[i] != value)
             return false;

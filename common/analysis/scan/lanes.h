@@ -10,7 +10,7 @@
 #include "simd/isa.h"
 #include "stream/batch.h"
 
-/* A run's weights fit 16 bits in all, and its floats lose little in being added. */
+/* A run's floats lose little in being added. */
 enum { MOST_RUN_STEPS = 256, MOST_STEP_WEIGHT = 255 };
 enum { TIME_UNITS = 64 }; /* to a generation */
 
@@ -24,22 +24,24 @@ struct run {
     uint32_t count, weight;
 };
 
-/* All ones in the lanes of a group's pairs. */
+/* The lanes of a group's pairs: all ones in each, and a bit for each. */
 struct lane_mask {
-    uint64_t wide[BATCH_PAIRS];
-    uint16_t narrow[BATCH_PAIRS];
+    uint64_t wide[BATCH_PAIRS], bits;
 };
+
+/* So many limits are counted in one pass. */
+enum { LIMITS_A_PASS = 9 };
 
 struct lane_kernels {
     /* The weighted sum of the means, in TIME_UNITS. MEAN_NONE adds NONE_TIME. */
     void (*times)(const struct batch *batch, const struct run *run, uint64_t *sums);
-    /* The weight of the cells whose code is at most `limit`. */
-    void (*count)(const struct batch *batch, const struct run *run, uint16_t limit, uint16_t *sums);
+    /* For each limit, the weight of the cells in `lanes` whose code is at most that. */
+    void (*count)(const struct batch *batch, const struct run *run, uint64_t lanes,
+                  const uint16_t limits[LIMITS_A_PASS], uint32_t sums[LIMITS_A_PASS]);
     /* The weighted sum of the chances, in RECENT_UNITS. */
     void (*chances)(const struct batch *batch, const struct run *run, struct chances *table,
                     uint64_t *sums);
-    uint64_t (*total_wide)(const uint64_t *sums, const struct lane_mask *mask);
-    uint32_t (*total_narrow)(const uint16_t *sums, const struct lane_mask *mask);
+    uint64_t (*total)(const uint64_t *sums, const struct lane_mask *mask);
 };
 ISA_DECLARE(const struct lane_kernels, scan_lanes);
 

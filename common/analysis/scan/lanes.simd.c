@@ -49,18 +49,36 @@ static void times(const struct batch *batch, const struct run *run, uint64_t *su
     for (int i = 0; i < BATCH_PAIRS; i++) sums[i] = whole(lanes[i]);
 }
 
-static void count(const struct batch *batch, const struct run *run, uint16_t limit, uint16_t *sums)
+/* A bit for each code of a row that is at most `limit`. */
+INLINE uint64_t at_most(const uint16_t *row, uint16_t limit)
 {
+#ifdef __AVX512F__
+    __m512i limits = _mm512_set1_epi16((short)limit);
+    return _mm512_kunpackd(_mm512_cmple_epu16_mask(_mm512_loadu_si512(row + 32), limits),
+                           _mm512_cmple_epu16_mask(_mm512_loadu_si512(row), limits));
+#else
     typedef uint16_t codes VECTOR_OF(uint32_t); /* a whole register */
-    enum { VECTORS = BATCH_PAIRS * sizeof(uint16_t) / sizeof(codes) };
-    codes lanes[VECTORS];
-    for (int i = 0; i < VECTORS; i++) lanes[i] = (codes){0};
+    uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < BATCH_PAIRS; i += 2 * LANES)
+        bits |= lanes_top_bits_16((words)(*(const codes *)(row + i) <= limit)) << i;
+    return bits;
+#endif
+}
+
+static void count(const struct batch *batch, const struct run *run, uint64_t lanes,
+                  const uint16_t limits[LIMITS_A_PASS], uint32_t sums[LIMITS_A_PASS])
+{
+    uint32_t totals[LIMITS_A_PASS] = {0};
     for (const struct step *step = run->steps; step < run->steps + run->count; step++) {
-        const codes *row = (const codes *)(batch->mean + (size_t)step->row * batch->count);
-        for (int i = 0; i < VECTORS; i++)
-            lanes[i] += (codes)(row[i] <= limit) & (uint16_t)step->weight;
+        const uint16_t *row = batch->mean + (size_t)step->row * batch->count;
+#pragma GCC unroll 9
+        for (int k = 0; k < LIMITS_A_PASS; k++)
+            totals[k] +=
+                step->weight * (uint32_t)__builtin_popcountll(at_most(row, limits[k]) & lanes);
     }
-    for (int i = 0; i < VECTORS; i++) ((codes *)sums)[i] = lanes[i];
+#pragma GCC unroll 9
+    for (int k = 0; k < LIMITS_A_PASS; k++) sums[k] = totals[k];
 }
 
 static void chances(const struct batch *batch, const struct run *run, struct chances *table,
@@ -82,18 +100,11 @@ static void chances(const struct batch *batch, const struct run *run, struct cha
     }
 }
 
-static uint64_t total_wide(const uint64_t *sums, const struct lane_mask *mask)
+static uint64_t total(const uint64_t *sums, const struct lane_mask *mask)
 {
-    uint64_t total = 0;
-    for (int i = 0; i < BATCH_PAIRS; i++) total += sums[i] & mask->wide[i];
-    return total;
+    uint64_t sum = 0;
+    for (int i = 0; i < BATCH_PAIRS; i++) sum += sums[i] & mask->wide[i];
+    return sum;
 }
 
-static uint32_t total_narrow(const uint16_t *sums, const struct lane_mask *mask)
-{
-    uint32_t total = 0;
-    for (int i = 0; i < BATCH_PAIRS; i++) total += sums[i] & mask->narrow[i];
-    return total;
-}
-
-const struct lane_kernels ISA_NAME(scan_lanes) = {times, count, chances, total_wide, total_narrow};
+const struct lane_kernels ISA_NAME(scan_lanes) = {times, count, chances, total};

@@ -59,6 +59,18 @@ static uint32_t *no_indices(size_t count)
     return memset(NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
 }
 
+static int make_one_group(struct scan_settings *settings, const struct population_options *options,
+                          const struct header *header)
+{
+    if (options->between.count)
+        return fail("--between needs populations: give --population or --populations, here or to "
+                    "vcf2pairs");
+    settings->rules.group_count = 1;
+    settings->group_samples = NEW(uint32_t, 1);
+    *settings->group_samples = (uint32_t)header->samples.count;
+    return 0;
+}
+
 static int make_groups(struct scan_settings *settings, const struct populations *populations,
                        const struct population_options *options, const struct header *header)
 {
@@ -75,8 +87,12 @@ static int make_groups(struct scan_settings *settings, const struct populations 
     settings->rules.membership_digest = (uint32_t)crc32_z(0, (const uint8_t *)settings->populations,
                                                           header->samples.count * sizeof(uint32_t));
 
-    for (size_t s = 0; s < header->samples.count; s++)
+    settings->group_samples = NEW(uint32_t, settings->rules.group_count);
+    for (size_t s = 0; s < header->samples.count; s++) {
         unplaced += settings->populations[s] == NO_INDEX;
+        if (settings->populations[s] != NO_INDEX)
+            settings->group_samples[settings->populations[s]]++;
+    }
     if (unplaced) report_note("samples in no population, left out: %zu", unplaced);
     return 0;
 }
@@ -84,7 +100,6 @@ static int make_groups(struct scan_settings *settings, const struct populations 
 int settings_set_groups(struct scan_settings *settings, const struct population_options *options,
                         const struct header *header)
 {
-    settings->rules.group_count = 1;
     struct census census = {0};
     int result = options->panel || options->files.count ? roster_init(&census.roster, header) : 0;
     if (result == 0 && options->panel) result = read_members(&census, options->panel, NULL);
@@ -92,8 +107,9 @@ int settings_set_groups(struct scan_settings *settings, const struct population_
         result = read_population(&census, options->files.items[i]);
     const struct populations *populations =
         census.populations.of_sample ? &census.populations : &header->populations;
-    if (result == 0 && populations->of_sample)
-        result = make_groups(settings, populations, options, header);
+    if (result == 0)
+        result = populations->of_sample ? make_groups(settings, populations, options, header)
+                                        : make_one_group(settings, options, header);
     if (result == 0 && census.strangers)
         report_note("listed samples not in the stream: %zu", census.strangers);
     roster_free(&census.roster);

@@ -4,62 +4,71 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { POINT_GAP = 10000 }; /* within a peak of single positions, by default */
-
-/* A window, or a run of them with the scores of its highest. */
-struct row {
-    size_t first, last, summit, group;
-    int64_t windows;
-};
-
-void print_scan_header(const struct scan_printer *printer)
+static void print_header(const struct scores *scores, const struct scan_style *style,
+                         struct output *out)
 {
-    const struct scan_style *style = printer->style;
-    const struct scan_rules *rules = &printer->settings->rules;
-    if (style->bedgraph) return;
-    output_printf(printer->out, "chrom\tstart\tend\trecent\tmean_tmrca\tcallable\tpoints\tpairs");
+    const struct scan_rules *rules = &scores->settings->rules;
+    output_printf(out, "chrom\tstart\tend\trecent\tmean_tmrca\tcallable\tpoints\tpairs");
     for (uint32_t k = 1; k < rules->threshold_count; k++)
-        output_printf(printer->out, "\trecent_%.10g", rules->thresholds[k]);
-    output_printf(printer->out, "%s%s%s\n", style->rank || style->peaks ? "\trank\ttop" : "",
+        output_printf(out, "\trecent_%.10g", rules->thresholds[k]);
+    output_printf(out, "%s%s%s%s\n", scores->scoring->ranks ? "\trank\ttop" : "",
                   style->peaks ? "\tsummit\twindows" : "",
-                  printer->settings->group_names.count ? "\tpopulation" : "");
+                  scores->series->name ? "\tpopulation" : "",
+                  rules->tested ? "\tp\tq\tbest_age" : "");
 }
 
-static void print_row(const struct scan_printer *printer, const struct scores *scores,
-                      struct row row)
+/* A window is printed as a peak of its own. */
+static void print_row(const struct scores *scores, const struct scan_style *style,
+                      const struct peak *peak, struct output *out)
 {
-    const struct scan_rules *rules = scores->rules;
-    const struct window *summit = &scores->windows[row.summit];
-    const double *values = scores_of(scores, row.summit, row.group);
-    struct output *out = printer->out;
-    output_text(out, scores->contigs.items[summit->contig]);
-    output_integer(out, scores->windows[row.first].start + 1);
-    output_integer(out, scores->windows[row.last].start + rules->window);
-    output_real(out, values[SUM_RECENT]);
-    output_real(out, values[SUM_TIME] * printer->style->time_unit);
-    output_real(out, summit->callable);
-    output_integer(out, summit->points);
-    output_real(out, values[SUM_CELLS]);
-    for (uint32_t k = 1; k < rules->threshold_count; k++) output_real(out, values[SUM_RECENT + k]);
-    if (scores->ranked) {
-        struct rank rank = rank_of(scores, row.group, values[SUM_RECENT]);
+    const struct scan_rules *rules = &scores->settings->rules;
+    const struct score *score = &peak->summit;
+    const double *figures = score->figures;
+    output_text(out, scores->contigs->items[score->window.contig]);
+    output_integer(out, peak->first + 1);
+    output_integer(out, peak->last + rules->window);
+    output_real(out, figures[SUM_RECENT]);
+    output_real(out, figures[SUM_TIME] * style->time_unit);
+    output_real(out, score->window.callable);
+    output_integer(out, score->window.points);
+    output_real(out, figures[SUM_CELLS]);
+    for (uint32_t k = 1; k < rules->threshold_count; k++) output_real(out, figures[SUM_RECENT + k]);
+    if (scores->scoring->ranks) {
+        struct rank rank = rank_of(scores, score);
         output_real(out, rank.place);
         output_real(out, rank.top);
     }
-    if (printer->style->peaks) {
-        output_integer(out, summit->start + (rules->window + 1) / 2);
-        output_integer(out, row.windows);
+    if (style->peaks) {
+        output_integer(out, score->window.start + (rules->window + 1) / 2);
+        output_integer(out, peak->windows);
     }
-    if (printer->settings->group_names.count)
-        output_text(out, printer->settings->group_names.items[row.group]);
+    if (scores->series->name) output_text(out, scores->series[score->series].name);
+    if (rules->tested) {
+        struct verdict verdict = verdict_of(scores, score);
+        output_real(out, verdict.p);
+        output_real(out, verdict.q);
+        output_real(out, score->surprise > 0 ? rules->ages[score->best] : NAN);
+    }
     output_end_row(out);
 }
 
-static void print_table(const struct scan_printer *printer, const struct scores *scores)
+static void print_table(struct scores *scores, const struct scan_style *style, struct output *out)
 {
-    for (size_t w = 0; w < scores->count; w++)
-        for (size_t g = 0; g < scores->rules->group_count; g++)
-            print_row(printer, scores, (struct row){w, w, w, g, 1});
+    for (struct peak row = {0}; output_status(out) == 0 && scores_next(scores, &row.summit);) {
+        row.first = row.last = row.summit.window.start;
+        print_row(scores, style, &row, out);
+    }
+}
+
+static void print_peaks(struct scores *scores, const struct scan_style *style, struct output *out)
+{
+    const struct peak_rule untested = {PEAKS_TOP, DEFAULT_TOP, style->peak_rule.gap};
+    bool lacks_test = style->peak_rule.test == PEAKS_SIGNIFICANT && !scores->any_tested;
+    if (lacks_test) report_warning("no window has a p, so peaks are the highest 1%% of windows");
+    size_t count;
+    struct peak *peaks = find_peaks(scores, lacks_test ? untested : style->peak_rule, &count);
+    for (size_t i = 0; i < count; i++) print_row(scores, style, &peaks[i], out);
+    free(peaks);
 }
 
 static void print_track_line(struct output *out, const char *name)
@@ -72,79 +81,34 @@ static void print_track_line(struct output *out, const char *name)
 }
 
 /* Intervals must not overlap, so a sliding window is shown by its middle step. */
-static void print_bedgraph(const struct scan_printer *printer, const struct scores *scores)
+static int print_track(struct scores *scores, size_t series, struct output *out)
 {
-    const struct scan_rules *rules = scores->rules;
-    for (size_t g = 0; g < rules->group_count; g++) {
-        if (rules->group_count > 1)
-            print_track_line(printer->out, printer->settings->group_names.items[g]);
-        for (size_t w = 0; w < scores->count; w++) {
-            const struct window *window = &scores->windows[w];
-            int64_t start = window->start + (rules->window - rules->step) / 2;
-            double recent = scores_of(scores, w, g)[SUM_RECENT];
-            if (isnan(recent) || start >= window->data_end) continue;
-            output_text(printer->out, scores->contigs.items[window->contig]);
-            output_integer(printer->out, start);
-            output_integer(printer->out, MIN(start + rules->step, window->data_end));
-            output_real(printer->out, recent);
-            output_end_row(printer->out);
-        }
+    const struct scan_rules *rules = &scores->settings->rules;
+    if (spool_rewind(&scores->rows) < 0) return -1;
+    if (scores->series_count > 1) print_track_line(out, scores->series[series].name);
+    for (struct score score; scores_next(scores, &score);) {
+        const struct window *window = &score.window;
+        int64_t start = window->start + (rules->window - rules->step) / 2;
+        double recent = score.figures[SUM_RECENT];
+        if (score.series != series || isnan(recent) || start >= window->data_end) continue;
+        output_text(out, scores->contigs->items[window->contig]);
+        output_integer(out, start);
+        output_integer(out, MIN(start + rules->step, window->data_end));
+        output_real(out, recent);
+        output_end_row(out);
     }
+    return spool_status(&scores->rows);
 }
 
-/* The lowest score that belongs in a peak. A share of 0 never does. */
-static double peak_floor(const struct scan_style *style, const struct scores *scores, size_t group)
+int print_scan(struct scores *scores, const struct scan_style *style, struct output *out)
 {
-    double places = ceil(style->top * (double)scores->scored[group] * (1 - 1e-12));
-    double least = style->above >= 0 ? style->above
-                   : places >= 1     ? scores->ranked[group][(size_t)places - 1]
-                                     : INFINITY;
-    return fmax(least, nextafter(0, 1));
-}
-
-static struct row extend_peak(const struct scores *scores, struct row peak, double least,
-                              int64_t gap)
-{
-    for (size_t w = peak.first + 1; w < scores->count; w++) {
-        const struct window *last = &scores->windows[peak.last], *next = &scores->windows[w];
-        if (next->contig != last->contig || next->start > last->start + scores->rules->window + gap)
-            break;
-        double recent = scores_of(scores, w, peak.group)[SUM_RECENT];
-        if (!(recent >= least)) continue;
-        if (recent > scores_of(scores, peak.summit, peak.group)[SUM_RECENT]) peak.summit = w;
-        peak.last = w;
-        peak.windows++;
+    if (style->bedgraph) {
+        for (size_t s = 0; s < scores->series_count; s++)
+            if (print_track(scores, s, out) < 0) return -1;
+        return 0;
     }
-    return peak;
-}
-
-static void print_peaks(const struct scan_printer *printer, const struct scores *scores)
-{
-    int64_t gap = printer->style->gap;
-    if (gap < 0) gap = scores->rules->window == 1 ? POINT_GAP : 0;
-    size_t *unclaimed = NEW(size_t, scores->rules->group_count);
-    for (size_t w = 0; w < scores->count; w++)
-        for (size_t g = 0; g < scores->rules->group_count; g++) {
-            double least = peak_floor(printer->style, scores, g);
-            if (w < unclaimed[g] || !(scores_of(scores, w, g)[SUM_RECENT] >= least)) continue;
-            struct row peak = extend_peak(scores, (struct row){w, w, w, g, 1}, least, gap);
-            print_row(printer, scores, peak);
-            unclaimed[g] = peak.last + 1;
-        }
-    free(unclaimed);
-}
-
-void print_scan(const struct scan_printer *printer, struct scores *scores)
-{
-    const struct scan_style *style = printer->style;
-    if (style->rank || style->peaks) scores_rank(scores);
-    (style->bedgraph ? print_bedgraph : style->peaks ? print_peaks : print_table)(printer, scores);
-}
-
-void print_scan_early(const struct scan_printer *printer, struct scores *scores)
-{
-    const struct scan_style *style = printer->style;
-    if (style->rank || style->peaks || (style->bedgraph && scores->rules->group_count > 1)) return;
-    print_scan(printer, scores);
-    scores_clear(scores);
+    if (spool_rewind(&scores->rows) < 0) return -1;
+    print_header(scores, style, out);
+    (style->peaks ? print_peaks : print_table)(scores, style, out);
+    return spool_status(&scores->rows);
 }

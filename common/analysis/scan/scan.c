@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/scan/tally.h"
-#include "analysis/scan/windows.h"
 #include "stream/summary.h"
 
 static const char CONSUMER[] = "tmrca-scan";
@@ -19,15 +18,21 @@ struct scan {
     struct bins bins;
 };
 
+/* Options that are repeated must be the summary's own, as its release would have stored them. */
 static int adopt_summary_settings(struct scan *scan)
 {
     const struct bytes *stored = &scan->source.settings;
-    if (scan->options->rules_given && !bytes_equal(stored, &scan->stored))
-        return fail("%s was made with other thresholds, windows or populations: repeat all its "
-                    "options, or none",
-                    scan->merge.name);
-    if (settings_decode(&scan->settings, stored)) return 0;
-    return fail("%s is damaged: bad settings", scan->merge.name);
+    struct scan_settings given = scan->settings;
+    scan->settings = (struct scan_settings){0};
+    bool sound = settings_decode(&scan->settings, stored);
+    given.rules.tested = scan->settings.rules.tested;
+    scan->stored = settings_encode(&given);
+    settings_free(&given);
+    if (!sound) return fail("%s is damaged: bad settings", scan->merge.name);
+    if (!scan->options->rules_given || bytes_equal(stored, &scan->stored)) return 0;
+    return fail("%s was made with other thresholds, windows or populations: repeat all its "
+                "options, or none",
+                scan->merge.name);
 }
 
 static int prepare(struct scan *scan, int threads)
@@ -37,14 +42,16 @@ static int prepare(struct scan *scan, int threads)
     if (summary_read_source(&scan->merge, CONSUMER, &scan->source) < 0 ||
         settings_set_groups(&scan->settings, &scan->options->populations, header) < 0)
         return -1;
-    scan->stored = settings_encode(&scan->settings);
+    settings_set_ages(&scan->settings, scan->options->thresholds_given, header);
     if (header->content == CONTENT_SUMMARY) return adopt_summary_settings(scan);
     if (scan->settings.rules.probabilities && !(header->planes & PLANE_SHAPE))
         return fail("%s has TMRCAs without posterior distributions: leave out --probabilities",
                     scan->merge.name);
     if (header->pair_choice == PAIRS_NEAR)
         report_note("near neighbours are left out: only the random pairs are scanned");
-    scan->source.settings = scan->stored;
+    if (!scan->settings.rules.age_count)
+        report_note("these pairs are no fair sample, so there is no p");
+    scan->source.settings = scan->stored = settings_encode(&scan->settings);
     scan->tally = scan_tally_new(&scan->settings, &scan->merge, threads);
     return 0;
 }
@@ -92,7 +99,7 @@ static void note_groups_with_pairs(const struct scan *scan, bool *has_pairs)
     for (size_t g = 0; g < rules->group_count; g++)
         for (size_t b = 0; !has_pairs[g] && b < scan->bins.count; b++)
             has_pairs[g] =
-                bin_at(&scan->bins, b)[BIN_SUMS + g * group_width(rules) + SUM_CELLS] > 0;
+                bin_at(&scan->bins, b)[bin_lead(rules) + g * group_width(rules) + SUM_CELLS] > 0;
 }
 
 static int expect_pairs(const struct scan *scan, const bool *has_pairs)
@@ -107,38 +114,42 @@ static int expect_pairs(const struct scan *scan, const bool *has_pairs)
     return any ? 0 : fail("%s has no TMRCAs to scan", scan->merge.name);
 }
 
-static int write_result(struct scan *scan)
+static int read_windows(struct scan *scan, struct windows *windows)
 {
-    const struct scan_rules *rules = &scan->settings.rules;
-    struct scan_printer printer = {&scan->options->style, &scan->settings,
-                                   output_open(scan->options->output, OUTPUT_TEXT)};
-    if (!printer.out) return -1;
-    struct scores scores = {.rules = rules};
-    struct windows windows = {.rules = rules,
-                              .samples = scan->merge.header->samples.count,
-                              .least_callable = scan->options->least_callable,
-                              .scores = &scores};
-    bool *has_pairs = NEW(bool, rules->group_count);
-    print_scan_header(&printer);
+    bool *has_pairs = NEW(bool, scan->settings.rules.group_count);
     int got = 0;
     while (got == 0 && (got = next_bins(scan)) > 0) {
         note_groups_with_pairs(scan, has_pairs);
-        windows_add(&windows, &scan->merge.chunk, &scan->bins);
-        print_scan_early(&printer, &scores);
-        got = output_flush(printer.out);
+        got = windows_add(windows, &scan->merge.chunk, &scan->bins);
     }
     if (got == 0) got = expect_pairs(scan, has_pairs);
-    if (got == 0) {
-        windows_finish(&windows);
-        if (!windows.any_callable)
-            report_warning("no window has enough observed sequence for a score: use a shorter "
-                           "--window, or a lower --min-callable");
-        print_scan(&printer, &scores);
-    }
+    if (got == 0) got = windows_finish(windows);
+    if (got == 0 && !windows->any_callable)
+        report_warning("no window has enough observed sequence for a score: use a shorter "
+                       "--window, or a lower --min-callable");
     free(has_pairs);
-    windows_free(&windows);
+    return got;
+}
+
+static int write_result(struct scan *scan)
+{
+    const struct scan_options *options = scan->options;
+    const struct header *header = scan->merge.header;
+    struct output *out = output_open(options->output, OUTPUT_TEXT);
+    if (!out) return -1;
+    struct scores scores;
+    struct windows windows = {0};
+    int result = scores_open(&scores, &scan->settings, &options->scoring,
+                             tests_are_calibrated(header, scan->source.method));
+    if (result == 0)
+        result = windows_open(&windows, &scan->settings.rules, header, options->least_callable);
+    if (result == 0) result = read_windows(scan, &windows);
+    if (result == 0) result = scores_make(&scores, &windows, header);
+    if (result == 0 && scores.any_tested && !scores.calibrated) note_uncalibrated();
+    if (result == 0) result = print_scan(&scores, &options->style, out);
     scores_free(&scores);
-    return output_close(printer.out, got);
+    windows_free(&windows);
+    return output_close(out, result);
 }
 
 int scan_run(const struct scan_options *options, const struct cli_args *args)

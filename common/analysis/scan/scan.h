@@ -6,11 +6,13 @@
 #include "base/cli.h"
 
 struct scan_options {
-    struct scan_rules rules; /* but for the groups */
+    struct scan_rules rules; /* but for the groups and the ages */
     struct population_options populations;
-    bool rules_given; /* otherwise those of partial summaries hold */
+    bool thresholds_given; /* otherwise a range of ages is tested */
+    bool rules_given;      /* otherwise those of partial summaries hold */
     bool partial, allow_gaps;
     double least_callable;
+    struct scoring scoring;
     struct scan_style style;
     const char *output;
 };

@@ -1,50 +1,64 @@
-/* The scored windows of a scan, and their ranks. */
+/* The rows of a scan, with their tests and ranks. Functions return 0, or -1 after reporting. */
 #ifndef COALPIPE_ANALYSIS_SCAN_SCORES_H
 #define COALPIPE_ANALYSIS_SCAN_SCORES_H
 
-#include "analysis/scan/bins.h"
+#include "analysis/scan/test.h"
+#include "analysis/selection/significance.h"
 
-struct window {
-    size_t contig;
-    int64_t start, points;
-    int64_t data_end; /* if it is inside the window, the contig's data end there */
-    double callable;
+/* Each window has a row in every series: the groups, and then the contrasts between two. */
+struct series {
+    char *name;     /* NULL without populations */
+    uint32_t group; /* whose figures these are */
+    uint32_t less;  /* in a contrast, the group whose figures are taken from them; or NO_INDEX */
+    struct significance *significance;
+    double *ranked; /* its scores at the first threshold, from the highest */
+    size_t scored, capacity;
 };
 
-/* Set `rules`, and zero the rest. */
+struct score {
+    struct window window;
+    size_t series;
+    float surprise; /* NaN if there is no test */
+    uint32_t best;  /* of the ages */
+    double figures[SUM_RECENT + MOST_THRESHOLDS];
+};
+
+struct scoring {
+    struct strings contrasts; /* each as A,B */
+    int control;
+    bool ranks, tests; /* which are wanted */
+    trial_observer *observer;
+    void *context;
+};
+
 struct scores {
-    const struct scan_rules *rules;
-    struct strings contigs;
-    struct window *windows;
-    /* Per window and group, in the order of a bin's sums: pairs, the mean TMRCA and each recent
-     * share. NaN is no score. */
-    double *values;
-    size_t count, window_capacity, value_capacity;
-
-    /* After scores_rank: per group, its scores at the first threshold, from the highest. */
-    double **ranked;
-    size_t *scored;
+    const struct scan_settings *settings;
+    const struct scoring *scoring;
+    const struct strings *contigs;
+    struct series *series;
+    size_t series_count;
+    bool calibrated, any_tested;
+    struct spool rows;
 };
 
-/* Returns the window's values, to be filled in. */
-double *scores_add(struct scores *scores, const char *contig, struct window window);
-/* Forget the windows so far. */
-void scores_clear(struct scores *scores);
+/* Borrows the settings and the scoring. Free the scores even if opening fails. */
+int scores_open(struct scores *scores, const struct scan_settings *settings,
+                const struct scoring *scoring, bool calibrated);
 void scores_free(struct scores *scores);
 
-static inline const double *scores_of(const struct scores *scores, size_t window, size_t group)
-{
-    return scores->values +
-           (window * scores->rules->group_count + group) * group_width(scores->rules);
-}
+/* Score all the windows, which are finished, and are borrowed from then on. */
+int scores_make(struct scores *scores, struct windows *windows, const struct header *header);
+
+/* After spool_rewind on the rows; false at their end. */
+bool scores_next(struct scores *scores, struct score *score);
 
 struct rank {
     double place; /* 1 for the highest; equal scores share the better place */
     double top;   /* the share of scored windows that are at least as high */
 };
 
-void scores_rank(struct scores *scores);
-/* NaN for no score. */
-struct rank rank_of(const struct scores *scores, size_t group, double recent);
+/* Both give NaN for no score. */
+struct rank rank_of(const struct scores *scores, const struct score *score);
+struct verdict verdict_of(const struct scores *scores, const struct score *score);
 
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/scan/tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/scan/lanes.h"
 #include "base/parallel.h"
@@ -13,25 +14,28 @@ struct span_run {
 
 struct tally_worker {
     struct batch batch;
-    counter *sums;           /* per span, as in a bin */
+    uint64_t *pairs;         /* per group */
+    counter *wide;           /* per span and group: the sum of the times, and of any chances */
+    uint64_t *counts;        /* likewise: the cells up to each limit */
     struct chances *chances; /* per threshold, for --probabilities */
     uint32_t group_count, groups[BATCH_PAIRS];
     struct lane_mask masks[BATCH_PAIRS];
-    uint32_t members[BATCH_PAIRS];
 };
 
 struct scan_tally {
     const struct scan_settings *settings;
     struct merge *merge;
     const struct lane_kernels *kernels;
-    uint16_t limits[MOST_THRESHOLDS]; /* the last code under each threshold */
+    uint16_t limits[2 * MOST_THRESHOLDS + LIMITS_A_PASS]; /* codes; the first is MEAN_NONE */
+    uint8_t limit_of[2 * MOST_THRESHOLDS];                /* each threshold, and then each age */
+    size_t limit_count, wide_count;
     int threads;
     struct tally_worker *workers;
 
     struct step *steps;
     struct span_run *runs;
     uint32_t *spans; /* per bin, or NO_INDEX */
-    size_t step_count, step_capacity, run_count, run_capacity, span_count, span_width;
+    size_t step_count, step_capacity, run_count, run_capacity, span_count;
 };
 
 static uint16_t last_code_under(double generations)
@@ -40,19 +44,34 @@ static uint16_t last_code_under(double generations)
     return (uint16_t)fmin(fmax(code, MEAN_NONE), MEAN_CODES - 1);
 }
 
+static void set_limits(struct scan_tally *tally, const struct scan_rules *rules)
+{
+    size_t count = 1, given = rules->threshold_count;
+    for (size_t k = rules->probabilities ? given : 0; k < given + rules->age_count; k++) {
+        uint8_t at = 0;
+        tally->limits[count] =
+            last_code_under(k < given ? rules->thresholds[k] : rules->ages[k - given]);
+        while (tally->limits[at] != tally->limits[count]) at++;
+        tally->limit_of[k] = at;
+        count += at == count;
+    }
+    tally->limit_count = (count + LIMITS_A_PASS - 1) / LIMITS_A_PASS * LIMITS_A_PASS;
+}
+
 struct scan_tally *scan_tally_new(const struct scan_settings *settings, struct merge *merge,
                                   int threads)
 {
     const struct scan_rules *rules = &settings->rules;
     struct scan_tally *tally = NEW(struct scan_tally, 1);
-    *tally = (struct scan_tally){.settings = settings,
-                                 .merge = merge,
-                                 .kernels = ISA_SELECT(scan_lanes, isa_chosen()),
-                                 .threads = threads,
-                                 .workers = NEW(struct tally_worker, (size_t)threads),
-                                 .span_width = bin_width(rules) - BIN_SUMS};
-    for (uint32_t k = 0; k < rules->threshold_count; k++)
-        tally->limits[k] = last_code_under(rules->thresholds[k]);
+    *tally =
+        (struct scan_tally){.settings = settings,
+                            .merge = merge,
+                            .kernels = ISA_SELECT(scan_lanes, isa_chosen()),
+                            .threads = threads,
+                            .workers = NEW(struct tally_worker, (size_t)threads),
+                            .wide_count = rules->probabilities ? 1 + rules->threshold_count : 1};
+    set_limits(tally, rules);
+    for (int i = 0; i < threads; i++) tally->workers[i].pairs = NEW(uint64_t, rules->group_count);
     for (int i = 0; rules->probabilities && i < threads; i++) {
         struct chances *chances = tally->workers[i].chances =
             NEW(struct chances, rules->threshold_count);
@@ -67,7 +86,7 @@ void scan_tally_free(struct scan_tally *tally)
     if (!tally) return;
     for (int i = 0; i < tally->threads; i++) {
         batch_free(&tally->workers[i].batch);
-        free(tally->workers[i].chances);
+        FREE_ALL(tally->workers[i].chances, tally->workers[i].pairs);
     }
     FREE_ALL(tally->workers, tally->steps, tally->runs, tally->spans, tally);
 }
@@ -119,42 +138,37 @@ static void find_groups(const struct scan_settings *settings, struct tally_worke
         if (g == worker->group_count) {
             worker->groups[worker->group_count++] = group;
             worker->masks[g] = (struct lane_mask){0};
-            worker->members[g] = 0;
         }
         worker->masks[g].wide[lane] = UINT64_MAX;
-        worker->masks[g].narrow[lane] = UINT16_MAX;
-        worker->members[g]++;
+        worker->masks[g].bits |= (uint64_t)1 << lane;
+        worker->pairs[group]++;
     }
 }
 
 static void add_run(const struct scan_tally *tally, struct tally_worker *worker,
-                    const struct run *run, counter *span)
+                    const struct run *run, size_t span)
 {
     const struct scan_rules *rules = &tally->settings->rules;
     const struct lane_kernels *kernels = tally->kernels;
     const struct batch *batch = &worker->batch;
-    const uint32_t groups = worker->group_count;
-    uint64_t wide[BATCH_PAIRS], absent[BATCH_PAIRS];
-    uint16_t narrow[BATCH_PAIRS];
-    kernels->times(batch, run, wide);
-    kernels->count(batch, run, MEAN_NONE, narrow);
-    for (uint32_t g = 0; g < groups; g++) {
-        counter *sums = span + worker->groups[g] * group_width(rules);
-        absent[g] = kernels->total_narrow(narrow, &worker->masks[g]);
-        sums[SUM_CELLS] += (uint64_t)worker->members[g] * run->weight - absent[g];
-        sums[SUM_TIME] += kernels->total_wide(wide, &worker->masks[g]);
-        sums[SUM_TIME] -= (counter)absent[g] * NONE_TIME;
-    }
-    for (uint32_t k = 0; k < rules->threshold_count; k++) {
-        if (rules->probabilities)
-            kernels->chances(batch, run, &worker->chances[k], wide);
+    uint64_t lanes[BATCH_PAIRS];
+    for (size_t k = 0; k < tally->wide_count; k++) {
+        if (k)
+            kernels->chances(batch, run, &worker->chances[k - 1], lanes);
         else
-            kernels->count(batch, run, tally->limits[k], narrow);
-        for (uint32_t g = 0; g < groups; g++)
-            span[worker->groups[g] * group_width(rules) + SUM_RECENT + k] +=
-                rules->probabilities
-                    ? kernels->total_wide(wide, &worker->masks[g])
-                    : (kernels->total_narrow(narrow, &worker->masks[g]) - absent[g]) * RECENT_UNITS;
+            kernels->times(batch, run, lanes);
+        for (uint32_t g = 0; g < worker->group_count; g++)
+            worker->wide[(span * rules->group_count + worker->groups[g]) * tally->wide_count + k] +=
+                kernels->total(lanes, &worker->masks[g]);
+    }
+    for (uint32_t g = 0; g < worker->group_count; g++) {
+        uint64_t *counts =
+            worker->counts + (span * rules->group_count + worker->groups[g]) * tally->limit_count;
+        for (size_t first = 0; first < tally->limit_count; first += LIMITS_A_PASS) {
+            uint32_t sums[LIMITS_A_PASS];
+            kernels->count(batch, run, worker->masks[g].bits, tally->limits + first, sums);
+            for (size_t k = 0; k < LIMITS_A_PASS; k++) counts[first + k] += sums[k];
+        }
     }
 }
 
@@ -170,26 +184,48 @@ static int work(void *context, int index)
     struct tally_worker *worker = &tally->workers[index];
     if (worker->batch.role == ROLE_NEAR) return 0;
     find_groups(tally->settings, worker);
-    if (!worker->sums) worker->sums = NEW(counter, tally->span_count * tally->span_width);
+    size_t groups = tally->span_count * tally->settings->rules.group_count;
+    if (!worker->wide) worker->wide = NEW(counter, groups * tally->wide_count);
+    if (!worker->counts) worker->counts = NEW(uint64_t, groups * tally->limit_count);
     for (size_t r = 0; worker->group_count && r < tally->run_count; r++) {
         const struct span_run *run = &tally->runs[r];
         add_run(tally, worker,
-                &(struct run){tally->steps + run->first_step, run->steps, run->weight},
-                worker->sums + run->span * tally->span_width);
+                &(struct run){tally->steps + run->first_step, run->steps, run->weight}, run->span);
     }
     return 0;
 }
 
+/* Add what a worker found for one group in one span to a bin. Cells without a TMRCA lie under every
+ * limit, and are taken out again. */
+static void add_to_bin(const struct scan_tally *tally, const struct tally_worker *worker,
+                       size_t span, size_t group, counter *bin)
+{
+    const struct scan_rules *rules = &tally->settings->rules;
+    size_t at = span * rules->group_count + group;
+    const counter *wide = worker->wide + at * tally->wide_count;
+    const uint64_t *counts = worker->counts + at * tally->limit_count, absent = counts[0];
+    counter *sums = bin + bin_lead(rules) + group * group_width(rules);
+    sums[SUM_CELLS] += bin[BIN_POINTS] * worker->pairs[group] - absent;
+    sums[SUM_TIME] += wide[0] - (counter)absent * NONE_TIME;
+    for (size_t k = 0; k < rules->threshold_count + rules->age_count; k++)
+        sums[SUM_RECENT + k] += k + 1 < tally->wide_count
+                                    ? wide[k + 1]
+                                    : (counter)(counts[tally->limit_of[k]] - absent) * RECENT_UNITS;
+}
+
 int scan_tally_chunk(struct scan_tally *tally, struct bins *bins)
 {
+    size_t groups = tally->settings->rules.group_count;
     find_spans(tally, bins);
     int result = parallel_pipeline(tally->threads, &(struct pipeline){take, work, NULL}, tally);
     for (struct tally_worker *w = tally->workers; w < tally->workers + tally->threads; w++) {
-        for (size_t b = 0; w->sums && b < bins->count; b++)
-            for (size_t i = 0; tally->spans[b] != NO_INDEX && i < tally->span_width; i++)
-                bin_at(bins, b)[BIN_SUMS + i] += w->sums[tally->spans[b] * tally->span_width + i];
-        free(w->sums);
-        w->sums = NULL;
+        for (size_t b = 0; w->wide && b < bins->count; b++)
+            for (size_t g = 0; tally->spans[b] != NO_INDEX && g < groups; g++)
+                add_to_bin(tally, w, tally->spans[b], g, bin_at(bins, b));
+        FREE_ALL(w->wide, w->counts);
+        w->wide = NULL;
+        w->counts = NULL;
+        memset(w->pairs, 0, groups * sizeof *w->pairs);
     }
     return result;
 }

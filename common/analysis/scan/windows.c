@@ -4,29 +4,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/scan/lanes.h"
+int windows_open(struct windows *windows, const struct scan_rules *rules,
+                 const struct header *header, double least_callable)
+{
+    *windows = (struct windows){
+        .rules = rules,
+        .samples = header->samples.count,
+        .least_callable = least_callable,
+        .blocks = {.rules = rules, .header = header, .least_callable = least_callable},
+        .total = NEW(counter, bin_width(rules))};
+    return spool_open(&windows->finished);
+}
 
 static void score_window(struct windows *windows)
 {
     const struct scan_rules *rules = windows->rules;
     const counter *total = windows->total;
-    int64_t start = windows->next * rules->step;
     double callable =
         (double)total[BIN_CALLABLE] / (double)windows->samples / (double)rules->window;
-    struct window window = {.start = start,
-                            .data_end = windows->contig_end,
-                            .points = (int64_t)total[BIN_POINTS],
-                            .callable = callable};
+    struct window window = {
+        .contig = windows->contigs.count - 1,
+        .start = windows->next * rules->step,
+        .points = (int64_t)total[BIN_POINTS],
+        .data_end = windows->contig_end,
+        .callable = callable,
+        .deviation = rules->tested && total[BIN_POINTS] > 1 ? bin_map_deviation(total) : 0};
     windows->any_callable |= callable >= windows->least_callable;
-    double *values = scores_add(windows->scores, windows->contig, window);
-    for (size_t i = 0; i < rules->group_count * group_width(rules); i += group_width(rules)) {
-        const counter *sums = total + BIN_SUMS + i;
-        double cells = (double)sums[SUM_CELLS];
-        double scored = cells > 0 && callable >= windows->least_callable ? cells : NAN;
-        values[i + SUM_CELLS] = cells / (double)MAX(window.points, 1);
-        values[i + SUM_TIME] = (double)sums[SUM_TIME] / TIME_UNITS / scored;
-        for (size_t k = SUM_RECENT; k < group_width(rules); k++)
-            values[i + k] = (double)sums[k] / RECENT_UNITS / scored;
+    spool_write(&windows->finished, &window, sizeof window);
+    for (size_t g = 0; g < rules->group_count; g++) {
+        double figures[MOST_FIGURES];
+        bin_figures(total, rules, g, figures);
+        for (size_t k = SUM_TIME; callable < windows->least_callable && k < MOST_FIGURES; k++)
+            figures[k] = NAN;
+        spool_write(&windows->finished, figures, group_width(rules) * sizeof *figures);
     }
 }
 
@@ -61,27 +71,34 @@ static void add_bin(struct windows *windows, const counter *bin, size_t width)
     for (size_t i = BIN_POINTS; i < width; i++) windows->total[i] += bin[i];
 }
 
-void windows_add(struct windows *windows, const struct chunk *chunk, const struct bins *bins)
+int windows_add(struct windows *windows, const struct chunk *chunk, const struct bins *bins)
 {
-    if (!windows->total) windows->total = NEW(counter, bin_width(windows->rules));
-    if (!windows->contig || strcmp(windows->contig, chunk->contig) != 0) {
-        windows_finish(windows);
-        free(windows->contig);
-        windows->contig = xstrdup(chunk->contig);
+    struct strings *contigs = &windows->contigs;
+    if (!contigs->count || strcmp(contigs->items[contigs->count - 1], chunk->contig) != 0) {
+        close_before(windows, INT64_MAX);
+        strings_add(contigs, chunk->contig);
     }
     windows->contig_end = chunk->core.end;
-    for (size_t b = 0; b < bins->count; b++) add_bin(windows, bin_at(bins, b), bins->width);
+    for (size_t b = 0; b < bins->count; b++) {
+        add_bin(windows, bin_at(bins, b), bins->width);
+        if (windows->rules->age_count)
+            baseline_blocks_add(&windows->blocks, contigs->count - 1, bin_at(bins, b));
+    }
+    return spool_status(&windows->finished);
 }
 
-void windows_finish(struct windows *windows)
+int windows_finish(struct windows *windows)
 {
     close_before(windows, INT64_MAX);
+    baseline_blocks_finish(&windows->blocks);
+    return spool_rewind(&windows->finished);
 }
 
 void windows_free(struct windows *windows)
 {
-    free(windows->contig);
-    free(windows->total);
-    free(windows->waiting);
+    spool_close(&windows->finished);
+    strings_free(&windows->contigs);
+    baseline_blocks_free(&windows->blocks);
+    FREE_ALL(windows->total, windows->waiting);
     *windows = (struct windows){0};
 }

@@ -211,7 +211,7 @@ int take_links(struct arg_examples *examples, const char *folder, const float *w
     }
     sweep_free(&sweep);
     blocks_free(&blocks);
-    panel_free(&panel);
+    arg_panel_free(&panel);
     return lesson_close(&lesson, 0);
 }
 

@@ -59,14 +59,14 @@ static value gamma_loss(const struct loss_formula *f, struct posterior posterior
     return v_fma(shape, deviance, minus(remainder, times(ln2 / 2, posterior.log_shape)));
 }
 
-/* Both terms are least at the true posterior mean. The likelihood weighs young times most, and the
- * squared error old ones. */
+/* Equation 10 of coalpipe-methods(7). Both terms are least at the true posterior mean. The
+ * likelihood weighs young times most, and the squared error old ones. */
 void record_loss(struct loss_formula *f)
 {
     recording = &f->graph;
     INPUTS(f->entering), INPUTS(f->evidence), INPUTS(f->bias), INPUTS(f->weights);
     INPUTS(f->true_mean), INPUTS(f->true_mean_log2), INPUTS(f->inverse_scale);
-    struct posterior posterior =
+    struct posterior posterior = f->posterior =
         cell_combine(f->entering[FORWARD], f->entering[BACKWARD], f->evidence, f->bias, f->weights);
     value mean = v_node(OP_EXP2, posterior.log_mean, 0, 0);
     value error = v_mul(minus(mean, f->true_mean), f->inverse_scale);

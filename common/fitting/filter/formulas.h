@@ -32,6 +32,7 @@ struct loss_formula {
     struct evidence evidence;
     value bias[HEAD_BIASES], weights[HEAD_WEIGHTS];
     value true_mean, true_mean_log2, inverse_scale;
+    struct posterior posterior;
     value loss;
 };
 

@@ -4,7 +4,8 @@
  *   v_add(a, b)  v_mul(a, b)  v_div(a, b)  v_fma(a, b, c)  v_max(a, b)  v_min(a, b)
  *   v_constant(x)  v_log_ratio(a, b), a multiple of rough_log2(a) - rough_log2(b)
  *
- * The belief about the TMRCA, in units of 2·Ne generations, is a gamma density Γ(α, β). */
+ * The belief about the TMRCA, in units of 2·Ne generations, is a gamma density Γ(α, β). The
+ * equations are those of coalpipe-methods(7). */
 #ifndef COALPIPE_TMRCA_GAMMA_CELL_H
 #define COALPIPE_TMRCA_GAMMA_CELL_H
 
@@ -19,8 +20,8 @@ struct belief {
     value alpha, beta;
 };
 
-/* What the step's sequence adds to α and β, and how strongly its differences say that a young
- * segment has ended. */
+/* Equation 1: what the step's sequence adds to α and β, and how strongly its differences say that a
+ * young segment has ended. */
 struct evidence {
     value shape, rate, shock;
 };
@@ -30,8 +31,9 @@ CELL struct belief cell_rest(const value *jump)
     return (struct belief){jump[REST_SHAPE], jump[REST_RATE]};
 }
 
-/* Recombination on the way into a step. With odds r = flat + by_mean·α/β + by_shock·shock·β,
- * (α, β) ← ((α, β) + r·rest) / (1 + r). Multiplying through by β saves a division. */
+/* Equations 2 and 3: recombination on the way into a step. With odds r = flat + by_mean·α/β +
+ * by_shock·shock·β, (α, β) ← ((α, β) + r·rest) / (1 + r). Multiplying through by β saves a
+ * division. */
 CELL struct belief cell_jump(struct belief old, struct evidence evidence, const value *jump)
 {
     value level = v_fma(v_mul(evidence.shock, jump[JUMP_BY_SHOCK]), old.beta, jump[JUMP_FLAT]);
@@ -42,6 +44,7 @@ CELL struct belief cell_jump(struct belief old, struct evidence evidence, const 
     return (struct belief){v_mul(alpha, scale), v_mul(beta, scale)};
 }
 
+/* Equation 4. */
 CELL struct belief cell_observe(struct belief belief, struct evidence evidence)
 {
     return (struct belief){v_add(belief.alpha, evidence.shape), v_add(belief.beta, evidence.rate)};
@@ -51,9 +54,9 @@ struct posterior {
     value log_mean, log_shape;
 };
 
-/* The posterior from the two passes' beliefs on entering the step. It starts from the product of
- * the densities, and one layer of rectified units corrects that for what a single gamma cannot
- * say, above all that the passes disagree because a breakpoint lies near. */
+/* Equations 5 to 8: the posterior from the two passes' beliefs on entering the step. It starts from
+ * the product of the densities, and one layer of rectified units corrects that for what a single
+ * gamma cannot say, above all that the passes disagree because a breakpoint lies near. */
 CELL struct posterior cell_combine(struct belief forward, struct belief backward,
                                    struct evidence evidence, const value *bias,
                                    const value *weights)

@@ -29,7 +29,8 @@ static mlp_row *run_step_network(const float *constants, const struct step_featu
     return values + mlp_first_output(&step_network);
 }
 
-/* The networks give each positive coefficient as octaves above a plain gamma filter's. */
+/* The networks give each positive coefficient as octaves above a plain gamma filter's: equation 9
+ * of coalpipe-methods(7). */
 void step_coefficients(const float *constants, const struct features *features, size_t first,
                        size_t count, mlp_row *values, struct step_coefficients *out)
 {

@@ -8,14 +8,7 @@ import tskit
 
 from . import SimulationError
 from .population import History, Population
-
-
-@dataclass(frozen=True)
-class Sweep:
-    position: int  # 1-based
-    selection: float  # the homozygote's advantage; the heterozygote has half
-    frequency: float  # when selection stopped
-    ended: float  # generations ago
+from .sweep import Sweep, swept
 
 
 @dataclass(frozen=True)
@@ -30,30 +23,16 @@ class Process:
     samples: list[msprime.SampleSet] | None = None  # in place of contemporaries from its first deme
 
 
-def sweep_models(sweep: Sweep, population: Population) -> list[msprime.AncestryModel]:
-    history = population.history
-    size = history.sizes[np.searchsorted(history.generations, sweep.ended, "right") - 1]
+def since_origin(
+    sweep: Sweep, population: Population, demography: msprime.Demography, seed: int
+) -> tskit.TableCollection:
     if sweep.position > population.length:
         raise SimulationError("the sweep lies past the end of the contig")
-    if np.any(history.generations > sweep.ended):
-        raise SimulationError("msprime needs a constant size during a sweep and before it")
-    selected = msprime.SweepGenicSelection(
-        position=sweep.position - 1,
-        start_frequency=1 / (2 * size),
-        end_frequency=min(sweep.frequency, 1 - 1 / (2 * size)),
-        s=sweep.selection,
-        dt=1 / (40 * size),
-    )
-    since = [msprime.StandardCoalescent(duration=sweep.ended)] if sweep.ended else []
-    return [*since, selected, msprime.StandardCoalescent()]
-
-
-def models(process: Process, population: Population) -> list[msprime.AncestryModel]:
-    if process.sweep:
-        return sweep_models(process.sweep, population)
-    if process.beta_alpha:
-        return [msprime.BetaCoalescent(alpha=process.beta_alpha)]
-    return [msprime.StandardCoalescent()]
+    tables = swept(sweep, population, seed)
+    demography.insert_populations(tables)
+    tables.sort()
+    tables.simplify(keep_input_roots=True)
+    return tables
 
 
 def add_sizes(demography: msprime.Demography, history: History, deme: int = 0) -> None:
@@ -66,20 +45,23 @@ def genealogy(population: Population, process: Process, seed: int) -> tskit.Tree
     if demography is None:
         demography = msprime.Demography.isolated_model([population.history.sizes[0]])
         add_sizes(demography, population.history)
+    begun = since_origin(process.sweep, population, demography, seed) if process.sweep else None
     try:
-        return msprime.sim_ancestry(
-            process.samples or population.haplotypes // 2,
+        trees = msprime.sim_ancestry(
+            None if begun else process.samples or population.haplotypes // 2,
+            initial_state=begun,
             demography=demography,
             recombination_rate=msprime.RateMap(
                 position=genetic_map.knots, rate=genetic_map.rates()
             ),
             gene_conversion_rate=process.conversion_rate,
             gene_conversion_tract_length=process.tract_length if process.conversion_rate else None,
-            model=models(process, population),
+            model=msprime.BetaCoalescent(alpha=process.beta_alpha) if process.beta_alpha else None,
             random_seed=seed,
         )
     except (ValueError, msprime._msprime.InputError, msprime._msprime.LibraryError) as error:
         raise SimulationError(f"msprime: {error}") from error
+    return trees.simplify() if begun else trees
 
 
 def mutated(

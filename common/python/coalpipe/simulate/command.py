@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from . import SimulationError, dataset
-from .ancestry import Process, Sweep
+from .ancestry import Process
 from .array import Array
 from .assay import Assay
 from .impute import beagle_command
 from .inputs import read_history, read_map
 from .mixture import random_population
 from .population import GeneticMap, History, Population
+from .sweep import Sweep
 from .truth import load_trees
 
 
@@ -53,6 +54,7 @@ def process_of(options: Namespace) -> Process:
         options.selection or 0.01,
         options.sweep_frequency or 0.9,
         options.sweep_ended or 0,
+        options.sweep_standing or 0,
     )
     return Process(options.gene_conversion, options.tract_length or 300, options.beta, sweep)
 

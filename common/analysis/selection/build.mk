@@ -1,0 +1,1 @@
+$(BUILD)/obj/common/analysis/selection/networks.o: $(wildcard common/analysis/selection/weights/*)

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Make every shipped weight and limit anew, each from a build that has those before it.
+# Usage: tools/fit/refit.sh FOLDER, or make refit
+#
+# It takes about three hours on two cores, without the convolutional networks: those want a GPU. The
+# simulations and examples are made on all cores, and need 25 GB. After an interruption it goes on
+# where it was; remove FOLDER to start again.
+# shellcheck source=tools/fit/cases.sh
+. "$(dirname "$0")/cases.sh"
+
+# step SCRIPT [ARGUMENT]...
+step() {
+    local finished="$work/finished $*"
+    [ ! -e "$finished" ] || return 0
+    [ -n "${FIT_OUTPUT-}" ] || make -s -C "$root" -j "$jobs" all fit
+    echo "refit: $*" >&2
+    "$root/tools/fit/$1.sh" "$work" "${@:2}"
+    touch "$finished"
+}
+
+step guards
+step loss
+step arg links
+step filter
+step ages polarity
+step ages gamma
+step ages flow
+step arg times
+step selection
+step cnn
+step ages array
+[ -n "${FIT_OUTPUT-}" ] || make -s -C "$root" -j "$jobs" all
