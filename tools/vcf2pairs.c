@@ -124,10 +124,13 @@ static void announce_many_pairs(const struct header *header)
 {
     uint64_t haplotypes = header_haplotypes(header), pairs = haplotypes * (haplotypes - 1) / 2;
     if (header->pair_choice != PAIRS_ALL || pairs < MANY_PAIRS) return;
-    report_note(
-        "all pairs of %llu haplotypes are %llu pairs. For variant ages, --near %d costs time "
-        "linear in the sample; for a scan, so does --random-pairs",
-        (unsigned long long)haplotypes, (unsigned long long)pairs, NEAR_USUAL);
+    /* Rough, from the benchmark `large`: CPU seconds for a unit of θ, from here to datevar. */
+    const double a_pair = 3e-9, a_near_haplotype = 1e-7, theta = 1e6 * header_theta(header);
+    report_note("%llu haplotypes make %llu pairs, whose ages take about %g CPU seconds a Mb. With "
+                "--near %d they take about %g; for a scan, --random-pairs does likewise",
+                (unsigned long long)haplotypes, (unsigned long long)pairs,
+                round_to_digits(a_pair * theta * (double)pairs, 1), NEAR_USUAL,
+                round_to_digits(a_near_haplotype * theta * (double)haplotypes, 1));
 }
 
 static int write_stream(struct chunker *chunker, const struct command *command)

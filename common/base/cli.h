@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 
-#define COALPIPE_VERSION "0.2.0"
+#define COALPIPE_VERSION "0.3.0"
 
 enum cli_type {
     CLI_IS_FLAG,

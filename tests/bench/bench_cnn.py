@@ -1,6 +1,6 @@
 """Accuracy and speed of cnn-tmrca, beside the filter, published figures and PyTorch.
 
-TORCH_PYTHON names a Python with PyTorch, and PREVIOUS_RELEASE the folder of another build's programs.
+TORCH_PYTHON names a Python with PyTorch, and PREVIOUS_RELEASE the folder of 0.2.0's programs.
 """
 
 from argparse import Namespace

@@ -173,6 +173,8 @@ def pair_jobs(data: Dataset, size: Size) -> Iterator[Job]:
         ("datevar", "datevar many", many),
         ("datevar --rule paper", "datevar --rule paper many", many),
         ("datevar --partial", "datevar --partial many", many),
+        ("selectvar", "selectvar many", many),
+        ("tmrca-segments", "tmrca-segments many", many),
         ("tmrca-scan", "tmrca-scan many", many),
         ("tmrca-scan --window", "tmrca-scan --window 100k many", many),
         ("tmrca-scan --probabilities", "tmrca-scan --window 100k --probabilities many", many),
@@ -183,6 +185,9 @@ def pair_jobs(data: Dataset, size: Size) -> Iterator[Job]:
 def site_jobs(data: Dataset) -> Iterator[Job]:
     for name, command in {
         "datevar, --near 8": "datevar near",
+        "selectvar, --near 8": "selectvar near",
+        "tmrca-arg, --near 8": "tmrca-arg near -o out.trees",
+        "tmrca-history": "tmrca-history many.pairs",
         "datevar --rule genotypes": "datevar --rule genotypes four",
         "datevar, a summary": "datevar ages.part",
         "datevar -O bcf, a summary": "datevar -O bcf ages.part",

@@ -47,7 +47,7 @@ beside() {
           truth += $1; mean += $2; covered += $3 <= $1 && $1 <= $4 }
         END { print (NR * xy - sx * sy)^2 / (NR * xx - sx^2) / (NR * yy - sy^2), mean / truth, covered / NR }' >figures
     read -r log_r2 ratio coverage <figures
-    holds "$log_r2 > 0.75 && $ratio > 0.9 && $ratio < 1.1 && $coverage > 0.91 && $coverage < 0.98"
+    holds "$log_r2 > 0.83 && $ratio > 0.93 && $ratio < 1.07 && $coverage > 0.93 && $coverage < 0.98"
 }
 
 @test "threads and instruction sets change no TMRCA" {

@@ -23,6 +23,45 @@ STORED=$ROOT/tests/stored/1
     tmrca-scan "$STORED/scan-summary.zst" | cmp - "$STORED/scan.tsv"
 }
 
+# Two of these are of 20 samples with no ancestral alleles, so the summary holds inferred ones.
+@test "what 0.2.0 stored opens whole after every shipped weight has changed" {
+    cc -D_GNU_SOURCE "$BATS_TEST_DIRNAME/perturb.c" -o perturb
+    mkdir refitted
+    mapfile -t weights < <(find "$ROOT/common" -path '*/weights/*' ! -name '*.txt')
+    for tool in gsmc-forward gsmc-backward datevar selectvar tmrca-scan; do
+        ./perturb "$(command -v $tool)" "${weights[@]}" >refitted/$tool
+        chmod +x refitted/$tool
+    done
+    gsmc-forward "$STORED/pairs.zst" | gsmc-backward | pairs-view >own-tmrcas
+    datevar "$STORED/unpolarised-summary.zst" >own-ages
+    PATH=$PWD/refitted:$PATH
+    gsmc-forward "$STORED/pairs.zst" | gsmc-backward | pairs-view >other-tmrcas
+    datevar "$STORED/unpolarised-summary.zst" >other-ages
+    run ! cmp own-tmrcas other-tmrcas
+    run ! cmp own-ages other-ages
+
+    gsmc-backward "$STORED/gamma-checkpoints.zst" | pairs-view --pair S0 | cmp - "$STORED/tmrcas.tsv"
+    datevar --rule paper "$STORED/ages-summary.zst" | cut -f 1-17 | cmp - <(cut -f 1-17 "$STORED/ages.tsv")
+    cut -f 1-7,12-17 other-ages | cmp - "$STORED/unpolarised.tsv"
+    [ "$(column status other-ages | sort -u)" = ok ]
+    [ "$(gsmc-backward "$STORED/unpolarised-checkpoints.zst" | datevar | wc -l)" = "$(wc -l <other-ages)" ]
+    [ "$(selectvar "$STORED/unpolarised-summary.zst" | wc -l)" = "$(wc -l <other-ages)" ]
+    tmrca-scan "$STORED/scan-summary.zst" | cmp - "$STORED/scan.tsv"
+}
+
+# These hold 20 samples in two populations, one of them ancient, with a map of the mutation rate,
+# without singletons, and with some ancestral alleles unknown.
+@test "stored streams and summaries of version 2 give what they gave" {
+    local stored=$ROOT/tests/stored/2
+    pairs-view --header "$stored/pairs.zst" | grep -Fxf "$stored/header.tsv" | cmp - "$stored/header.tsv"
+    gsmc-backward "$stored/checkpoints.zst" | pairs-view --pair S0 | cmp - "$stored/tmrcas.tsv"
+    datevar "$stored/ages-summary.zst" | cut -f 1-7,12-17 | cmp - "$stored/ages.tsv"
+    tmrca-scan "$stored/scan-summary.zst" | cut -f 1-9 | cmp - "$stored/scan.tsv"
+    tmrca-segments "$stored/segments-summary.zst" | cmp - "$stored/segments.tsv"
+    tmrca-arg --text -o out "$stored/arg-summary.zst"
+    cmp out.edges.txt "$stored/edges.txt"
+}
+
 @test "a stored network's TMRCAs of version 1 keep their breakpoints" {
     pairs-view --pair S0 "$STORED/network-tmrcas.zst" | cmp - "$STORED/network.tsv"
 }

@@ -80,7 +80,8 @@ load input
     calls=$(yes '0|1' | head -1100 | paste -sd' ' || true)
     vcf "$(seq -s' ' 1100)" <<<"1 10 A C . . $calls"$'\n'"1 900 A C . . $calls" >wide.vcf
     vcf2pairs wide.vcf 2>said >/dev/null
-    said "2418900 pairs. For variant ages, --near"
+    said "2418900 pairs, whose ages take about"
+    said "With --near 8 they take about"
 }
 
 @test "a grid lies at multiples of the stride, inside the span of the sites" {

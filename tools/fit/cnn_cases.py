@@ -15,16 +15,16 @@ from functools import partial
 from pathlib import Path
 
 import mixture
-import msprime
 import numpy as np
 from ancestries import Ancestry, draw
 from coalpipe.simulate import ancestry, dataset, truth
-from coalpipe.simulate.ancestry import Process, Sweep
+from coalpipe.simulate.ancestry import Process
 from coalpipe.simulate.array import Array
 from coalpipe.simulate.assay import Assay
 from coalpipe.simulate.calls import write_vcf
 from coalpipe.simulate.mixture import log_uniform, random_population
-from coalpipe.simulate.population import History, Population
+from coalpipe.simulate.population import Population
+from coalpipe.simulate.sweep import Sweep
 from mixture import Case, Random, chance
 
 Writer = Callable[[Path], None]
@@ -34,21 +34,10 @@ ARRAYS_OF_A_GENEALOGY = 5
 
 
 def strongly_swept(rng: Random, population: Population, seed: int) -> Ancestry:
-    """A recent hard sweep, as at LCT. The size is constant during it, and follows the history
-    before it."""
-    history, length = population.history, population.length
-    size = min(history.sizes[np.searchsorted(history.generations, 300, "right") - 1], 40_000)
-    place = int(length * rng.uniform(0.35, 0.65))
+    """A recent hard sweep, as at LCT."""
+    place = int(population.length * rng.uniform(0.35, 0.65))
     sweep = Sweep(place, log_uniform(rng, 0.02, 0.25), rng.uniform(0.3, 0.98), 0)
-    during = ancestry.sweep_models(sweep, replace(population, history=History.constant(size)))[0]
-    before = msprime.Demography.isolated_model([history.sizes[0]])
-    ancestry.add_sizes(before, history)
-    rates = msprime.RateMap(
-        position=population.genetic_map.knots, rate=population.genetic_map.rates()
-    )
-    simulate = partial(msprime.sim_ancestry, recombination_rate=rates, random_seed=seed)
-    recent = simulate(population.haplotypes // 2, population_size=size, model=during)
-    trees = simulate(initial_state=recent, demography=before).simplify()
+    trees = ancestry.genealogy(population, Process(sweep=sweep), seed)
     ages = np.zeros(population.haplotypes // 2)
     return Ancestry("swept", population, ancestry.mutated(trees, population.mu, seed), ages, None)
 

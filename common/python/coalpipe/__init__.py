@@ -1,3 +1,3 @@
 """The Python side of coalpipe: simulation, plots and a reader for the stream."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
