@@ -57,9 +57,22 @@ array_examples() {
     decode "${pairs[@]}" --design array | cnn-tmrca --model array | examples 2000
 }
 
+# Published panels are mostly of people, whose numbers have grown. Once the rare variants are gone,
+# the data hardly show that, so such cases count more. So do large samples, of which there are few.
+weighted() {
+    local file times
+    while read -r file; do
+        cd "$work/sequence/${file##*/}"
+        times=$(($(fact haplotypes) > 1000 ? 2 : 1))
+        if [ "$(fact min_count) $(fact min_maf) $(fact lose_singletons)" != "0 0 0" ] &&
+            grep -q 'human-exploding' population.tsv; then times=6; fi
+        for ((; times; times--)); do echo "$file"; done
+    done
+}
+
 # train NAME OPTION...
 train() {
-    results "$1_examples" | xargs cat >"$work/examples"
+    results "$1_examples" | if [ "$1" = gamma ]; then weighted; else cat; fi | xargs cat >"$work/examples"
     mlp-train "${@:2}" -o "$(shipped "$weights/$1.f32")" "$work/examples"
     rm "$work/examples"
 }
@@ -72,7 +85,7 @@ polarity)
     ;;
 gamma)
     each_case sequence 1000 "$(sized 1200 3)" gamma_examples
-    train gamma --steps "$(sized 60000 2)"
+    train gamma --steps "$(sized 160000 2)"
     python3 -c 'import sys, zlib
 for path in sys.argv[1:]: print("%08x" % zlib.crc32(open(path, "rb").read()))' "${filters[@]}" \
         >"$(shipped "$weights/gamma.txt")"

@@ -200,18 +200,32 @@ void dating_bounds(const struct dating *dating, size_t target, struct spread spr
         bounds[CONCORDANT].time = oldest_carrier(&dating->sample, &dating->targets[target]);
 }
 
-static void read_ages(const struct dating *dating, const struct block *block, size_t i)
+/* A rare allele on a very long branch may be a hundred times older than its prior. The network has
+ * seen few such, and can overshoot the branch's end. */
+static double overshoot(const struct target *target, const struct estimate *estimate, double unit)
+{
+    const double rare = 0.02, old = 0.6, leeway = 1.5;
+    if (target->count > rare * target->called || !estimate->bounds[DISCORDANT].kept) return 1;
+    double most = fmax(leeway * rule_age(estimate->bounds), old * unit);
+    return fmax(estimate->ages[AGE_MEAN] / most, 1);
+}
+
+static void read_ages(const struct dating *dating, const struct block *block, size_t i,
+                      bool uses_pairs)
 {
     const struct target *target = &dating->targets[block->targets[i]];
     const struct prior_age *prior = prior_at(&dating->sample.prior, target->count, target->called);
     mlp_row *out = block->values + mlp_first_output(&AGE_NETWORK);
-    double unit = 2 * dating->sample.header->ne, *ages = dating->estimates[block->targets[i]].ages;
+    struct estimate *estimate = &dating->estimates[block->targets[i]];
+    double unit = 2 * dating->sample.header->ne, *ages = estimate->ages;
     ages[AGE_MEAN] = unit * expf(prior->log_mean + out[OUT_MEAN][i]);
     ages[AGE_MEDIAN] = unit * expf(prior->mean_log + out[OUT_MEDIAN][i]);
     ages[AGE_LOWER] = ages[AGE_MEDIAN] * expf(-softplus(out[OUT_BELOW][i]));
     ages[AGE_UPPER] = ages[AGE_MEDIAN] * expf(softplus(out[OUT_ABOVE][i]));
     double since = oldest_carrier(&dating->sample, target);
-    for (int figure = 0; figure < AGE_FIGURES; figure++) ages[figure] += since;
+    double excess = uses_pairs ? overshoot(target, estimate, unit) : 1;
+    for (int figure = 0; figure < AGE_FIGURES; figure++)
+        ages[figure] = since + ages[figure] / excess;
 }
 
 struct estimating {
@@ -246,7 +260,8 @@ static void estimate_block(void *context, int worker, size_t index)
         block_add(&block, t, features, AGE_FEATURES);
     }
     if (block.count) mlp_forward(&AGE_NETWORK, run->estimator.weights, block.values);
-    for (size_t i = 0; i < block.count; i++) read_ages(dating, &block, i);
+    for (size_t i = 0; i < block.count; i++)
+        read_ages(dating, &block, i, run->estimator.uses_pairs);
     free(block.values);
 }
 
