@@ -6,7 +6,7 @@
 # and on the polarity network as they are built, and is to be removed when those change.
 # shellcheck source=tools/fit/cases.sh
 . "$(dirname "$0")/cases.sh"
-neutral_cases=$(sized 1600 3) swept_cases=$(sized 1600 3)
+neutral_cases=$(sized 1600 3) swept_cases=$(sized 4000 3)
 
 # The pairs that a user might choose, as options in `pairs`.
 choose_pairs() {
@@ -87,9 +87,9 @@ mlp-train --lesson window-null --steps "$(sized 20000 2)" -o "$work/weights/scan
 
 # Selected alleles are repeated until they are about half of the examples.
 results swept_variants | xargs cat >"$work/swept.examples"
-for _ in $(seq 50); do cat "$work/swept.examples"; done >"$work/examples"
+for _ in $(seq 25); do cat "$work/swept.examples"; done >"$work/examples"
 results neutral_variants | xargs cat >>"$work/examples"
-mlp-train --lesson sweep --steps "$(sized 3000 2)" --decay 1 -o "$work/weights/sweep" "$work/examples"
+mlp-train --lesson sweep --steps "$(sized 6000 2)" --decay 0.7 -o "$work/weights/sweep" "$work/examples"
 
 results neutral_variants | xargs cat | sweep-examples --weights "$work/weights/sweep" >"$work/examples"
 mlp-train --lesson variant-null --steps "$(sized 6000 2)" -o "$work/weights/null" "$work/examples"

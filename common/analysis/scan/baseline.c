@@ -8,8 +8,10 @@
 #include "popgen/history.h"
 
 /* How far each stretch reaches to each side, in the length of a block; and at least in blocks. */
-static const double NEAR_REACH = 8, FAR_REACH = 30;
-enum { FEWEST_NEAR = 1, FEWEST_FAR = 4, MOST_FAR = 40 };
+static const double NEAR_REACH = 8, FAR_REACH = 70;
+/* A strong sweep may fill most of even that stretch, so its least swept fifth sets the baseline. */
+static const double QUIET = 0.2;
+enum { FEWEST_NEAR = 1, FEWEST_FAR = 4, MOST_FAR = 70 };
 
 static size_t figures_a_group(const struct scan_rules *rules)
 {
@@ -166,14 +168,13 @@ static void describe(struct baseline *baseline, size_t contig)
         struct ordered ordered;
         size_t figure = g * figures_a_group(blocks->rules);
         put_in_order(&ordered, baseline, near, figure);
-        usual->near_tmrca = quantile(&ordered, 0.5);
+        usual->near_tmrca = quantile(&ordered, 1 - QUIET);
         put_in_order(&ordered, baseline, far, figure);
-        usual->tmrca = quantile(&ordered, 0.5);
+        usual->tmrca = quantile(&ordered, 1 - QUIET);
         usual->blocks = (double)ordered.count;
         for (size_t k = 0; k < blocks->rules->age_count; k++) {
             put_in_order(&ordered, baseline, far, figure + 1 + k);
-            usual->shares[k] = quantile(&ordered, 0.5);
-            usual->lower_shares[k] = quantile(&ordered, 0.2);
+            usual->shares[k] = quantile(&ordered, QUIET);
         }
     }
 }

@@ -37,12 +37,11 @@ void baseline_blocks_add(struct blocks *blocks, size_t contig, const counter *bi
 void baseline_blocks_finish(struct blocks *blocks);
 void baseline_blocks_free(struct blocks *blocks);
 
-/* Among the blocks around a window, and not in it. NaN if there are none. */
+/* Among the quiet blocks around a window, and not in it. NaN if there are none. */
 struct usual {
     double blocks;
     double near_tmrca, tmrca;
-    double shares[MOST_THRESHOLDS],
-        lower_shares[MOST_THRESHOLDS]; /* the median; the 20th centile */
+    double shares[MOST_THRESHOLDS];
 };
 
 /* Set `blocks` in a zeroed one, and move it along the genome. */

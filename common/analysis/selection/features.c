@@ -49,7 +49,6 @@ static void circumstances(const struct sample_context *sample, const struct targ
         regions[FAR].measures[RARE_SITES],
         regions[WIDE].measures[SITES],
         regions[WIDE].measures[RARE_SITES],
-        regions[WIDE].measures[HETEROZYGOSITY],
         regions[FAR].covered,
         regions[WIDE].covered,
         (float)log1p(oldest_carrier(sample, target) / (2 * header->ne * expf(prior->mean_log))),
@@ -88,6 +87,7 @@ bool sweep_features(const struct dating *dating, const struct local_diversity *d
     circumstances(sample, target, regions, features);
 
     float *next = features + CIRCUMSTANCES;
+    *next++ = regions[WIDE].measures[HETEROZYGOSITY]; /* a strong sweep lowers even this */
     for (int side = 0; side < SIDES; side++)
         next = add_coalescent_quantiles(sample->header, &spreads[side], next);
     for (int r = CLOSE; r <= FAR; r++) {

@@ -6,9 +6,9 @@
 #include "analysis/selection/diversity.h"
 
 /* First come its circumstances, on which the test is conditioned. The rest is evidence. */
-enum { OWN_CIRCUMSTANCES = 24, CIRCUMSTANCES = OWN_CIRCUMSTANCES + CHUNK_FEATURES };
+enum { OWN_CIRCUMSTANCES = 23, CIRCUMSTANCES = OWN_CIRCUMSTANCES + CHUNK_FEATURES };
 enum {
-    OWN_EVIDENCE = 17,
+    OWN_EVIDENCE = 18,
     SWEEP_FEATURES = CIRCUMSTANCES + OWN_EVIDENCE + PAIR_FEATURES + GENOTYPE_FEATURES
 };
 
