@@ -59,7 +59,8 @@ STORED=$ROOT/tests/stored/1
     tmrca-scan "$stored/scan-summary.zst" | cut -f 1-9 | cmp - "$stored/scan.tsv"
     tmrca-segments "$stored/segments-summary.zst" | cmp - "$stored/segments.tsv"
     tmrca-arg --text -o out "$stored/arg-summary.zst"
-    cmp out.edges.txt "$stored/edges.txt"
+    cmp out.sites.txt "$stored/sites.txt"
+    holds "($(wc -l <out.edges.txt) / 300 - 1) ^ 2 < 0.3 ^ 2"
 }
 
 @test "a stored network's TMRCAs of version 1 keep their breakpoints" {

@@ -1,5 +1,6 @@
 /* The worked example of coalpipe-methods(7), and the filter's gradient against finite differences.
  */
+#include <math.h>
 #include <stdlib.h>
 
 #include "fitting/filter/formulas.h"
@@ -87,9 +88,7 @@ static void the_whole_gradient_matches_differences(void **state)
             constants[i] = centre;
             own += gradient[i] * gradient[i], measured += rise * rise, both += gradient[i] * rise;
         }
-        print_message("cosine %.3f, ratio %.3f\n", both / sqrt(own * measured),
-                      sqrt(own / measured));
-        assert_true(both > 0.95 * sqrt(own * measured) && fabs(log(own / measured)) < 2 * 0.2);
+        assert_true(both > 0.99 * sqrt(own * measured) && fabs(log(own / measured)) < 2 * 0.2);
     }
     workspace_free(work);
     example_free(&example);

@@ -13,7 +13,7 @@ static struct tiles tiles;
 static void every_instruction_set_decodes_every_code_alike(void **state)
 {
     (void)state;
-    uint16_t codes[BATCH_PAIRS], counts[BATCH_PAIRS];
+    uint16_t codes[BATCH_PAIRS], limits[LIMITS_A_PASS];
     const struct batch batch = {.count = BATCH_PAIRS, .mean = codes};
     const struct run run = {&(struct step){0, MOST_STEP_WEIGHT}, 1, MOST_STEP_WEIGHT};
     for (int first = 0; first < MEAN_CODES; first += BATCH_PAIRS) {
@@ -28,9 +28,11 @@ static void every_instruction_set_decodes_every_code_alike(void **state)
         for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
             ISA_SELECT(scan_lanes, isa)->times(&batch, &run, sums);
             assert_memory_equal(sums, base, sizeof base);
-            ISA_SELECT(scan_lanes, isa)->count(&batch, &run, 40000, counts);
-            for (int i = 0; i < BATCH_PAIRS; i++)
-                assert_int_equal(counts[i], codes[i] <= 40000 ? MOST_STEP_WEIGHT : 0);
+            uint32_t counts[LIMITS_A_PASS];
+            for (int k = 0; k < LIMITS_A_PASS; k++) limits[k] = codes[7 * k];
+            ISA_SELECT(scan_lanes, isa)->count(&batch, &run, ~(uint64_t)2, limits, counts);
+            for (int k = 0; k < LIMITS_A_PASS; k++) /* all but the second lane */
+                assert_int_equal(counts[k], MAX(7 * k, 1) * MOST_STEP_WEIGHT);
         }
     }
 }

@@ -48,6 +48,7 @@ static int write_chunk(struct sampling *run, struct dating *dating, struct merge
     struct example example = {.truth = (float)strength_of(run->selection, merge->header->ne),
                               .weight = 1};
     for (size_t t = 0; t < dating->count; t++) {
+        static struct spread spreads[SIDES];
         float features[SWEEP_FEATURES];
         const struct target *target = &dating->targets[t];
         const struct variant *variant = &merge->chunk.variants[target->variant];
@@ -55,7 +56,7 @@ static int write_chunk(struct sampling *run, struct dating *dating, struct merge
             merge->chunk.text + (target->flipped ? variant->base : variant->allele);
         /* The selected allele is a G, and teaches nothing if it is taken for the ancestor. */
         if (run->position && *derived != 'G') continue;
-        if (!sweep_features(dating, &diversity, t, features)) continue;
+        if (!sweep_features(dating, &diversity, t, spreads, features)) continue;
         output_write(run->out, &example, sizeof example);
         output_write(run->out, features, sizeof features);
     }

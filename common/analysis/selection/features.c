@@ -72,12 +72,11 @@ static float *add_coalescent_quantiles(const struct header *header, const struct
 }
 
 bool sweep_features(const struct dating *dating, const struct local_diversity *diversity, size_t t,
-                    float features[SWEEP_FEATURES])
+                    struct spread spreads[SIDES], float features[SWEEP_FEATURES])
 {
     const struct sample_context *sample = &dating->sample;
     const struct target *target = &dating->targets[t];
     if (target->fixed || target->count < 2) return false;
-    struct spread spreads[SIDES];
     struct bound bounds[SIDES];
     dating_bounds(dating, t, spreads, bounds);
     if (!spreads[CONCORDANT].total) return false;

@@ -15,8 +15,9 @@ enum {
 /* The site at a target, or one beside it. The chunk must have sites. */
 uint32_t site_near(const struct chunk *chunk, const struct target *target);
 
-/* For a target that was tallied. False if no pair of its carriers was. */
+/* For a target that was tallied. False if no pair of its carriers was. `spreads` are scratch, and
+ * zeroed at first. */
 bool sweep_features(const struct dating *dating, const struct local_diversity *diversity,
-                    size_t target, float features[SWEEP_FEATURES]);
+                    size_t target, struct spread spreads[SIDES], float features[SWEEP_FEATURES]);
 
 #endif

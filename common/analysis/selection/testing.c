@@ -65,11 +65,12 @@ static void test_some(void *context, int worker, size_t task)
     const struct testing *run = context;
     mlp_row *sweep = NEW(mlp_row, mlp_units(&SWEEP_NETWORK));
     mlp_row *null = NEW(mlp_row, mlp_units(&VARIANT_NULL_NETWORK));
+    struct spread *spreads = NEW(struct spread, SIDES);
     size_t targets[MLP_BLOCK], count = 0, end = MIN((task + 1) * TASK_TARGETS, run->dating->count);
     for (size_t t = task * TASK_TARGETS; t < end; t++) {
         float features[SWEEP_FEATURES];
         run->tests[t] = (struct variant_test){NAN, NAN, NAN, NAN, 0, 0};
-        if (sweep_features(run->dating, &run->diversity, t, features)) {
+        if (sweep_features(run->dating, &run->diversity, t, spreads, features)) {
             for (size_t f = 0; f < SWEEP_FEATURES; f++) sweep[f][count] = features[f];
             targets[count++] = t;
         }
@@ -77,7 +78,7 @@ static void test_some(void *context, int worker, size_t task)
         test_block(run, targets, count, sweep, null);
         count = 0;
     }
-    FREE_ALL(sweep, null);
+    FREE_ALL(sweep, null, spreads);
 }
 
 struct variant_test *test_variants(const struct dating *dating)
