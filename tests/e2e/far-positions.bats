@@ -157,7 +157,7 @@ scored() {
         }
         print ""
     }' >data.vcf
-    vcf2pairs --ne 10000 data.vcf | gsmc-forward --allow-thinned | gsmc-backward -o tmrcas
+    vcf2pairs --ne 10000 --kept all data.vcf | gsmc-forward --allow-thinned | gsmc-backward -o tmrcas
     tmrca-scan --recent 30000 --min-callable 0 tmrcas >points
     tmrca-scan --recent 30000 -w 1M --partial tmrcas | tmrca-scan --min-callable 0 >window
     [ "$(column points window) $(column pairs window)" = "8300 523776" ]

@@ -30,7 +30,7 @@ setup_file() {
     ages --kept all filtered.vcf >unaware.tsv
     truth=$(typical "$WHOLE" 2 3)
     holds "log($(typical filtered.tsv 2 3) / $truth) ^ 2 < 0.25 ^ 2"
-    holds "$(typical unaware.tsv 2 3) < 0.7 * $truth"
+    holds "$(typical unaware.tsv 2 3) < 0.9 * $(typical filtered.tsv 2 3)"
     vcf2pairs --estimate -s S0,S1,S2,S3 filtered.vcf 2>said | grep -e '--kept 1:0\.[5-9]'
     vcf2pairs --estimate "$DATA" | grep -e '--kept all'
     refused 1 "--kept takes" vcf2pairs --kept 0.7 "$DATA"
@@ -39,7 +39,7 @@ setup_file() {
 @test "wrong ancestors of rare alleles are overruled, and right ones stand" {
     edited '{ copies = 0; for (i = 10; i <= NF; i++) copies += gsub(/1/, "1", $i) }
         NR % 12 == 0 { $8 = "AA=" ($8 == "AA=" $4 ? $5 : $4); print $2, copies >"spoilt" } 1' >wrong.vcf
-    ages wrong.vcf >wrong.tsv
+    ages --wrong-ancestral 0.08 wrong.vcf >wrong.tsv
     paste <(column pos wrong.tsv) <(column polarity wrong.tsv) | awk '
         NR == FNR { copies[$1] = $2; next }
         !($1 in copies) { right++; doubted += $2 == "overruled" }

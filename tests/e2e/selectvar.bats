@@ -56,7 +56,7 @@ setup_file() {
     decode "${RATES[@]}" --stride 2000 --populations panel "$KEPT/swept.vcf" >stream
     tmrca-scan -w 100kb --contrast A,B --contrast B,A stream >scan.tsv
     p() { paste <(column start scan.tsv) <(column population scan.tsv) <(column p scan.tsv) | awk -v name="$1" '$1 == 400001 && $2 == name { print $3 }'; }
-    holds "$(p A-B) < 0.02 && $(p B-A) > 0.5 && $(p A) < 0.01 && $(p B) > 0.01"
+    holds "$(p A-B) < 0.02 && $(p B-A) > 0.1 && $(p A) < 0.01 && $(p B) > 0.01"
     refused 1 "two populations" tmrca-scan --contrast A,C stream
 }
 

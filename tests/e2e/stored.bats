@@ -60,7 +60,7 @@ STORED=$ROOT/tests/stored/1
     tmrca-segments "$stored/segments-summary.zst" | cmp - "$stored/segments.tsv"
     tmrca-arg --text -o out "$stored/arg-summary.zst"
     cmp out.sites.txt "$stored/sites.txt"
-    holds "($(wc -l <out.edges.txt) / 300 - 1) ^ 2 < 0.3 ^ 2"
+    holds "($(wc -l <out.edges.txt) / 400 - 1) ^ 2 < 0.2 ^ 2"
 }
 
 @test "a stored network's TMRCAs of version 1 keep their breakpoints" {

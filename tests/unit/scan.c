@@ -64,7 +64,7 @@ static void expect_row(const struct table *table, const struct scan_rules *rules
 static size_t check_scan(int64_t window, int64_t step, bool probabilities, size_t every)
 {
     const struct scan_options options = {
-        .rules = {window, step, probabilities, 2, .thresholds = {512, 30000}},
+        .rules = {window, step, probabilities, .threshold_count = 2, .thresholds = {512, 30000}},
         .style = {.time_unit = 1},
         .output = tiles.result};
     const struct cli_args args = {3, 1, (const char *const *)&tiles.path, "test"};

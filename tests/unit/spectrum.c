@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "popgen/spectrum_fit.h"
+#include "popgen/wrong_ancestors.h"
 
 #include "support/unit.h"
 
@@ -91,12 +92,29 @@ static void the_fit_recovers_a_spectrum_with_or_without_its_rare_variants(void *
     fit_expected_spectrum((struct kept){&(struct kept_knot){19, 0}, 1}, 20);
 }
 
+static void the_share_of_wrong_ancestors_is_found(void **state)
+{
+    (void)state;
+    enum { HAPLOTYPES = 200, SINGLETONS = 20000 };
+    for (int percent = 0; percent <= 8; percent += 4) {
+        struct unfolded unfolded = {0};
+        for (uint32_t k = 1; k < HAPLOTYPES; k++)
+            for (uint32_t i = 0; i < SINGLETONS / k; i++) {
+                uint32_t count = (37 * (i + k)) % 100 < (uint32_t)percent ? HAPLOTYPES - k : k;
+                unfolded_add(&unfolded, &(struct site){.count = count, .called = HAPLOTYPES});
+            }
+        double found = 100 * wrong_ancestors(&unfolded, HAPLOTYPES, (struct kept){0}, 0.003);
+        assert_true(found > 0.6 * percent && found < 1.2 * percent + 0.1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_constant_size_gives_the_neutral_spectrum),
         cmocka_unit_test(branches_add_up_to_the_mean_tmrca),
         cmocka_unit_test(the_fit_recovers_a_spectrum_with_or_without_its_rare_variants),
+        cmocka_unit_test(the_share_of_wrong_ancestors_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

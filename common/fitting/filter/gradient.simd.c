@@ -243,6 +243,7 @@ static void unwind_step_network(const struct fit *fit, const float *constants, f
         for (size_t d = 0; d < DIRECTIONS; d++) {
             memset(out, 0, STEP_OUTPUTS * sizeof *out);
             for (uint32_t i = 0; i < MIN(MLP_BLOCK, fit->window.count - first); i++) {
+                if (fit->example->features.steps[fit->window.first + first + i].in_gap) continue;
                 const struct step_coefficients *at = &work->steps[first + i];
                 const struct step_coefficients *derivative = &work->step_derivatives[first + i];
                 EACH_ROW(JUMP_TERMS)

@@ -29,6 +29,14 @@ static mlp_row *run_step_network(const float *constants, const struct step_featu
     return values + mlp_first_output(&step_network);
 }
 
+/* The networks saw no gap as long as a centromere. Deep in one, the filter is a plain one, with the
+ * head's units silent. */
+static void make_plain(mlp_row *outputs, size_t example)
+{
+    for (int j = 0; j < STEP_OUTPUTS; j++)
+        outputs[j][example] = j >= STEP_BIAS && j < STEP_BIAS + HEAD_UNITS ? -100 : 0;
+}
+
 /* The networks give each positive coefficient as octaves above a plain gamma filter's: equation 9
  * of coalpipe-methods(7). */
 void step_coefficients(const float *constants, const struct features *features, size_t first,
@@ -40,6 +48,7 @@ void step_coefficients(const float *constants, const struct features *features, 
         run_step_network(constants, steps, count, BACKWARD, values + mlp_units(&step_network))};
     for (size_t i = 0; i < count; i++) {
         for (int d = 0; d < DIRECTIONS; d++) {
+            if (steps[i].in_gap) make_plain(passes[d], i);
             float rho = steps[i].rho[d] + 0x1p-10F;
             const float plain[JUMP_TERMS] = {rho / 8, rho / 2, 0.125F, 1, 1};
             for (int j = 0; j < JUMP_TERMS; j++)

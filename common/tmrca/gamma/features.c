@@ -148,10 +148,21 @@ static void describe_side(const struct describer *from, uint32_t k, int side, fl
     out[SIDE_DIVERSITY] = relative(near.diversity, near.theta);
 }
 
+static bool is_far_from_data(const struct describer *from, uint32_t k, int side)
+{
+    enum { FAR_RHO = 10 };
+    for (int offset = 0; abs(offset) < WIDE_WINDOW; offset += side) {
+        if (window(from, k, offset, offset).theta > 0) return false;
+        if (rho_between(from, k, offset) > FAR_RHO) return true;
+    }
+    return false;
+}
+
 static void describe_step(const struct describer *from, uint32_t k, struct step_features *step)
 {
     struct totals own = window(from, k, 0, 0);
     step->theta = (float)fmin(own.theta, 1e6);
+    step->in_gap = is_far_from_data(from, k, -1) && is_far_from_data(from, k, 1);
     for (int direction = FORWARD, ahead = 1; direction < DIRECTIONS; direction++, ahead = -1) {
         float *out = step->entry[direction];
         describe_side(from, k, ahead, out + ENTRY_AHEAD);

@@ -69,6 +69,7 @@ struct step_features {
     float entry[DIRECTIONS][ENTRY_FEATURES];
     float rho[DIRECTIONS]; /* from the step before, in that pass */
     float theta;           /* of its callable sequence */
+    bool in_gap;           /* it lies far from any */
 };
 
 struct site_features {
