@@ -93,9 +93,9 @@ static void add_sites(struct locus *locus, struct contig_buffer *buffer, struct 
 {
     uint32_t polarity = polarity_against(locus, census->base);
     const uint64_t *missing = census->called < locus->haplotypes ? locus->uncalled : NULL;
-    for (unsigned left = locus->listed & ~(1U << census->base); left; left &= left - 1) {
+    for (unsigned left = locus->listed; left; left &= left - 1) {
         int base = lowest_base(left);
-        if (!census->counts[base]) continue;
+        if (base == census->base || !census->counts[base]) continue;
         struct site site = {locus->position, census->counts[base], census->called, polarity,
                             NO_INDEX};
         census->sites[base] = buffer->site_count;

@@ -4,9 +4,9 @@
 #include "simd/lanes.h"
 
 enum { VECTORS = MLP_BLOCK / LANES, TILE_UNITS = 8 };
-#define EACH(index, count)                                                                         \
-    _Pragma("GCC unroll 16") for (size_t index = 0; index < (count);                               \
-                                  index++) // NOLINT: a declarator
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declarator */
+#define EACH(index, count) _Pragma("GCC unroll 16") for (size_t index = 0; index < (count); index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A lane is one of the inputs from `first`, or the bias, so examples are summed in their order. */
 static void gradient(size_t inputs, size_t outputs, mlp_row *values, mlp_row *derivatives,

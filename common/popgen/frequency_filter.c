@@ -63,7 +63,7 @@ static uint32_t sharp_edge(const struct panel_spectrum *spectrum, uint32_t half)
     uint32_t edge = 1;
     double below = 0, all = sum_of(spectrum->branches, spectrum->most, 1, half + 1);
     for (uint32_t k = 1; k <= half && below <= STRAYS * all; below += spectrum->branches[k++]) {
-        if (!spectrum->branches[k]) continue;
+        if (spectrum->branches[k] == 0) continue;
         double above = sum_of(spectrum->branches, spectrum->most, k, 2 * k);
         if (below <= STRAYS * above && (edge == 1 || spectrum->branches[k] >= below)) edge = k;
     }

@@ -4,6 +4,7 @@ load common
 load truth
 
 setup() {
+    skip_if_sanitized
     need_python matplotlib pandas
     cd "$BATS_TEST_TMPDIR" || return
 }

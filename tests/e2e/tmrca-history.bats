@@ -82,8 +82,8 @@ END
     echo "S0.0 S1.0" >list
     pairs --pairs list >listed
     refused 1 "chooses its own pairs" tmrca-history listed -o out.tsv --splits splits.tsv
-    pairs --design array -s S0 >array
-    refused 1 "needs sequence" tmrca-history array -o out.tsv
+    pairs --design array -s S0 >thinned
+    refused 1 "needs sequence" tmrca-history thinned -o out.tsv
     head -c 3000 "$BATS_FILE_TMPDIR/stream" >cut-short
     refused 1 cut-short tmrca-history cut-short -o out.tsv
     refused 2 "describe a file for --convert" tmrca-history --mu 1e-8 listed

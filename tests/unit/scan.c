@@ -29,7 +29,7 @@ static void every_instruction_set_decodes_every_code_alike(void **state)
             ISA_SELECT(scan_lanes, isa)->times(&batch, &run, sums);
             assert_memory_equal(sums, base, sizeof base);
             uint32_t counts[LIMITS_A_PASS];
-            for (int k = 0; k < LIMITS_A_PASS; k++) limits[k] = codes[7 * k];
+            for (size_t k = 0; k < LIMITS_A_PASS; k++) limits[k] = codes[7 * k];
             ISA_SELECT(scan_lanes, isa)->count(&batch, &run, ~(uint64_t)2, limits, counts);
             for (int k = 0; k < LIMITS_A_PASS; k++) /* all but the second lane */
                 assert_int_equal(counts[k], MAX(7 * k, 1) * MOST_STEP_WEIGHT);

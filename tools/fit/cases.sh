@@ -7,7 +7,7 @@ export LC_ALL=C OPENBLAS_NUM_THREADS=1 # the order of the cases is part of the s
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 mkdir -p "${1:?give a working folder}"
 work=$(cd "$1" && pwd)
-key= # see each_case
+export key= # see each_case
 jobs=${THREADS:-$(getconf _NPROCESSORS_ONLN)}
 PATH=${FIT_BUILD:-$root/build}/bin:${FIT_BUILD:-$root/build}/fit:$PATH
 

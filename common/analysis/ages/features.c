@@ -10,7 +10,8 @@
 
 static uint32_t first_carrier(struct allele allele, size_t words)
 {
-    return allele.row ? (uint32_t)bits_first(allele.row, words) : *allele.list;
+    if (allele.list != allele.list_end) return *allele.list;
+    return allele.row ? (uint32_t)bits_first(allele.row, words) : NO_INDEX;
 }
 
 static struct rare_alleles singletons_by_sample(const struct chunk *chunk)

@@ -26,9 +26,10 @@ void neighbourhood_init(struct neighbourhood *shared, const struct columns *colu
     uint32_t *sites = NEW(uint32_t, columns->shared_count), count = 0;
     uint32_t *before = NEW(uint32_t, (size_t)genotypes->count + 1);
     for (uint32_t s = 0, i = 0; s < genotypes->count; before[++s] = count)
-        if (i < columns->shared_count && columns->shared[i] == s &&
-            (i++, genotypes_allele(genotypes, s).row))
-            sites[count++] = s;
+        if (i < columns->shared_count && columns->shared[i] == s) {
+            sites[count] = columns->shared[i++];
+            count += genotypes->starts[s].row != genotypes->starts[s + 1].row;
+        }
     size_t length = (size_t)count + WALK_SITES + WALK_SITES;
     *shared = (struct neighbourhood){.columns = columns,
                                      .sites = count,

@@ -121,7 +121,7 @@ static inline uint64_t in_use(const uint16_t *counts)
 {
     uint64_t used = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < 64; i += 2 * LANES) {
+    for (size_t i = 0; i < 64; i += (size_t)2 * LANES) {
         typedef int16_t halves __attribute__((vector_size(sizeof(words)), aligned(1), may_alias));
         used |= lanes_top_bits_16((words)(*(const halves *)(counts + i) == 0)) << i;
     }
@@ -133,7 +133,7 @@ static void spread_list(struct spread *spread, struct range range)
 {
     uint32_t size = 0;
     uint64_t total = 0;
-    for (unsigned word = range.low / 64; word <= range.high / 64; word++)
+    for (size_t word = range.low / 64; word <= range.high / 64; word++)
         EACH_BIT(bin, in_use(spread->listed + 64 * word), word)
         {
             spread->bins[size] = (uint16_t)bin;

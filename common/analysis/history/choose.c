@@ -19,11 +19,11 @@ void window_signatures(const struct window *window, struct signature *signatures
 {
     struct patch *patches = NEW(struct patch, window->words + SIGNATURE_PARTS);
     size_t count = 0;
-    for (uint32_t w = 0; w < window->words; w++) EACH_BIT(slot, window->common[w], w)
+    for (size_t w = 0; w < window->words; w++) EACH_BIT(slot, window->common[w], w)
         {
             uint32_t part = window->step_of[slot] / PART_STEPS;
             if (!count || patches[count - 1].word != w || patches[count - 1].part != part)
-                patches[count++] = (struct patch){w, part, 0};
+                patches[count++] = (struct patch){(uint32_t)w, part, 0};
             patches[count - 1].slots |= (uint64_t)1 << slot % 64;
         }
     for (uint32_t m = 0; m < window->member_count; m++) {

@@ -187,7 +187,7 @@ static int add_chunk(struct gathering *gathering)
     report_chunk_progress(chunk, 0);
     if (gathering->contig &&
         (strcmp(gathering->contig, chunk->contig) != 0 ||
-         memcmp(gathering->present, chunk->present, header_haplotypes(header))))
+         memcmp(gathering->present, chunk->present, header_haplotypes(header)) != 0))
         end_window(gathering);
     parallel_for(gathering->options->threads, gathered->group_count, begin_group, gathering);
     for (int64_t at = chunk->core.start, end; at < chunk->core.end; at = end) {

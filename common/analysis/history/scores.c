@@ -74,7 +74,7 @@ static int add_scores(void *context, int worker)
     for (size_t t = 0; t < task->count; t++) {
         double weight = track_weight(&scoring->tracks, &task->tracks[t]), own[MOST_PARAMETERS];
         double steps = task->tracks[t].steps;
-        sums->least_weight = sums->tracks ? MIN(sums->least_weight, weight) : weight;
+        sums->least_weight = sums->tracks > 0 ? MIN(sums->least_weight, weight) : weight;
         sums->tracks++;
         sums->weight += weight;
         sums->steps += weight * steps;

@@ -40,7 +40,7 @@ static void sum_moments(struct moments *moments, const struct smc *smc,
         double weight =
             fmin(scores->least_weight + 4 * age * age, 2 * scores->weight / scores->tracks);
         sum->slopes[p] += unseen;
-        moments->factor[moments->of[p] * (MOMENTS + 1)] += unseen * weight;
+        moments->factor[(size_t)moments->of[p] * (MOMENTS + 1)] += unseen * weight;
         for (uint32_t q = 0; q < moments->parameters; q++) {
             sum->slopes[q] += scores->information[p][q];
             moments->factor[moments->of[p] * MOMENTS + moments->of[q]] += scores->scatter[p][q];

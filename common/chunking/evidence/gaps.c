@@ -58,7 +58,7 @@ static bool is_longer_than(const struct listed_snp *snp, struct neighbours near,
     uint32_t median_at_most = (uint32_t)(snp->spacing * M_LN2 / spacings);
     ptrdiff_t close = 0, count = near.end - near.first - 1;
     if (median_at_most <= TIGHT_BP &&
-        2 * (uint16_t)(near.end[-1].tight - near.first->tight) <= count)
+        2 * (ptrdiff_t)(uint16_t)(near.end[-1].tight - near.first->tight) <= count)
         return false;
     for (const struct listed_snp *s = near.first + 1; s < near.end; s++)
         close += s->spacing <= median_at_most;

@@ -10,7 +10,7 @@ enum { LARGE_SAMPLE = 1000 };
 static uint64_t *plane_of(const struct gamma_chunk *prepared, const uint32_t *sites, uint32_t count,
                           bool of_missing)
 {
-    size_t size = gamma_word(prepared, 0, (count / STRIP_BITS + 1) * STRIP_WORDS);
+    size_t size = gamma_word(prepared, 0, ((size_t)count / STRIP_BITS + 1) * STRIP_WORDS);
     uint64_t *plane = memset(xaligned(size, sizeof *plane), 0, size * sizeof *plane);
     for (uint32_t first = 0; first < count; first += STRIP_BITS)
         genotypes_transpose_band(&prepared->chunk->genotypes, sites + first,

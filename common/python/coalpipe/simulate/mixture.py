@@ -103,7 +103,7 @@ def sample_size(rng: np.random.Generator) -> int:
 
 
 def affordable_length(history: History, mu: float, rec: float, haplotypes: int) -> int:
-    scale = 2 * history.mean_tmrca() * max(haplotypes / 2000, 1) ** 0.5
+    scale: float = 2 * history.mean_tmrca() * max(haplotypes / 2000, 1) ** 0.5
     return round(min(THETA_LENGTH / mu, MOST_RHO_LENGTH / rec) / scale)
 
 
