@@ -17,7 +17,7 @@ struct phase {
 };
 enum { FEW_SWEEPS = 8 };
 static const struct phase PHASES[] = {
-    {0.25, 2, 12, FEW_SWEEPS, 0}, {1, 1, 4, FEW_SWEEPS, 3}, {1, 1, 1, 64, 3}};
+    {0.25, 2, 12, FEW_SWEEPS, 0}, {1, 1, 6, FEW_SWEEPS, 5}, {1, 1, 1, 64, 5}};
 static const double SETTLED = 0.5;
 /* Prior standard deviations: of the log of the recombination rate over the stream's, if that was
  * given and if not; of the clustering, likewise; and of the errors, in mean TMRCAs. */
@@ -186,6 +186,8 @@ static double judge_move(const struct fit *fit, const double *move, double *squa
         excess = fmax(excess, move[error] / (2 * now + fit->recent));
         if (fit->doubt[error] > 0)
             *squares = fmax(*squares, pow(share * fit->evidence[error], 2) / 4);
+        else if (now > 0 && !curve->smc.across)
+            *squares = INFINITY; /* it is on its way out */
     }
     return excess;
 }

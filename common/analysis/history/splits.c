@@ -20,8 +20,16 @@ static double half_time(const struct curve *curve, double deviations)
     return curve->age + curve->smc.starts[cut] * pow(10, (along - 0.5) / EPOCHS_A_DECADE);
 }
 
+/* However many the data, a state spans some epochs, and a time is no surer than this in its log. */
+static double widened(double end, double time, double sign)
+{
+    const double resolution = 0.12;
+    return end > 0 && time > 0 ? time * exp(sign * hypot(log(end / time), resolution)) : end;
+}
+
 struct split curve_split(const struct curve *across)
 {
-    return (struct split){half_time(across, 0), half_time(across, BAND_DEVIATIONS),
-                          half_time(across, -BAND_DEVIATIONS)};
+    double time = half_time(across, 0);
+    return (struct split){time, widened(half_time(across, BAND_DEVIATIONS), time, -1),
+                          widened(half_time(across, -BAND_DEVIATIONS), time, 1)};
 }
