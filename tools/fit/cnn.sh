@@ -50,7 +50,7 @@ for model; do
         train sequence 48000 --architecture sequence --seed 101 --sites 288 --rate 0.003
         ;;
     array)
-        each_case cnn-array 20000 "$(sized 400 1)" array_streams
+        each_case cnn-array 20000 "$(sized 240 1)" array_streams
         train array 2500 --init "$root/tools/fit/earlier/array-0.2.0.model" --seed 102 --sites 388
         ;;
     imputed)

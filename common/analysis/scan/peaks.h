@@ -18,8 +18,9 @@ struct peak_rule {
 };
 
 struct peak {
-    struct score summit;
-    int64_t first, last, windows; /* the first two are where windows start */
+    struct score best;
+    int64_t first, last, summit; /* where those windows start */
+    int64_t windows;
 };
 
 /* The rows are rewound. The peaks, which the caller frees, are in the order of their starts. */

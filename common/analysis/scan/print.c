@@ -22,7 +22,7 @@ static void print_row(const struct scores *scores, const struct scan_style *styl
                       const struct peak *peak, struct output *out)
 {
     const struct scan_rules *rules = &scores->settings->rules;
-    const struct score *score = &peak->summit;
+    const struct score *score = &peak->best;
     const double *figures = score->figures;
     output_text(out, scores->contigs->items[score->window.contig]);
     output_integer(out, peak->first + 1);
@@ -39,7 +39,7 @@ static void print_row(const struct scores *scores, const struct scan_style *styl
         output_real(out, rank.top);
     }
     if (style->peaks) {
-        output_integer(out, score->window.start + (rules->window + 1) / 2);
+        output_integer(out, peak->summit + (rules->window + 1) / 2);
         output_integer(out, peak->windows);
     }
     if (scores->series->name) output_text(out, scores->series[score->series].name);
@@ -54,8 +54,8 @@ static void print_row(const struct scores *scores, const struct scan_style *styl
 
 static void print_table(struct scores *scores, const struct scan_style *style, struct output *out)
 {
-    for (struct peak row = {0}; output_status(out) == 0 && scores_next(scores, &row.summit);) {
-        row.first = row.last = row.summit.window.start;
+    for (struct peak row = {0}; output_status(out) == 0 && scores_next(scores, &row.best);) {
+        row.first = row.last = row.best.window.start;
         print_row(scores, style, &row, out);
     }
 }

@@ -68,10 +68,10 @@ void scores_free(struct scores *scores)
     *scores = (struct scores){0};
 }
 
-/* In the spool, a row has only the figures that are printed. */
+/* In the spool, a row has only the figures that it uses. */
 static size_t row_size(const struct scores *scores)
 {
-    return offsetof(struct score, figures) + ages_lead(&scores->settings->rules) * sizeof(double);
+    return offsetof(struct score, figures) + group_width(&scores->settings->rules) * sizeof(double);
 }
 
 /* Windows on their way through the test. */
@@ -91,7 +91,7 @@ static void choose_age(struct score *score, const struct series *series, const f
         double surprise = surprises[series->group * ages + k];
         if (series->less != NO_INDEX)
             surprise = surprise_of_contrast(surprise, surprises[series->less * ages + k]);
-        if (k && !(surprise > best)) continue;
+        if (isnan(surprise) || surprise <= best) continue;
         best = surprise;
         score->best = k;
     }
@@ -106,7 +106,7 @@ static void add_score(struct scores *scores, const struct window_tester *tester,
     size_t width = group_width(rules), ages = scores->scoring->tests ? rules->age_count : 0;
     const double *figures = gathered->figures + w * rules->group_count * width;
     struct score score = {.window = gathered->windows[w], .series = s};
-    for (size_t k = 0; k < ages_lead(rules); k++) {
+    for (size_t k = 0; k < width; k++) {
         double less = series->less == NO_INDEX ? 0 : figures[series->less * width + k];
         score.figures[k] = figures[series->group * width + k] + (k == SUM_CELLS ? less : -less);
     }

@@ -20,7 +20,7 @@ struct score {
     size_t series;
     float surprise; /* NaN if there is no test */
     uint32_t best;  /* of the ages */
-    double figures[SUM_RECENT + MOST_THRESHOLDS];
+    double figures[MOST_FIGURES];
 };
 
 struct scoring {

@@ -12,6 +12,9 @@ const struct mlp WINDOW_NULL_NETWORK = {3, {WINDOW_FEATURES, 40, 24, NULL_QUANTI
 EMBED(scan_null, "common/analysis/scan/weights/scan.f32");
 
 static const double FEWEST_PAIRS = 5;
+/* An age is tried where the baseline's stretch holds so many segments of that age. With fewer, the
+ * middle of the data would stand out from their ends, where no pair can be shown to be so young. */
+static const double FEWEST_SEGMENTS = 3;
 
 void window_tester_init(struct window_tester *tester, const struct scan_settings *settings,
                         const struct header *header, const struct blocks *blocks)
@@ -142,7 +145,9 @@ void test_window(struct window_tester *tester, const struct window *window, cons
         for (size_t k = 0; k < rules->age_count; k++, surprises++) {
             *surprises = NAN;
             if (!tester->settings->group_samples[g] || figures[SUM_CELLS] < FEWEST_PAIRS ||
-                isnan(figures[SUM_TIME]))
+                isnan(figures[SUM_TIME]) ||
+                rules->ages[k] * tester->baseline.far.rho <
+                    FEWEST_SEGMENTS * 2 * tester->header->ne)
                 continue;
             struct trial trial = trial_of(tester, window, g, figures, k);
             add_trial(tester, &trial, surprises);
