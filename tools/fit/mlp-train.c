@@ -137,13 +137,13 @@ static double loss_derivatives(const struct example *example, mlp_row *out, mlp_
     return polarity_derivatives(&any, out + LOSS_ODDS, derivatives + LOSS_ODDS, i);
 }
 
-/* The interval is for the case that there was selection, so neutral examples leave it alone. */
+/* The strength is for the case that there was selection, so neutral examples leave it alone. */
 static double sweep_derivatives(const struct example *example, mlp_row *out, mlp_row *derivatives,
                                 size_t i)
 {
     const float tail_weight = 2, truth = example->truth;
     struct example any = {.truth = truth > 0 ? 1 : 0};
-    derivatives[SWEEP_MEDIAN][i] = (float)(out[SWEEP_MEDIAN][i] > truth) - 0.5F;
+    derivatives[SWEEP_MEDIAN][i] = 2 * any.truth * ((float)(out[SWEEP_MEDIAN][i] > truth) - 0.5F);
     derivatives[SWEEP_LOWER][i] =
         any.truth * tail_weight * ((float)(out[SWEEP_LOWER][i] > truth) - (float)INTERVAL_TAIL);
     derivatives[SWEEP_UPPER][i] =

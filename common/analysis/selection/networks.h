@@ -5,8 +5,8 @@
 #include "analysis/selection/features.h"
 #include "analysis/selection/null.h"
 
-/* The log odds of selection, which is the test's statistic; then the median strength, and the ends
- * of its interval if there was selection. */
+/* The log odds of selection, which is the test's statistic; then, if there was selection, the
+ * median strength and the ends of its interval. */
 enum { SWEEP_SCORE, SWEEP_MEDIAN, SWEEP_LOWER, SWEEP_UPPER, SWEEP_OUTPUTS };
 extern const struct mlp SWEEP_NETWORK;
 /* The score's null distribution, from the circumstances alone. */

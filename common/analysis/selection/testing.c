@@ -49,13 +49,15 @@ static void test_block(const struct testing *run, const size_t *targets, size_t 
         null_quantiles(null + mlp_first_output(&VARIANT_NULL_NETWORK), i, quantiles);
         double lower = fmin(out[SWEEP_LOWER][i], strongest);
         double upper = fmin(fmax(out[SWEEP_UPPER][i], lower), strongest);
-        run->tests[targets[i]] =
-            (struct variant_test){(float)null_surprise(quantiles, out[SWEEP_SCORE][i], least_scale),
-                                  (float)coefficient_of(fmin(out[SWEEP_MEDIAN][i], upper), ne),
-                                  (float)coefficient_of(lower, ne),
-                                  (float)coefficient_of(upper, ne),
-                                  frequency_class(target),
-                                  block_of(&run->dating->sample, target)};
+        /* A variant that looks neutral gets next to no advantage. */
+        double plausible = 1 / (1 + exp(-out[SWEEP_SCORE][i] - 1.5));
+        run->tests[targets[i]] = (struct variant_test){
+            (float)null_surprise(quantiles, out[SWEEP_SCORE][i], least_scale),
+            (float)(plausible * coefficient_of(fmin(out[SWEEP_MEDIAN][i], upper), ne)),
+            (float)coefficient_of(lower, ne),
+            (float)coefficient_of(upper, ne),
+            frequency_class(target),
+            block_of(&run->dating->sample, target)};
     }
 }
 
