@@ -21,8 +21,9 @@ sequence_streams() {
     with_truth --design sequence
 }
 
+# Cases with a wrong history would undo what the earlier model knows.
 array_streams() {
-    with_truth --design array
+    grep -q -e --demography options && with_truth --design array
 }
 
 imputed_streams() {
@@ -51,7 +52,8 @@ for model; do
         ;;
     array)
         each_case cnn-array 20000 "$(sized 240 1)" array_streams
-        train array 2500 --init "$root/tools/fit/earlier/array-0.2.0.model" --seed 102 --sites 388
+        train array 1200 --init "$root/tools/fit/earlier/array-0.2.0.model" --seed 102 --sites 388 \
+            --rate 0.0002
         ;;
     imputed)
         if [ "${FIT_SIZE-}" = tiny ] && ! command -v beagle >/dev/null; then continue; fi
