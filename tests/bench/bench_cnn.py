@@ -7,6 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
+from bench_published import TREATMENTS
 from harness import (
     FILTER,
     ROOT,
@@ -46,15 +47,6 @@ DESIGNS = {
         "array_even": True,
         "array_min_maf": 0.05,
     },
-}
-PANELS = {
-    "complete": {},
-    "no singletons": {"min_count": 2},
-    "counts from 4": {"min_count": 4},
-    "MAF from 1%": {"min_maf": 0.01},
-    "MAF from 5%": {"min_maf": 0.05},
-    "half of the singletons lost": {"lose_singletons": 0.5},
-    "3% of ancestors wrong": {"wrong_ancestral": 0.03},
 }
 RECENT = 500  # generations
 LCT = range(136_500_000, 136_750_001)
@@ -132,7 +124,7 @@ def recent_share(*stages, probabilities=False, where=range(1 << 40)):
 def published_panels(seed):
     """With only the mutation rate and the map given."""
     rows = []
-    for name, changes in PANELS.items():
+    for name, changes in TREATMENTS.items():
         data = dataset("ceu", seed, **changes)
         source = ["vcf2pairs", "--mu", data.mu, "--map", data.genetic_map, "--pairs", data.pairs]
         truth = ["true-tmrca", "-g", data.genealogy]

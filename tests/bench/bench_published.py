@@ -30,10 +30,6 @@ TREATMENTS: dict[str, dict[str, object]] = {
 NEAR, LCT = ["--near", 8], 136_608_646
 
 
-def as_users_do(data: Dataset, *more: object) -> list[object]:
-    return ["vcf2pairs", "--mu", data.mu, "--map", data.genetic_map, *more, data.vcf]
-
-
 def worst_bin(data: Dataset, table: pd.DataFrame) -> list[float]:
     """Over bins of the true count: the median of median over truth, and the coverage."""
     rows = table.dropna(subset="median").join(true_ages(data), on="pos", rsuffix="_true")
@@ -53,8 +49,8 @@ def simulations(seeds: list[int], size: dict[str, int]) -> None:
     rows = []
     for seed, (name, how) in ((seed, each) for seed in seeds for each in TREATMENTS.items()):
         data = dataset("ceu", seed, **{"haplotypes": 400} | size, **how)
-        table = read_table(as_users_do(data), *FILTER, "datevar")
-        grid = as_users_do(data, "--stride", 1000, "--random-pairs", 2000)
+        table = read_table(data.as_users_do(), *FILTER, "datevar")
+        grid = data.as_users_do("--stride", 1000, "--random-pairs", 2000)
         share = recent_share(grid, *FILTER)
         share /= recent_share(grid, ["true-tmrca", "-g", data.genealogy])
         rows.append([name, seed, *worst_bin(data, table), score_ages(data, table)["log_r2"], share])

@@ -51,11 +51,6 @@ def history_file(name: str, sizes: list[tuple[int, int]]) -> Path:
     return path
 
 
-def first_stage(data: Dataset) -> list[object]:
-    """As a user runs it: with no history."""
-    return ["vcf2pairs", "--mu", data.mu, "--map", data.genetic_map, data.vcf]
-
-
 def score(calls: pd.DataFrame, data: Dataset) -> dict[str, float]:
     truth = young_segments(data.directory / "truth.trees", YOUNGER)
     return score_segments(numbered(calls), truth, data.genetic_map, LEAST_CM)
@@ -105,7 +100,7 @@ def cohorts(seed: int, quick: bool) -> dict[tuple[str, str], Dataset]:
 def young_rows(seed: int, quick: bool) -> list[list[object]]:
     rows = []
     for (population, treatment), data in cohorts(seed, quick).items():
-        ours = score(read_table(first_stage(data), ["tmrca-segments", *WANTED]), data)
+        ours = score(read_table(data.as_users_do(), ["tmrca-segments", *WANTED]), data)
         theirs = {} if "missing" in treatment else best_hap_ibd(data)  # it refuses missing calls
         met = None
         if theirs and population == "growth" and treatment in LEADS:
@@ -119,9 +114,9 @@ def young_rows(seed: int, quick: bool) -> list[list[object]]:
 def print_cost(data: Dataset, repeats: int) -> None:
     segments = ["tmrca-segments", *WANTED]
     _, forward, backward, after = measure(
-        first_stage(data), *FILTER, segments, repeats=repeats
+        data.as_users_do(), *FILTER, segments, repeats=repeats
     ).stages
-    alone = measure(first_stage(data), segments, repeats=repeats)
+    alone = measure(data.as_users_do(), segments, repeats=repeats)
     filtering = forward.cpu + backward.cpu
     rows = [
         ["the filter", filtering, backward.memory, None],

@@ -52,10 +52,6 @@ def tests_of(source: list[object]) -> tuple[pd.DataFrame, pd.DataFrame]:
     return windows, read_table(source, *FILTER, "selectvar").set_index("pos")
 
 
-def as_users_do(data: Dataset, *more: object) -> list[object]:
-    return ["vcf2pairs", "--mu", data.mu, "--map", data.genetic_map, *more, data.vcf]
-
-
 def halved(data: Dataset, path: Path) -> Path:
     """The history under background selection that halves every size, and so every time."""
     history = pd.read_csv(data.directory / "demography.tsv", sep="\t")
@@ -68,14 +64,14 @@ def neutral_sources(seed: int, count: int) -> Iterator[tuple[str, list[object]]]
     for index, each in enumerate(replicates(seed, count)):
         place = {"haplotypes": 200, "map_start": (15 + 20 * index + 5 * (seed % 3)) * 10**6}
         data = dataset("ceu", each, **place)
-        yield "ceu", as_users_do(data)
-        yield "ceu, --near 8", as_users_do(data, "--near", 8)
-        yield "ceu, with errors", as_users_do(dataset("ceu", each, **place, **errors))
+        yield "ceu", data.as_users_do()
+        yield "ceu, --near 8", data.as_users_do("--near", 8)
+        yield "ceu, with errors", dataset("ceu", each, **place, **errors).as_users_do()
         history = halved(data, data.directory / "halved.tsv")
         small = dataset("ceu", each, **place, demography=history)
         told = ["--demography", data.directory / "demography.tsv"]
-        yield "ceu, Ne halved", as_users_do(small, *told)
-        yield "insect", as_users_do(dataset("insect", each))
+        yield "ceu, Ne halved", small.as_users_do(*told)
+        yield "insect", dataset("insect", each).as_users_do()
 
 
 def false_positives(seeds: list[int], count: int) -> None:

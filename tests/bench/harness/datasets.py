@@ -76,6 +76,10 @@ class Dataset:
         """The first stage of a pipe, told the truth about the population."""
         return ["vcf2pairs", *self.options, *more, self.vcf]
 
+    def as_users_do(self, *more: object) -> list[object]:
+        """The same, told only the mutation rate and the map."""
+        return ["vcf2pairs", "--mu", self.mu, "--map", self.genetic_map, *more, self.vcf]
+
 
 def simulated(label: str, seed: int = 1, **options: object) -> Dataset:
     """What coalpipe-simulate makes of the options: switch_error=0.001 is --switch-error 0.001,
