@@ -46,6 +46,8 @@ static int read_rows(struct history_file *file, struct layout layout)
     int other = layout.width ? -1 : table_find(table, "pop_b"), got;
     if (!layout.width) layout.width = table->count;
     file->units = layout.units;
+    /* tmrca-history's populations may have blanks in their names. */
+    table->strict_tabs = other >= 0 && memchr(table->preview.s, '\t', table->preview.l);
     while ((got = table_next(table)) > 0) {
         if (table_expect_width(table, layout.width) < 0) return -1;
         if (is_wanted(file, population, other) && read_epoch(file, &layout) < 0) return -1;

@@ -30,6 +30,7 @@ setup_file() {
     local table=$BATS_FILE_TMPDIR/history.tsv
     pairs --demography "$table" -s S0 >/dev/null
     tmrca-history --convert "$table" >plain.tsv
+    sed 's/all/Han Chinese/g' "$table" | tmrca-history --convert - --population "Han Chinese" | cmp - plain.tsv
     tmrca-history --convert "$table" -O msmc2 >final.txt
     tmrca-history --convert "$table" -O relate >sizes.coal
     for file in final.txt sizes.coal; do
