@@ -226,7 +226,8 @@ static double added_precision(const struct fit *fit, const double *gains, uint32
 }
 
 /* From where the sizes before it, all taken as one, are known to a factor of e; and likewise at the
- * other end. A large recent size is told by what is not seen, which its precision understates. */
+ * other end. A large recent size is told by what is not seen, which its precision understates.
+ * The first row must itself be known to a factor of e. */
 static void find_span(const struct fit *fit)
 {
     struct curve *curve = fit->curve;
@@ -240,6 +241,8 @@ static void find_span(const struct fit *fit)
         first++;
     known = 0;
     while (first < last && (known += added_precision(fit, old, last, last, epochs)) < 1) last--;
+    while (!curve->smc.across && 2 * first < last && curve->posterior.covariance[first][first] > 1)
+        first++;
     curve->first = first;
     curve->end = last + 1;
 }

@@ -98,6 +98,7 @@ def draw(options: Namespace) -> Figure:
     panels = figure.subplots(1 + bool(rates), sharex=True, squeeze=False)[:, 0]
     entries: list[tuple[Artist, str]] = []
     for axes, series in zip(panels, (sizes, rates), strict=False):
+        axes.use_sticky_edges = False
         for label, curve in series.items():
             entries.append((draw_curve(axes, curve, limits, len(entries)), label))
     panels[0].set(xscale="log", yscale="log", xlim=limits, ylabel="Diploid size")
