@@ -203,8 +203,8 @@ def coefficients(seeds: list[int], count: int) -> None:
 def beside_clues(seeds: list[int], count: int) -> None:
     ours, theirs = [], []
     for index in range(count):
-        s, frequency = ADVANTAGES[index % 4], FREQUENCIES[index // 4 % 3]
-        data = swept(seeds[index // 12 % len(seeds)] + 3 * (index // 12), s, frequency)
+        s, frequency = ADVANTAGES[index % 4], FREQUENCIES[index % 3]
+        data = swept(seeds[0] + 3 * index, s, frequency)
         if not has_allele(data) or (row := estimate(data.vcf2pairs())) is None:
             continue
         if not (found := clues(data, SWEEP, round(min(20 / s, 2000)))):
