@@ -11,6 +11,7 @@ enum { MOST_CELLS = 32, MOST_ROUNDS = 60 };
 /* The walk's typical step for an octave of coalescent time: when the sample's lineages are many;
  * and from where they are few, since a folded spectrum says little of those times. */
 static const double RECENT_STEP = 0.6, ANCIENT_STEP = 0.25, ANCIENT_TIME = 0.5, LAST_CHANGE = 2;
+static const double DECLINE_STEP = 0.42; /* a decline costs at least as much as this normal step */
 static const double LONGEST_MOVE = 1, SETTLED_MOVE = 1e-4;
 
 struct fit {
@@ -51,6 +52,8 @@ static void add_penalty(struct fit *fit)
         double usual = fit->binned.lineages.edges[i] < ANCIENT_TIME ? RECENT_STEP : ANCIENT_STEP;
         double step = fit->log_size[i] - fit->log_size[i - 1];
         double weight = (FREEDOM + 1) / (FREEDOM * usual * usual + step * step);
+        /* The spectrum hardly tells a long decline from one sudden, deep crash. */
+        if (step > 0) weight = fmax(weight, 1 / (DECLINE_STEP * DECLINE_STEP));
         fit->score[i] -= weight * step;
         fit->score[i - 1] += weight * step;
         fit->information[i * cells + i] += weight;
