@@ -21,5 +21,5 @@ for list; do
     set -- "$@" "$table"
 done
 
-coalpipe-plot scan "$@" --mark "rs4988235 (LCT)=2:136608646" \
+coalpipe-plot scan "$@" --column recent --recent 500 --mark "rs4988235 (LCT)=2:136608646" \
     --title "Pairs with a common ancestor in the last 500 generations" -o lct-scan.png
