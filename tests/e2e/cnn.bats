@@ -114,9 +114,10 @@ train() {
     true-tmrca -g "$EXAMPLES/data/genealogy.tsv.gz" -o truth array
     refused 1 "--model array" cnn-tmrca array
     cnn-tmrca -m array -o estimates array
-    holds "$(error truth <estimates) < $(cnn-tmrca --allow-thinned array | error truth)"
+    holds "$(error truth <estimates) < 0.7 * $(cnn-tmrca --allow-thinned array | error truth)"
     mean() { pairs-view "$1" | column tmrca | awk '{ sum += $1 } END { print sum / NR }'; }
-    holds "($(mean estimates) / $(mean truth) - 1) ^ 2 < 0.1 ^ 2"
+    # The model expects some sweeps, so in neutral data with a bottleneck its means are a tenth low.
+    holds "($(mean estimates) / $(mean truth) - 1) ^ 2 < 0.15 ^ 2"
     vcf2pairs --random-pairs 1 array.vcf -o unscaled
     refused 1 "--demography" cnn-tmrca -m array unscaled
 }

@@ -158,8 +158,8 @@ scored() {
         print ""
     }' >data.vcf
     vcf2pairs --ne 10000 --kept all data.vcf | gsmc-forward --allow-thinned | gsmc-backward -o tmrcas
-    tmrca-scan --recent 30000 --min-callable 0 tmrcas >points
-    tmrca-scan --recent 30000 -w 1M --partial tmrcas | tmrca-scan --min-callable 0 >window
+    tmrca-scan --recent 1e6 --min-callable 0 tmrcas >points
+    tmrca-scan --recent 1e6 -w 1M --partial tmrcas | tmrca-scan --min-callable 0 >window
     [ "$(column points window) $(column pairs window)" = "8300 523776" ]
     for name in recent mean_tmrca; do
         mean=$(column $name points | awk '{ sum += $1 } END { print sum / NR }')
