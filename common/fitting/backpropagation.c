@@ -10,6 +10,20 @@ void mlp_initialise(const struct mlp *mlp, float *parameters, struct random *ran
     }
 }
 
+void mlp_convert_inputs(const struct mlp *mlp, float *parameters, const float *centre,
+                        const float *scale, bool to_raw)
+{
+    size_t inputs = mlp->widths[0];
+    for (size_t unit = 0; unit < mlp->widths[1]; unit++) {
+        float *weights = parameters + unit * (inputs + 1);
+        for (size_t f = 0; f < inputs; f++) {
+            float raw = to_raw ? weights[f] * scale[f] : weights[f];
+            weights[inputs] += (to_raw ? -raw : raw) * centre[f];
+            weights[f] = to_raw ? raw : raw / scale[f];
+        }
+    }
+}
+
 void mlp_backward(const struct mlp *mlp, const float *parameters, mlp_row *values,
                   mlp_row *derivatives, float *gradient)
 {

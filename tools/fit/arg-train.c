@@ -82,20 +82,6 @@ static void add_gradient(struct trainer *trainer, mlp_row *values, mlp_row *deri
     mlp_backward(trainer->network, trainer->weights, values, derivatives, gradient);
 }
 
-static void make_raw_weights(struct trainer *trainer)
-{
-    size_t inputs = trainer->network->widths[0];
-    memcpy(trainer->raw_weights, trainer->weights,
-           mlp_parameters(trainer->network) * sizeof(float));
-    for (size_t unit = 0; unit < trainer->network->widths[1]; unit++) {
-        float *weights = trainer->raw_weights + unit * (inputs + 1);
-        for (size_t f = 0; f < inputs; f++) {
-            weights[f] *= trainer->scale[f];
-            weights[inputs] -= weights[f] * trainer->centre[f];
-        }
-    }
-}
-
 static void fit(struct trainer *trainer, size_t steps)
 {
     size_t count = mlp_parameters(trainer->network);
@@ -111,7 +97,9 @@ static void fit(struct trainer *trainer, size_t steps)
     }
     adam_free(&adam);
     FREE_ALL(values, derivatives, gradient);
-    make_raw_weights(trainer);
+    memcpy(trainer->raw_weights, trainer->weights, count * sizeof(float));
+    mlp_convert_inputs(trainer->network, trainer->raw_weights, trainer->centre, trainer->scale,
+                       true);
 }
 
 /* Which links are offered depends on the network that judged those before. So its first round

@@ -7,9 +7,7 @@ The cases are laid out as there. With FIT_SIZE=tiny in the environment, their co
 
 import gzip
 import os
-import shutil
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,9 +23,8 @@ from coalpipe.simulate.calls import write_vcf
 from coalpipe.simulate.mixture import log_uniform, random_population
 from coalpipe.simulate.population import Population
 from coalpipe.simulate.sweep import Sweep
-from mixture import Case, Random, chance
+from mixture import Case, Random, Writer, chance
 
-Writer = Callable[[Path], None]
 TINY_LENGTH = 200_000 if os.environ.get("FIT_SIZE") == "tiny" else None
 ARRAY_LENGTH, SWEPT_LENGTH, IMPUTED_LENGTH = 4_000_000, 3_000_000, 2_000_000
 ARRAYS_OF_A_GENEALOGY = 5
@@ -154,24 +151,15 @@ def imputed_cases(rng: Random, seed: int) -> list[Writer]:
 KINDS = {"cnn-sequence": sequence_cases, "cnn-array": array_cases, "cnn-imputed": imputed_cases}
 
 
-def write_seed(folder: Path, seed: int, kind: str) -> None:
-    for number, write in enumerate(KINDS[kind](np.random.default_rng([seed, 5]), seed)):
-        staged, name = folder / f".{seed}.{number}", folder / f"{seed}.{number}"
-        for old in (staged, name):
-            shutil.rmtree(old, ignore_errors=True)
-        staged.mkdir(parents=True)
-        write(staged)
-        staged.rename(name)
-    (folder / f".{seed}.done").touch()
+def cases_of(kind: str, seed: int) -> list[Writer]:
+    return KINDS[kind](np.random.default_rng([seed, 5]), seed)
 
 
 def main() -> None:
     if len(sys.argv) != 5:
         sys.exit(__doc__)
     folder, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
-    for seed in range(first, first + count):
-        if not (folder / f".{seed}.done").exists():
-            write_seed(folder, seed, sys.argv[4])
+    mixture.write_seeds(folder, first, count, partial(cases_of, sys.argv[4]))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ cases are those of uneven.py; like clean ones, they come one to a seed and witho
 
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +27,7 @@ from coalpipe.simulate.population import Integers
 from uneven import draw_uneven
 
 Random = np.random.Generator
+Writer = Callable[[Path], None]
 MOST_WITH_GENEALOGY = 2500  # haplotypes
 ARRAY_LENGTH = 8_000_000
 WITH_TRUTH, UNEVEN = ("sequence", "array"), ("neutral", "swept")
@@ -243,28 +246,36 @@ def write_case(origin: Ancestry, folder: Path, kind: str, seed: int) -> None:
     (folder / "options").write_text(" ".join(case.options) + "\n")
 
 
-def write_seed(folder: Path, seed: int, kind: str) -> None:
+def write_seeds(folder: Path, first: int, count: int, cases: Callable[[int], list[Writer]]) -> None:
+    """A case takes its name only once it is whole. Finished seeds are skipped."""
+    for seed in range(first, first + count):
+        done = folder / f".{seed}.done"
+        if done.exists():
+            continue
+        for number, write in enumerate(cases(seed)):
+            staged, name = folder / f".{seed}.{number}", folder / f"{seed}.{number}"
+            for old in (staged, name):
+                shutil.rmtree(old, ignore_errors=True)
+            staged.mkdir(parents=True)
+            write(staged)
+            staged.rename(name)
+        done.touch()
+
+
+def cases_of(kind: str, seed: int) -> list[Writer]:
     if kind in UNEVEN:
         origin = draw_uneven(seed, kind == "swept")
     else:
         origin = draw(seed, "human", ARRAY_LENGTH) if kind == "array" else draw(seed)
-    for number in range(3 if kind in WITH_TRUTH else 1):
-        staged, name = folder / f".{seed}.{number}", folder / f"{seed}.{number}"
-        for old in (staged, name):
-            shutil.rmtree(old, ignore_errors=True)
-        staged.mkdir(parents=True)
-        write_case(origin, staged, kind, 4 * seed + number)
-        staged.rename(name)
-    (folder / f".{seed}.done").touch()
+    numbers = range(3 if kind in WITH_TRUTH else 1)
+    return [partial(write_case, origin, kind=kind, seed=4 * seed + number) for number in numbers]
 
 
 def main() -> None:
     if len(sys.argv) < 4:
         sys.exit(__doc__)
-    folder, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
-    for seed in range(first, first + count):
-        if not (folder / f".{seed}.done").exists():
-            write_seed(folder, seed, sys.argv[4] if len(sys.argv) > 4 else "sequence")
+    kind = sys.argv[4] if len(sys.argv) > 4 else "sequence"
+    write_seeds(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), partial(cases_of, kind))
 
 
 if __name__ == "__main__":

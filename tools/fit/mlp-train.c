@@ -71,20 +71,6 @@ static void measure_inputs(struct trainer *trainer)
     }
 }
 
-/* Training sees standardised inputs, and the shipped first layer raw ones. */
-static void convert_first_layer(const struct trainer *trainer, bool to_raw)
-{
-    size_t inputs = trainer->network->widths[0];
-    for (size_t unit = 0; unit < trainer->network->widths[1]; unit++) {
-        float *weights = trainer->weights + unit * (inputs + 1);
-        for (size_t f = 0; f < inputs; f++) {
-            float raw = to_raw ? weights[f] * trainer->scale[f] : weights[f];
-            weights[inputs] += (to_raw ? -raw : raw) * trainer->centre[f];
-            weights[f] = to_raw ? raw : raw / trainer->scale[f];
-        }
-    }
-}
-
 static float sigmoid(float x)
 {
     return 1 / (1 + expf(-x));
@@ -239,7 +225,7 @@ static int start_weights(struct trainer *trainer, const char *path)
     const void *earlier = map_file(path, size, &copies);
     if (!earlier) return -1;
     memcpy(trainer->weights, earlier, size);
-    convert_first_layer(trainer, false);
+    mlp_convert_inputs(trainer->network, trainer->weights, trainer->centre, trainer->scale, false);
     return 0;
 }
 
@@ -276,7 +262,7 @@ int main(int argc, char **argv)
     measure_inputs(&trainer);
     if (start_weights(&trainer, start) < 0) return 1;
     train(&trainer, (size_t)steps, rate, decay);
-    convert_first_layer(&trainer, true);
+    mlp_convert_inputs(trainer.network, trainer.weights, trainer.centre, trainer.scale, true);
     struct output *out = output_open(path, OUTPUT_BINARY);
     if (out) output_write(out, trainer.weights, count * sizeof(float));
     return cli_status(output_close(out, 0));
