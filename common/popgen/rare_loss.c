@@ -21,17 +21,6 @@ struct markers {
     uint64_t *carriers, *missing; /* the second may be NULL */
 };
 
-static uint64_t *plane_of(const struct markers *markers, bool of_missing)
-{
-    const struct genotypes *genotypes = &markers->chunk->genotypes;
-    uint64_t *plane = NEW(uint64_t, genotypes->haplotypes * markers->words);
-    for (uint32_t first = 0; first < markers->count; first += STRIP_BITS)
-        genotypes_transpose_band(genotypes, markers->sites + first,
-                                 MIN(STRIP_BITS, markers->count - first), of_missing,
-                                 plane + first / 64, markers->words);
-    return plane;
-}
-
 static struct markers find_markers(const struct chunk *chunk)
 {
     struct markers markers = {.chunk = chunk, .sites = NEW(uint32_t, chunk->site_count)};
@@ -41,8 +30,8 @@ static struct markers find_markers(const struct chunk *chunk)
         markers.count += 7 * MIN(site->count, site->called - site->count) > site->called;
     }
     markers.words = words_for(markers.count);
-    markers.carriers = plane_of(&markers, false);
-    if (chunk->genotypes.missing) markers.missing = plane_of(&markers, true);
+    markers.carriers = genotypes_plane(&chunk->genotypes, markers.sites, markers.count, false);
+    markers.missing = genotypes_plane(&chunk->genotypes, markers.sites, markers.count, true);
     return markers;
 }
 

@@ -110,6 +110,13 @@ void chunk_free(struct chunk *chunk);
 /* Returns NULL, or what is wrong. Readers have called it, so indices in a chunk can be trusted. */
 const char *chunk_fault(const struct chunk *chunk, const struct header *header);
 
+static inline uint32_t present_haplotypes(const struct header *header, const struct chunk *chunk)
+{
+    uint32_t count = 0;
+    for (uint32_t h = 0; h < header_haplotypes(header); h++) count += chunk->present[h] != 0;
+    return count;
+}
+
 static inline size_t chunk_words(const struct chunk *chunk)
 {
     return ((size_t)chunk->site_count + 63) / 64;

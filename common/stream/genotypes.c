@@ -114,26 +114,29 @@ void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t 
     free(band);
 }
 
-static uint64_t *plane_of(const struct genotypes *genotypes, bool of_missing)
+uint64_t *genotypes_plane(const struct genotypes *genotypes, const uint32_t *alleles,
+                          uint32_t count, bool of_missing)
 {
-    size_t stride = words_for(genotypes->count);
+    if (of_missing && !genotypes->missing) return NULL;
+    size_t stride = words_for(count);
     uint64_t *plane = NEW(uint64_t, genotypes->haplotypes * stride);
-    for (uint32_t first = 0, alleles[STRIP_BITS]; first < genotypes->count; first += STRIP_BITS) {
-        for (uint32_t i = 0; i < STRIP_BITS; i++) alleles[i] = first + i;
-        genotypes_transpose_band(genotypes, alleles, MIN(STRIP_BITS, genotypes->count - first),
-                                 of_missing, plane + first / 64, stride);
+    for (uint32_t first = 0, band[STRIP_BITS]; first < count; first += STRIP_BITS) {
+        for (uint32_t i = 0; !alleles && i < STRIP_BITS; i++) band[i] = first + i;
+        genotypes_transpose_band(genotypes, alleles ? alleles + first : band,
+                                 MIN(STRIP_BITS, count - first), of_missing, plane + first / 64,
+                                 stride);
     }
     return plane;
 }
 
 uint64_t *genotypes_carrier_plane(const struct genotypes *genotypes)
 {
-    return plane_of(genotypes, false);
+    return genotypes_plane(genotypes, NULL, genotypes->count, false);
 }
 
 uint64_t *genotypes_missing_plane(const struct genotypes *genotypes)
 {
-    return genotypes->missing ? plane_of(genotypes, true) : NULL;
+    return genotypes_plane(genotypes, NULL, genotypes->count, true);
 }
 
 struct genotypes genotypes_from_planes(const uint64_t *carriers, const uint64_t *missing,

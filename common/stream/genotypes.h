@@ -79,8 +79,12 @@ void genotypes_drop(struct genotypes *genotypes, uint32_t count);
 void genotypes_transpose_band(const struct genotypes *genotypes, const uint32_t *alleles,
                               uint32_t count, bool of_missing, uint64_t *to, size_t stride);
 
-/* All the alleles haplotype by haplotype: words_for(count) words each, which the caller frees. The
- * second is NULL if no call is missing. */
+/* The carriers or the missing calls of `count` alleles, haplotype by haplotype: words_for(count)
+ * words each, which the caller frees. NULL for missing calls if there are none. Without a list, the
+ * alleles are the first. */
+uint64_t *genotypes_plane(const struct genotypes *genotypes, const uint32_t *alleles,
+                          uint32_t count, bool of_missing);
+/* The same for all the alleles. */
 uint64_t *genotypes_carrier_plane(const struct genotypes *genotypes);
 uint64_t *genotypes_missing_plane(const struct genotypes *genotypes);
 /* The reverse. `missing` may be NULL. */

@@ -49,6 +49,21 @@ int header_expect(const struct header *header, enum content wanted, const char *
                 content_name(header->content), content_name(wanted), makers[wanted]);
 }
 
+int header_expect_sites(const struct header *header, const char *stream_name)
+{
+    if (header->at_sites) return 0;
+    return fail("%s has TMRCAs on a grid alone: give vcf2pairs --at-sites, or no --stride",
+                stream_name);
+}
+
+double mean_sample_age(const struct header *header)
+{
+    double mean = 0;
+    for (size_t s = 0; header->sample_ages && s < header->samples.count; s++)
+        mean += header->sample_ages[s] / (double)header->samples.count;
+    return mean;
+}
+
 struct strings header_haplotype_names(const struct header *header)
 {
     struct strings names = {0};

@@ -109,8 +109,11 @@ static inline double haplotype_age(const struct header *header, uint32_t haploty
     return header->sample_ages ? header->sample_ages[haplotype / 2] : 0;
 }
 
-/* Returns 0, or -1 after naming the stage that makes what is wanted. */
+double mean_sample_age(const struct header *header);
+
+/* Each returns 0, or -1 after naming what makes the content that is wanted, or TMRCAs at sites. */
 int header_expect(const struct header *header, enum content wanted, const char *stream_name);
+int header_expect_sites(const struct header *header, const char *stream_name);
 
 static inline uint32_t header_haplotypes(const struct header *header)
 {

@@ -37,12 +37,10 @@ static void describe_chunk(struct sample_context *sample)
     uint32_t sites = sample->chunk->site_count;
     double theta = sites ? columns->places[sites - 1].theta : 0;
     double lost = kept_deficit(header_kept(header));
-    sample->mean_age = 0;
-    for (size_t s = 0; header->sample_ages && s < header->samples.count; s++)
-        sample->mean_age += header->sample_ages[s] / (double)header->samples.count;
+    sample->mean_age = mean_sample_age(header);
     const double features[CHUNK_FEATURES - HISTORY_MARKS] = {
         header->epochs > 1,
-        sample->is_array || header->design == DESIGN_ARRAY,
+        sample_is_array(sample),
         1 - kept_share(header_kept(header), 1),
         lost >= 1 && kept_share(header_kept(header), 1) == 0,
         log1p(lost),

@@ -31,6 +31,11 @@ struct sample_context {
     float features[CHUNK_FEATURES];
 };
 
+static inline bool sample_is_array(const struct sample_context *sample)
+{
+    return sample->is_array || sample->header->design == DESIGN_ARRAY;
+}
+
 /* Borrows the chunk. */
 void sample_context_update(struct sample_context *sample, const struct chunk *chunk);
 void sample_context_free(struct sample_context *sample);

@@ -43,7 +43,7 @@ static int choose_estimator(struct variant_run *run, enum age_rule rule,
         report_note("%s, so ages come from the genotypes alone; --rule paper uses the pairs",
                     fault);
     }
-    bool array = run->dating.sample.is_array || run->merge.header->design == DESIGN_ARRAY;
+    bool array = sample_is_array(&run->dating.sample);
     if (rule == RULE_GENOTYPES) weights = age_weights(array ? FOR_ARRAY : FOR_GAMMA);
     *estimator = (struct estimator){rule == RULE_PAPER ? NULL : weights, rule != RULE_GENOTYPES};
     run->dating.tallying = rule == RULE_PAPER ? TALLY_ALL : TALLY_SUBSAMPLE;

@@ -33,9 +33,7 @@ static int check_stream(struct variant_run *run)
 {
     const struct merge *merge = &run->merge;
     if (summary_read_source(merge, CONSUMER, &run->source) < 0) return -1;
-    if (!merge->header->at_sites)
-        return fail("%s has TMRCAs on a grid alone: give vcf2pairs --at-sites, or no --stride",
-                    merge->name);
+    if (header_expect_sites(merge->header, merge->name) < 0) return -1;
     if (merge->header->pair_choice == PAIRS_WITHIN)
         return fail("%s has only pairs within samples, which cannot date a variant: "
                     "leave out --within, or use vcf2pairs --near",

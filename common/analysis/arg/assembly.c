@@ -165,9 +165,8 @@ static int start_pending(struct assembly *assembly, const struct chunk *chunk, s
 static bool fits_chunk(const struct piece *piece, const struct header *header,
                        const struct chunk *chunk)
 {
-    uint32_t leaves = 0;
-    for (uint32_t h = 0; h < header_haplotypes(header); h++) leaves += chunk->present[h] != 0;
-    return piece->leaves == leaves && piece->blocks->where.start <= chunk->core.start &&
+    return piece->leaves == present_haplotypes(header, chunk) &&
+           piece->blocks->where.start <= chunk->core.start &&
            piece->blocks[piece->block_count - 1].where.end >= chunk->core.end &&
            piece_has_trees(piece);
 }

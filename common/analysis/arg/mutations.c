@@ -161,10 +161,9 @@ void mutations_place(struct tables *tables, const struct header *header, const s
                      const struct piece *piece)
 {
     if (!piece->leaves) return;
-    uint32_t leaves;
     struct placer placer = {.tables = tables,
                             .chunk = chunk,
-                            .leaf_of = leaves_of_haplotypes(header, chunk, &leaves),
+                            .leaf_of = leaves_of_haplotypes(header, chunk),
                             .nodes = NEW(struct fitch_node, 2 * (size_t)piece->leaves),
                             .visited = NEW(uint32_t, 2 * (size_t)piece->leaves)};
     replay_init(&placer.replay, piece);

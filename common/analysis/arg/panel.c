@@ -6,13 +6,11 @@
 #include "analysis/arg/calls.h"
 #include "analysis/arg/polarity.h"
 
-uint32_t *leaves_of_haplotypes(const struct header *header, const struct chunk *chunk,
-                               uint32_t *leaves)
+uint32_t *leaves_of_haplotypes(const struct header *header, const struct chunk *chunk)
 {
     uint32_t *leaf_of = NEW(uint32_t, header_haplotypes(header));
-    *leaves = 0;
-    for (uint32_t h = 0; h < header_haplotypes(header); h++)
-        leaf_of[h] = chunk->present[h] ? (*leaves)++ : NO_INDEX;
+    for (uint32_t h = 0, leaf = 0; h < header_haplotypes(header); h++)
+        leaf_of[h] = chunk->present[h] ? leaf++ : NO_INDEX;
     return leaf_of;
 }
 
@@ -51,7 +49,7 @@ static void mark_levels(struct panel *panel)
 void panel_init(struct panel *panel, const struct header *header, const struct chunk *chunk)
 {
     *panel = (struct panel){.sites = chunk->site_count, .row_words = chunk_words(chunk)};
-    free(leaves_of_haplotypes(header, chunk, &panel->leaves));
+    panel->leaves = present_haplotypes(header, chunk);
     panel->column_words = words_for(panel->leaves);
     panel->stretches = history_stretches(header, panel->leaves);
     copy_places(panel, header, chunk);

@@ -26,8 +26,7 @@ void panel_init(struct panel *panel, const struct header *header, const struct c
 void arg_panel_free(struct panel *panel);
 
 /* Each haplotype's leaf, or NO_INDEX if it is absent. The caller frees the array. */
-uint32_t *leaves_of_haplotypes(const struct header *header, const struct chunk *chunk,
-                               uint32_t *leaves);
+uint32_t *leaves_of_haplotypes(const struct header *header, const struct chunk *chunk);
 
 static inline uint64_t *panel_row(const struct panel *panel, uint32_t leaf)
 {

@@ -93,7 +93,8 @@ static int read_pairs(struct pooling *pooling, struct merge *merge, const uint32
 int pooling_read(struct pooling *pooling, struct merge *merge, const struct block *blocks,
                  uint32_t count)
 {
-    uint32_t leaves, *leaf_of = leaves_of_haplotypes(merge->header, &merge->chunk, &leaves);
+    uint32_t leaves = present_haplotypes(merge->header, &merge->chunk);
+    uint32_t *leaf_of = leaves_of_haplotypes(merge->header, &merge->chunk);
     size_t levels = 32 - (size_t)__builtin_clz(leaves | 1);
     *pooling = (struct pooling){.leaves = leaves,
                                 .block_count = count,

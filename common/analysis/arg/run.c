@@ -25,9 +25,7 @@ static int check_stream(struct arg_run *run)
 {
     const struct merge *merge = &run->merge;
     if (summary_read_source(merge, CONSUMER, &run->source) < 0) return -1;
-    if (!merge->header->at_sites)
-        return fail("%s has TMRCAs on a grid alone: give vcf2pairs --at-sites, or no --stride",
-                    merge->name);
+    if (header_expect_sites(merge->header, merge->name) < 0) return -1;
     const struct bytes *settings = &run->source.settings;
     if (merge->header->content == CONTENT_SUMMARY &&
         (settings->size != 1 || settings->data[0] != SUMMARY_VERSION))

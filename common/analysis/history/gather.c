@@ -178,8 +178,7 @@ static int add_chunk(struct gathering *gathering)
     const struct chunk *chunk = gathering->chunk;
     struct gathered *gathered = gathering->gathered;
     const struct header *header = gathered->header;
-    if (!gathering->options->allow_thinned &&
-        (header->design == DESIGN_ARRAY || chunk_looks_thinned(header, chunk)))
+    if (!gathering->options->allow_thinned && chunk_looks_thinned(header, chunk))
         return fail("contig %s looks like SNP-array or otherwise thinned data, and a history needs "
                     "sequence. For exomes or RAD loci, give vcf2pairs the callable sequence by "
                     "--include. To go on all the same, give --allow-thinned",

@@ -10,17 +10,12 @@
 /* Samples are of one age if they differ by less than this share of it, and this of Ne. */
 static const double AGE_SPREAD = 0.2, AGE_SPREAD_OF_NE = 0.002;
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static void keep_one_age(struct group *group, const struct header *header)
 {
     uint32_t count = group->sample_count, most = 0;
     double *ages = NEW(double, count), youngest = 0, oldest = 0;
     for (uint32_t i = 0; i < count; i++) ages[i] = header->sample_ages[group->samples[i]];
-    qsort(ages, count, sizeof *ages, compare_doubles);
+    qsort(ages, count, sizeof *ages, compare_double);
     for (uint32_t first = 0, end = 0; first < count; first++) {
         double limit = ages[first] * (1 + AGE_SPREAD) + AGE_SPREAD_OF_NE * header->ne;
         while (end < count && ages[end] <= limit) end++;

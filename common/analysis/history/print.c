@@ -33,11 +33,6 @@ static void print_exactly(struct output *out, struct sizes sizes)
                       exact_text(sizes.epochs[e].size).text);
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Generation 0, and those at which any curve changes. The caller frees them. */
 static double *shared_times(const struct printed_history *history, size_t *count)
 {
@@ -47,7 +42,7 @@ static double *shared_times(const struct printed_history *history, size_t *count
     for (uint32_t c = 0; c < history->curve_count; c++)
         for (uint32_t e = 1; e < history->curves[c].sizes.count; e++)
             PUSH(times, all, capacity, history->curves[c].sizes.epochs[e].generation);
-    qsort(times, all, sizeof *times, compare_doubles);
+    qsort(times, all, sizeof *times, compare_double);
     *count = 1;
     for (size_t i = 1; i < all; i++)
         if (times[i] > times[*count - 1]) times[(*count)++] = times[i];
@@ -58,7 +53,7 @@ static double *shared_times(const struct printed_history *history, size_t *count
 static double rate_at(struct sizes sizes, double generation)
 {
     size_t at =
-        lower_bound(&generation, sizes.epochs, sizes.count, sizeof *sizes.epochs, compare_doubles);
+        lower_bound(&generation, sizes.epochs, sizes.count, sizeof *sizes.epochs, compare_double);
     if (at && (at == sizes.count || sizes.epochs[at].generation > generation)) at--;
     return 0.5 / sizes.epochs[at].size;
 }

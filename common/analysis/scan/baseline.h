@@ -1,6 +1,6 @@
 /* What is usual around a window. The history seldom fits a population's recent past, and background
  * selection changes the local size; but both act over far longer stretches than a sweep does. So
- * the genome is cut into blocks, and each window is compared with the medians of those around it.
+ * the genome is cut into blocks, and each window is compared with the quietest around it.
  */
 #ifndef COALPIPE_ANALYSIS_SCAN_BASELINE_H
 #define COALPIPE_ANALYSIS_SCAN_BASELINE_H

@@ -25,9 +25,8 @@ void window_tester_init(struct window_tester *tester, const struct scan_settings
                                      .baseline.blocks = blocks,
                                      .tests = 1,
                                      .kept_deficit = kept_deficit(header_kept(header)),
+                                     .sample_age = mean_sample_age(header),
                                      .values = NEW(mlp_row, mlp_units(&WINDOW_NULL_NETWORK))};
-    for (size_t s = 0; header->sample_ages && s < header->samples.count; s++)
-        tester->sample_age += header->sample_ages[s] / (double)header->samples.count;
     for (size_t k = 0; k < rules->age_count; k++) {
         struct clock clock = {.sizes = header_sizes(header)};
         for (int i = 0; i < 3; i++)

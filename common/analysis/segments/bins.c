@@ -198,8 +198,7 @@ int binned_init(struct binned *binned, const struct header *header, const struct
     keep_near_core(binned, chunk->core);
     if (!binned->count) return 0;
 
-    bool is_array = header->design == DESIGN_ARRAY ||
-                    (header->design == DESIGN_UNKNOWN && chunk_looks_thinned(header, chunk));
+    bool is_array = chunk_looks_thinned(header, chunk);
     struct slots slots = {
         .of_site = NEW(struct slot, chunk->site_count),
         .first_site = FIRST_FROM(chunk->sites, chunk->site_count, binned->bins[0].where.start),

@@ -131,8 +131,7 @@ static int bin_chunk(struct run *run)
 {
     const struct header *header = run->merge.header;
     const struct chunk *chunk = &run->merge.chunk;
-    uint32_t present = 0;
-    for (uint32_t h = 0; h < header_haplotypes(header); h++) present += chunk->present[h] != 0;
+    uint32_t present = present_haplotypes(header, chunk);
     if (MAX(present, 2) != run->rates.haplotypes)
         class_rates_init(&run->rates, header_sizes(header), header_kept(header), present);
     binned_free(&run->binned);

@@ -60,7 +60,7 @@ struct region region_around(const struct local_diversity *diversity, uint32_t si
         .recombination =
             logf((float)(least_rho + (places[last].rho - places[first].rho) / spanned)),
         .covered = logf((float)((theta + steadying) / (2 * reach + steadying)))};
-    if (sample->is_array || sample->header->design == DESIGN_ARRAY) return region;
+    if (sample_is_array(sample)) return region;
     for (int m = 0; m < MEASURES; m++) {
         double seen = diversity->before[last + 1][m] - diversity->before[first][m];
         double expected = diversity->expected[m];

@@ -42,7 +42,7 @@ static int lesson_open(struct lesson *lesson, const char *folder)
         lesson->genealogy = genealogy_contig(&lesson->file, merge->chunk.contig);
     FREE_ALL(stream, truth);
     if (!lesson->genealogy) return -1;
-    free(leaves_of_haplotypes(merge->header, &merge->chunk, &lesson->leaves));
+    lesson->leaves = present_haplotypes(merge->header, &merge->chunk);
     lesson->parents = NEW(uint32_t, lesson->genealogy->node_count);
     lesson->sizes = NEW(uint32_t, lesson->genealogy->node_count);
     lesson->trees = NEW(uint32_t, lesson->genealogy->node_count);

@@ -70,11 +70,11 @@ static void add_genotypes(const struct builder *from)
 
 /* Each haplotype's place in an even subsample of those present, or NO_INDEX. The caller frees them.
  */
-static uint32_t *subsample(const struct chunk *chunk, size_t haplotypes, size_t *compared)
+static uint32_t *subsample(const struct header *header, const struct chunk *chunk, size_t *compared)
 {
+    size_t haplotypes = header_haplotypes(header), present = present_haplotypes(header, chunk),
+           seen = 0;
     uint32_t *places = NEW(uint32_t, haplotypes), taken = 0;
-    size_t present = 0, seen = 0;
-    for (size_t h = 0; h < haplotypes; h++) present += chunk->present[h] != 0;
     *compared = MIN(present, MOST_COMPARED);
     for (size_t h = 0; h < haplotypes; h++)
         places[h] =
@@ -98,7 +98,7 @@ static void add_columns(const struct builder *from)
     struct panel *panel = from->panel;
     const struct chunk *chunk = from->chunk;
     size_t haplotypes = header_haplotypes(from->header), compared;
-    uint32_t *places = subsample(chunk, haplotypes, &compared);
+    uint32_t *places = subsample(from->header, chunk, &compared);
     size_t words = words_for(compared);
     panel->layout.compared = (int)compared;
     panel->layout.column_words = (int)words;

@@ -37,8 +37,7 @@ static void measure_sites(double *values, const struct header *header, const str
 struct scope scope_of_chunk(const struct header *header, const struct chunk *chunk)
 {
     struct scope scope = {0};
-    for (uint32_t h = 0; h < header_haplotypes(header); h++)
-        scope.most[TRAIT_HAPLOTYPES] += chunk->present[h] != 0;
+    scope.most[TRAIT_HAPLOTYPES] = present_haplotypes(header, chunk);
     scope.most[TRAIT_NE] = header->ne;
     scope.most[TRAIT_THETA] = header_theta(header);
     if (chunk->site_count >= FEWEST_SITES) measure_sites(scope.most, header, chunk);

@@ -123,7 +123,7 @@ static void describe_design(const struct site_run *run)
     struct kept kept = header_kept(header);
     float lost = (float)kept_deficit(kept), haplotypes = (float)header_haplotypes(header);
     float wrong[POLARITY_HIGH + 1] = {0};
-    double age = 0;
+    double age = mean_sample_age(header);
     fill(run, INPUT_LOST, 0);
     for (size_t s = 0; kept.count && s < run->count; s++) {
         uint32_t minor = MIN(sites[s].count, sites[s].called - sites[s].count);
@@ -135,8 +135,6 @@ static void describe_design(const struct site_run *run)
         wrong[POLARITY_LOW + i] = quarter_log2((float)(1 + 100 * header->wrong_ancestral[i]));
     for (size_t s = 0; s < run->count; s++)
         line_of(run->inputs, INPUT_WRONG_ANCESTRAL)[s] = wrong[sites[s].polarity];
-    for (size_t i = 0; header->sample_ages && i < header->samples.count; i++)
-        age += header->sample_ages[i] / (double)header->samples.count;
     fill(run, INPUT_SAMPLE_AGE, quarter_log2((float)(1 + 100 * age / (2 * header->ne))));
 }
 

@@ -51,12 +51,10 @@ static void describe_sample(const struct describer *from, float *out)
     for (size_t i = 0; i < HISTORY_FEATURES; i++)
         out[CONTEXT_HISTORY + i] = describe_rate(&clock, header, times[i]);
     out[CONTEXT_HAPLOTYPES] = feature(MIN(MAX(from->present, 2), 4096) / 64.0);
-    double lost = kept_deficit(header_kept(header)), age = 0;
+    double lost = kept_deficit(header_kept(header)), age = mean_sample_age(header);
     out[CONTEXT_LOST_SINGLETONS] = (float)(1 - kept_share(header_kept(header), 1));
     out[CONTEXT_LOST_COUNT] = feature(1 + fmin(lost, 255));
     out[CONTEXT_LOST_FREQUENCY] = feature(1 + fmin(400 * lost / MAX(from->present, 2), 60));
-    for (size_t s = 0; header->sample_ages && s < header->samples.count; s++)
-        age += header->sample_ages[s] / (double)header->samples.count;
     out[CONTEXT_SAMPLE_AGE] = feature(1 + fmin(200 * age / header->ne, 100));
 }
 
