@@ -130,6 +130,7 @@ struct cli_args cli_parse(const struct cli_tool *tool, int argc, char **argv)
     report_set_program(tool->name);
     signal(SIGPIPE, SIG_DFL); /* a parent may have ignored it, and `| head` must stay quiet */
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
+    reuse_freed_memory();
     const char *command = shell_command(tool->name, argc, argv);
 
     int64_t threads = 1;

@@ -8,7 +8,11 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { CACHE_LINE = 64 };
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum { CACHE_LINE = 64, LARGEST_REUSED = 32 << 20 };
 
 void out_of_memory(void)
 {
@@ -19,6 +23,14 @@ void out_of_memory(void)
     else
         report_error("out of memory");
     exit(EXIT_FAILURE);
+}
+
+void reuse_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED);
+    mallopt(M_TRIM_THRESHOLD, 8 * LARGEST_REUSED);
+#endif
 }
 
 void exit_if_out_of_memory(void)

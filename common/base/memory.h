@@ -27,6 +27,10 @@ NEVER_NULL static inline void *xreserve(void *array, size_t *capacity, size_t co
 
 void free_each(const void *const *pointers, size_t count);
 
+/* For a program's start. Each chunk needs what the last one freed, and glibc would give that back
+ * to the system, to be cleared and fetched again page by page. */
+void reuse_freed_memory(void);
+
 _Noreturn void out_of_memory(void);
 /* After a call into a library that does not say why it failed, made with errno at 0. */
 void exit_if_out_of_memory(void);

@@ -2,7 +2,6 @@
 #include "base/suffix.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,14 +18,16 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/overwrite.h"
+#include "base/pipe.h"
 #include "base/staged_file.h"
 
-enum { BUFFER_SIZE = 1 << 17, PIPE_SIZE = 1 << 20, ZSTD_LEVEL = 1, SHORT_FRAME = 1 << 16 };
+enum { BUFFER_SIZE = 1 << 17, ZSTD_LEVEL = 1, SHORT_FRAME = 1 << 16 };
 
 struct output {
     int fd;
     char *name;
     struct staged_file *file;
+    struct pipe_pages pages;
     BGZF *bgzf;
     ZSTD_CCtx *zstd;
     enum output_kind kind;
@@ -63,7 +64,7 @@ static void write_failed(struct output *out, const char *why)
 static void send_raw(struct output *out, struct iovec *parts, size_t count)
 {
     while (count && !out->failed) {
-        ssize_t written = writev(out->fd, parts, (int)count);
+        ssize_t written = pipe_writev(&out->pages, out->fd, parts, count);
         if (written < 0 && errno != EINTR) write_failed(out, strerror(errno));
         size_t left = (size_t)MAX(written, 0);
         for (; count && left >= parts->iov_len; count--) left -= parts++->iov_len;
@@ -138,9 +139,7 @@ struct output *output_open(const char *path, enum output_kind kind)
         output_close(out, -1);
         return NULL;
     }
-#ifdef F_SETPIPE_SZ
-    fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer context switches; harmless if refused */
-#endif
+    pipe_widen(out->fd);
     return out;
 }
 
@@ -289,6 +288,7 @@ int output_close(struct output *out, int result)
     if (out->redirected) table_under_way = false;
     if (out->fd >= 0 && close(out->fd) < 0) write_failed(out, strerror(errno));
     result = staged_file_finish(out->file, out->failed ? -1 : result);
+    pipe_pages_free(&out->pages);
     ZSTD_freeCCtx(out->zstd);
     free(out->name);
     free(out);

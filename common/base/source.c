@@ -15,6 +15,7 @@
 #include "base/file_time.h"
 #include "base/memory.h"
 #include "base/overwrite.h"
+#include "base/pipe.h"
 
 enum { BUFFER_SIZE = 1 << 16, MOST_UNPACKED_AGAIN = 1 << 20 };
 
@@ -70,6 +71,7 @@ static int sniff(struct source *source)
 {
     if (isatty(source->fd))
         return fail("expected a stream, not a terminal: name a file, or pipe a stage in");
+    pipe_promise_to_copy(source->fd);
     ssize_t got = 1;
     while (got > 0 && source->held.size < sizeof(uint32_t)) got = fill(source);
     uint32_t magic = le_to_u32(source->buffer);
