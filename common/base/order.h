@@ -31,6 +31,9 @@ static inline void sort_if_needed(void *array, size_t count, size_t size, compar
     if (sorted < count) qsort(array, count, size, compare);
 }
 
+/* By their digits, which for many keys is several times quicker than qsort. */
+void sort_keys(uint64_t *keys, size_t count);
+
 /* In a sorted array, the index of the first element that is not before `key`; `count` if there is
  * none. `compare` gets an element, and then the key. */
 static inline size_t lower_bound(const void *key, const void *array, size_t count, size_t size,

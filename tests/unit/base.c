@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/order.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/table.h"
@@ -139,12 +140,26 @@ static void numbers_in_names_are_ordered_by_value(void **state)
         }
 }
 
+static void keys_are_sorted_as_by_qsort(void **state)
+{
+    (void)state;
+    struct random random = {1};
+    for (size_t count = 0; count < 300; count++) {
+        uint64_t keys[300], expected[300], mask = random_bits(&random) >> count % 64 << count % 5;
+        for (size_t i = 0; i < count; i++) keys[i] = expected[i] = random_bits(&random) & mask;
+        sort_keys(keys, count);
+        qsort(expected, count, sizeof *expected, compare_uint64);
+        for (size_t i = 0; i < count; i++) assert_true(keys[i] == expected[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_read_as_strtod_reads_them),
         cmocka_unit_test(reals_are_written_to_five_digits),
         cmocka_unit_test(numbers_in_names_are_ordered_by_value),
+        cmocka_unit_test(keys_are_sorted_as_by_qsort),
         cmocka_unit_test(a_table_stops_after_its_most_lines),
         cmocka_unit_test(a_pipeline_keeps_its_order_and_stops_at_a_failure),
         cmocka_unit_test(multiply_add_rounds_once),
