@@ -25,7 +25,7 @@ TARGET := $(shell $(CC) -dumpmachine)
 DARWIN := $(findstring -apple-,$(TARGET))
 ONLY_NEEDED := -Wl,$(if $(DARWIN),-dead_strip_dylibs,--as-needed)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $(ONLY_NEEDED)
-LIBS = $(EXTRA_LIBS) -lhts -lzstd -lz -lm
+LIBS = $(EXTRA_LIBS) -lhts -lzstd -ldeflate -lm
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # The tests start thousands of programs, which is quicker with static run-times, as clang's are.
 SANITIZE += $(if $(CLANG),,-static-libasan -static-libubsan)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "formats/regions.h"
 
@@ -98,7 +98,7 @@ void balance_print(const struct balance *balance, uint64_t parts, struct output 
     struct partition_part part = {.count = (uint32_t)lines.count};
     for (size_t i = 0; i < lines.count; i++)
         part.partition =
-            (uint32_t)crc32_z(part.partition, (Bytef *)lines.items[i], strlen(lines.items[i]) + 1);
+            libdeflate_crc32(part.partition, lines.items[i], strlen(lines.items[i]) + 1);
     for (part.number = 1; part.number <= part.count; part.number++) {
         char *label = region_label(part);
         output_printf(out, "%s%s\n", lines.items[part.number - 1], label);

@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 enum { PROBES = 16, PROBE_SIZE = 1 << 16 };
 
 static uint32_t mix(uint32_t digest, const void *bytes, size_t size)
 {
-    return size ? (uint32_t)crc32_z(digest, bytes, size) : digest;
+    return size ? libdeflate_crc32(digest, bytes, size) : digest;
 }
 
 static uint32_t mix_contig(uint32_t digest, const struct names *contigs, size_t number)

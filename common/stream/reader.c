@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/overwrite.h"
 #include "base/source.h"
@@ -19,7 +19,7 @@ static int damaged(const struct reader *reader, const char *why)
 static ssize_t read_summed(struct reader *reader, void *to, size_t size)
 {
     ssize_t got = source_read(reader->source, to, size);
-    if (got > 0 && reader->summing) reader->crc = (uint32_t)crc32_z(reader->crc, to, (size_t)got);
+    if (got > 0 && reader->summing) reader->crc = libdeflate_crc32(reader->crc, to, (size_t)got);
     return got;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "stream/codec.h"
 #include "stream/writer.h"
@@ -19,7 +19,7 @@ struct summary_writer {
 
 static uint32_t digest(const struct bytes *bytes)
 {
-    return (uint32_t)crc32_z(0, bytes->data, bytes->size);
+    return libdeflate_crc32(0, bytes->data, bytes->size);
 }
 
 int summary_read_source(const struct merge *merge, const char *consumer,

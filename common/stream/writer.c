@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/output.h"
 #include "base/overwrite.h"
@@ -25,7 +25,7 @@ static void put_parts(struct writer *writer, const struct iovec *parts, size_t c
 {
     uint32_t *crc = &writer->checksum.crc;
     for (size_t i = 0; writer->sealed && i < count; i++)
-        if (parts[i].iov_len) *crc = (uint32_t)crc32_z(*crc, parts[i].iov_base, parts[i].iov_len);
+        if (parts[i].iov_len) *crc = libdeflate_crc32(*crc, parts[i].iov_base, parts[i].iov_len);
     output_write_parts(writer->out, parts, count);
 }
 

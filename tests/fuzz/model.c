@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "fuzz/targets.h"
 #include "tmrca/cnn/model.h"
@@ -52,7 +52,7 @@ static void check_model(const struct model *model)
 static void read_model(struct input input)
 {
     struct bytes file = {0};
-    uint32_t sum = (uint32_t)crc32_z(0, input.data, input.size);
+    uint32_t sum = libdeflate_crc32(0, input.data, input.size);
     bytes_append(&file, input.data, input.size);
     bytes_append(&file, &sum, sizeof sum);
     write_file("model", file.data, file.size);

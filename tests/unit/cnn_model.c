@@ -1,7 +1,7 @@
 /* Architectures and model files. */
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/random.h"
 #include "support/unit.h"
@@ -88,7 +88,7 @@ static void damage_is_noticed(void **state)
         assert_int_equal(model_decode(&model, bytes.s, random_below(&random, bytes.l), "cut"), -1);
         bytes.s[random_below(&random, 200)] ^= 1;
         assert_int_equal(model_decode(&model, bytes.s, bytes.l, "changed"), -1);
-        uint32_t sum = (uint32_t)crc32_z(0, (const Bytef *)bytes.s, bytes.l - sizeof sum);
+        uint32_t sum = libdeflate_crc32(0, bytes.s, bytes.l - sizeof sum);
         memcpy(bytes.s + bytes.l - sizeof sum, &sum, sizeof sum);
         if (model_decode(&model, bytes.s, bytes.l, "resealed") == 0)
             assert_int_equal(model.network.weights, 69);

@@ -59,7 +59,7 @@ Name: coalpipe
 Description: Read and write coalpipe's streams of pairwise coalescence times
 Version: $VERSION
 Cflags: -I\${includedir}
-Libs: -L\${libdir} -lcoalpipe ${SEARCH_FLAGS:+$SEARCH_FLAGS }-lhts -lzstd -lz -lm -pthread
+Libs: -L\${libdir} -lcoalpipe ${SEARCH_FLAGS:+$SEARCH_FLAGS }-lhts -lzstd -ldeflate -lm -pthread
 END
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/embed.h"
 
@@ -32,7 +32,7 @@ struct provenance provenance_of(const struct header *header)
 {
     if (!strcmp(header->method, "gamma"))
         return (struct provenance){FOR_GAMMA,
-                                   (uint32_t)crc32_z(0, header->model.data, header->model.size)};
+                                   libdeflate_crc32(0, header->model.data, header->model.size)};
     if (!strcmp(header->method, "cnn"))
         return (struct provenance){calibration_of_network(&header->model), 0};
     return (struct provenance){strcmp(header->method, "flow") ? UNCALIBRATED : FOR_FLOW, 0};

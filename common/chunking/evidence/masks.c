@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/bits.h"
 #include "base/order.h"
@@ -13,15 +13,15 @@
 static uint32_t digest_of(const struct mask *mask)
 {
     const uint32_t role[] = {mask->kind, mask->sample};
-    uLong digest = crc32_z(0, (const Bytef *)role, sizeof role);
+    uint32_t digest = libdeflate_crc32(0, role, sizeof role);
     for (size_t c = 0; c < mask->bed.contigs.list.count; c++) {
         const char *name = mask->bed.contigs.list.items[c];
         const struct intervals *set = &mask->bed.sets[c];
-        digest = crc32_z(digest, (const Bytef *)name, strlen(name) + 1);
+        digest = libdeflate_crc32(digest, name, strlen(name) + 1);
         if (set->count)
-            digest = crc32_z(digest, (const Bytef *)set->items, set->count * sizeof *set->items);
+            digest = libdeflate_crc32(digest, set->items, set->count * sizeof *set->items);
     }
-    return (uint32_t)digest;
+    return digest;
 }
 
 /* There may be thousands of samples, each with a mask of the whole genome. */
@@ -197,7 +197,7 @@ static void list_edges(struct contig_mask *mask, const struct intervals *gaps)
             mask->edges[mask->edge_count++] = (uint64_t)gaps[s].items[i].start * MOST_SAMPLES + s;
             mask->edges[mask->edge_count++] = (uint64_t)gaps[s].items[i].end * MOST_SAMPLES + s;
         }
-    qsort(mask->edges, count, sizeof *mask->edges, compare_uint64);
+    sort_keys(mask->edges, count);
 }
 
 static void drop_common_gaps(struct contig_mask *mask, const struct intervals *gaps)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/memory.h"
 
@@ -56,7 +56,7 @@ unsigned fields_that_matter(unsigned listed, const struct call_rules *rules)
 int32_t hash_phase_set(const char *text, size_t length)
 {
     if (!length || (length == 1 && *text == '.')) return NO_VALUE;
-    return (int32_t)(crc32_z(0, (const Bytef *)text, length) >> 1);
+    return (int32_t)(libdeflate_crc32(0, text, length) >> 1);
 }
 
 /* A call of the reference at an invariant record needs reads, and some confidence. At a variant,

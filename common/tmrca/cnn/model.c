@@ -1,9 +1,9 @@
 #include "tmrca/cnn/model.h"
 
+#include <libdeflate.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/number.h"
 #include "base/source.h"
@@ -50,7 +50,7 @@ void model_describe(const struct model *model, kstring_t *text)
 
 static uint32_t checksum(const char *bytes, size_t size)
 {
-    return (uint32_t)crc32_z(0, (const Bytef *)bytes, size);
+    return libdeflate_crc32(0, bytes, size);
 }
 
 static void append(kstring_t *bytes, const void *data, size_t size)
