@@ -2,6 +2,7 @@
 
 typedef lanes value;
 #define v_add(a, b) ((a) + (b))
+#define v_sub(a, b) ((a) - (b))
 #define v_mul(a, b) ((a) * (b))
 #define v_div(a, b) ((a) / (b))
 #define v_fma(a, b, c) ((a) * (b) + (c))

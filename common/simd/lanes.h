@@ -31,6 +31,7 @@ enum { LANES = 4 };
 typedef float floats VECTOR_OF(float);
 typedef int32_t ints VECTOR_OF(int32_t);
 typedef uint32_t words VECTOR_OF(uint32_t);
+typedef uint16_t halves VECTOR_OF(uint32_t); /* twice as many as the lanes */
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -190,6 +191,18 @@ INLINE uint64_t lanes_top_bits_16(words bits)
 #endif
 }
 
+/* The upper 16 bits of each product. */
+INLINE halves lanes_multiply_high(halves a, halves b)
+{
+#ifdef __x86_64__
+    typedef __typeof__(X86(set1_epi8)(0)) whole;
+    return (halves)X86(mulhi_epu16)((whole)a, (whole)b);
+#else
+    uint32x4_t low = vmull_u16(vget_low_u16(a), vget_low_u16(b));
+    return vuzp2q_u16((uint16x8_t)low, (uint16x8_t)vmull_high_u16(a, b));
+#endif
+}
+
 /* How many bits each lane has set. */
 INLINE ints lanes_count_bits(words bits)
 {
@@ -201,8 +214,8 @@ INLINE ints lanes_count_bits(words bits)
     const bytes table = (bytes)(*(const words *)in_nibble);
     bytes low = X86(shuffle_epi8)(table, (bytes)(bits & 0x0F0F0F0F));
     bytes high = X86(shuffle_epi8)(table, (bytes)(bits >> 4 & 0x0F0F0F0F));
-    bytes halves = X86(maddubs_epi16)(low + high, X86(set1_epi8)(1));
-    return (ints)X86(madd_epi16)(halves, X86(set1_epi16)(1));
+    bytes pairs = X86(maddubs_epi16)(low + high, X86(set1_epi8)(1));
+    return (ints)X86(madd_epi16)(pairs, X86(set1_epi16)(1));
 #else
     bits -= bits >> 1 & 0x55555555;
     bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
@@ -260,9 +273,9 @@ INLINE void lanes_store_8(uint8_t *to, ints values)
 #if defined(__AVX512F__)
     _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8((__m512i)values));
 #elif defined(__AVX2__)
-    __m128i halves;
-    lanes_store_16((uint16_t *)&halves, values);
-    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
+    __m128i narrow;
+    lanes_store_16((uint16_t *)&narrow, values);
+    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(narrow, narrow));
 #else
     typedef uint8_t narrow VECTOR_OF(uint8_t);
     *(narrow *)to = __builtin_convertvector(values, narrow);

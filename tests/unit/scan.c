@@ -13,25 +13,35 @@ static struct tiles tiles;
 static void every_instruction_set_decodes_every_code_alike(void **state)
 {
     (void)state;
-    uint16_t codes[BATCH_PAIRS], limits[LIMITS_A_PASS];
+    enum { LIMITS = 9 };
+    uint16_t codes[BATCH_PAIRS], limits[LIMITS];
     const struct batch batch = {.count = BATCH_PAIRS, .mean = codes};
-    const struct run run = {&(struct step){0, MOST_STEP_WEIGHT}, 1, MOST_STEP_WEIGHT};
+    const struct runs runs = {&(struct step){0, MOST_STEP_WEIGHT},
+                              &(struct run){0, 0, 1, MOST_STEP_WEIGHT}, 1};
+    static struct lane_groups each = {.count = BATCH_PAIRS, .all = BATCH_PAIRS};
+    static struct lane_groups all_but_second = {{{.bits = ~(uint64_t)2}}, 1, 1};
+    for (uint32_t i = 0; i < BATCH_PAIRS; i++) {
+        each.at[i] = (struct lane_group){.bits = (uint64_t)1 << i, .number = i};
+        each.at[i].wide[lane_of(i)] = UINT64_MAX;
+    }
     for (int first = 0; first < MEAN_CODES; first += BATCH_PAIRS) {
-        uint64_t base[BATCH_PAIRS], sums[BATCH_PAIRS];
+        counter base[BATCH_PAIRS] = {0};
         for (int i = 0; i < BATCH_PAIRS; i++) codes[i] = (uint16_t)(first + i);
-        scan_lanes_base.times(&batch, &run, base);
+        scan_lanes_base.times(&batch, runs, &each, base, 1);
         for (int i = !first; i < BATCH_PAIRS; i++) {
             double exact = mean_decode(codes[i]) * TIME_UNITS * MOST_STEP_WEIGHT;
             assert_true(fabs((double)base[i] - exact) <= 0.5 + 1.1e-5 * exact);
         }
-        if (!first) assert_int_equal(base[0], NONE_TIME * MOST_STEP_WEIGHT);
+        if (!first) assert_true(base[0] == (counter)NONE_TIME * MOST_STEP_WEIGHT);
         for (enum isa isa = ISA_BASE; isa <= isa_widest(); isa++) {
-            ISA_SELECT(scan_lanes, isa)->times(&batch, &run, sums);
+            counter sums[BATCH_PAIRS] = {0};
+            uint64_t counts[LIMITS] = {0};
+            ISA_SELECT(scan_lanes, isa)->times(&batch, runs, &each, sums, 1);
             assert_memory_equal(sums, base, sizeof base);
-            uint32_t counts[LIMITS_A_PASS];
-            for (size_t k = 0; k < LIMITS_A_PASS; k++) limits[k] = codes[7 * k];
-            ISA_SELECT(scan_lanes, isa)->count(&batch, &run, ~(uint64_t)2, limits, counts);
-            for (int k = 0; k < LIMITS_A_PASS; k++) /* all but the second lane */
+            for (size_t k = 0; k < LIMITS; k++) limits[k] = codes[7 * k];
+            ISA_SELECT(scan_lanes, isa)
+                ->count(&batch, runs, &all_but_second, limits, counts, LIMITS);
+            for (int k = 0; k < LIMITS; k++)
                 assert_int_equal(counts[k], MAX(7 * k, 1) * MOST_STEP_WEIGHT);
         }
     }

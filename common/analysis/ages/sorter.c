@@ -151,7 +151,7 @@ void lot_rank(struct lot *lot)
 }
 
 /* With threads, one worker reads the next lot while the others sort. */
-enum { GATHERED_ROWS = 1 << 17, READERS = 2 };
+enum { GATHERED_ROWS = 1 << 18, READERS = 2 };
 
 struct sorting {
     struct sorter *sorter;

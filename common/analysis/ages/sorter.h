@@ -53,7 +53,7 @@ void sorter_free(struct sorter *sorter);
 int sorter_read(struct sorter *sorter, struct merge *merge, int threads);
 
 /* Batches are gathered so that a tally is fetched into the cache once for several. */
-enum { MOST_GATHERED = 16 };
+enum { MOST_GATHERED = 32 };
 struct lot {
     struct batch batches[MOST_GATHERED];
     uint8_t ranks[MOST_GATHERED][BATCH_PAIRS][SIDES];

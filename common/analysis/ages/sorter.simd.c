@@ -10,12 +10,6 @@ INLINE uint16_t *pack(const struct sorter *sorter, uint16_t *to, const uint16_t 
                       uint64_t chosen)
 {
     (void)sorter;
-    uint64_t later = chosen & (chosen - 1);
-    if (!(later & (later - 1))) { /* as for most rare alleles */
-        to[0] = codes[__builtin_ctzll(chosen)];
-        to[1] = codes[63 - __builtin_clzll(chosen)];
-        return to + 1 + (later != 0);
-    }
 #if defined(__AVX512F__)
     for (int first = 0; first < BATCH_PAIRS; first += 16) {
         uint16_t set = (uint16_t)(chosen >> first);
@@ -108,18 +102,31 @@ INLINE void sort_side(const struct sorter *sorter, const struct lot *lot,
                       struct tally *tally)
 {
     uint16_t codes[(MOST_GATHERED + 1) * BATCH_PAIRS], *end = codes;
+    uint16_t *list = tally->list;
+    size_t listed = tally->listed, capacity = tally->capacity;
     for (; busy; busy &= busy - 1) {
         int b = __builtin_ctzll(busy);
-        const struct batch *batch = &lot->batches[b];
-        end = pack(sorter, end, batch->mean + row * batch->count, members[b].sides[side].pairs[t]);
+        const uint16_t *all = lot->batches[b].mean + row * lot->batches[b].count;
+        uint64_t chosen = members[b].sides[side].pairs[t], later = chosen & (chosen - 1);
+        if (later & (later - 1) || listed + 2 > capacity) {
+            end = pack(sorter, end, all, chosen);
+            continue;
+        }
+        list[listed] = all[__builtin_ctzll(chosen)]; /* as for most rare alleles */
+        list[listed + 1] = all[63 - __builtin_clzll(chosen)];
+        listed += later ? 2 : 1;
     }
-    enum { FEW = 16 };
-    if (end - codes > FEW || tally->listed + FEW > tally->capacity) {
-        tally_add(tally, codes, (size_t)(end - codes));
-        return;
-    }
-    memcpy(tally->list + tally->listed, codes, FEW * sizeof *codes);
-    tally->listed = (uint16_t)(tally->listed + (end - codes));
+    tally->listed = (uint16_t)listed;
+    if (end > codes) tally_add(tally, codes, (size_t)(end - codes));
+}
+
+/* Set bit `b` for each target that has any of the pairs. */
+INLINE void mark_busy(uint64_t *busy, const uint64_t *pairs, size_t b)
+{
+    typedef uint64_t sets VECTOR_OF(uint32_t);
+#pragma GCC unroll 4
+    for (size_t v = 0; v < STRIP_BITS * sizeof *busy / sizeof(sets); v++)
+        ((sets *)busy)[v] |= (sets)(((const sets *)pairs)[v] != 0) & (uint64_t)1 << b;
 }
 
 void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t strip,
@@ -127,7 +134,7 @@ void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t s
 {
     enum { TALLY_LEAD = 3, ROW_LEAD = 8 }; /* how many targets ahead each is fetched */
     struct members members[MOST_GATHERED];
-    uint64_t busy[SIDES][STRIP_BITS] = {0};
+    _Alignas(64) uint64_t busy[SIDES][STRIP_BITS] = {0};
     size_t count = MIN(STRIP_BITS, sorter->common_count - strip * STRIP_BITS);
     const uint32_t *targets = sorter->common + strip * STRIP_BITS, *rows = sorter->rows;
     struct tally(*tallies)[SIDES] = sorter->tallies[stratum];
@@ -135,8 +142,7 @@ void ISA_NAME(sorter_add)(struct sorter *sorter, const struct lot *lot, size_t s
         if (b + 1 < lot->count) prefetch_haplotypes(sorter, &lot->batches[b + 1], strip);
         find_members(sorter, lot, b, strip, stratum, &members[b]);
         for (int side = 0; side < SIDES; side++)
-            for (size_t t = 0; t < STRIP_BITS; t++)
-                busy[side][t] |= (uint64_t)(members[b].sides[side].pairs[t] != 0) << b;
+            mark_busy(busy[side], members[b].sides[side].pairs, b);
     }
     for (size_t t = 0; t < count; t++) {
         if (t + ROW_LEAD < count && rows[targets[t + ROW_LEAD]] != rows[targets[t + ROW_LEAD - 1]])

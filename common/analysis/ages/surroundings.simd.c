@@ -224,7 +224,11 @@ void ISA_NAME(surroundings)(const struct neighbourhood *shared, const struct tar
     float plain[LOGGED], *next = plain;
     for (int stop = 0; stop < WALK_STOPS; stop++) {
         const float *l = left_stops[stop], *r = right_stops[stop];
-        for (int i = 0; i < SUMS; i++) *next++ = least_sum + MAX(l[i] + r[i], 0);
+        for (int i = 0; i < TOTALS; i += LANES) {
+            floats both = *(const floats *)(l + i) + *(const floats *)(r + i);
+            *(floats *)(next + i) = least_sum + lanes_max(both, splat(0));
+        }
+        next += SUMS;
         for (int i = SUMS; i < TOTALS; i++) {
             *next++ = least_distance + l[i] + r[i];
             *next++ = least_distance + MIN(l[i], r[i]);

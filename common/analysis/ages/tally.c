@@ -122,7 +122,6 @@ static inline uint64_t in_use(const uint16_t *counts)
     uint64_t used = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < 64; i += (size_t)2 * LANES) {
-        typedef int16_t halves __attribute__((vector_size(sizeof(words)), aligned(1), may_alias));
         used |= lanes_top_bits_16((words)(*(const halves *)(counts + i) == 0)) << i;
     }
     return ~used;

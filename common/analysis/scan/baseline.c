@@ -96,7 +96,7 @@ void baseline_blocks_free(struct blocks *blocks)
 }
 
 /* A run of blocks. */
-struct stretch {
+struct block_range {
     size_t first, end;
 };
 
@@ -105,8 +105,8 @@ static bool is_within(const struct block *block, const struct block *origin, dou
     return fabs(place_in_blocks(block->place) - place_in_blocks(origin->place)) <= reach;
 }
 
-static struct stretch widen(const struct baseline *baseline, size_t contig, double reach,
-                            size_t fewest)
+static struct block_range widen(const struct baseline *baseline, size_t contig, double reach,
+                                size_t fewest)
 {
     const struct block *all = baseline->blocks->blocks;
     size_t first = baseline->first, end = baseline->end;
@@ -115,14 +115,14 @@ static struct stretch widen(const struct baseline *baseline, size_t contig, doub
     for (size_t n = 0; n < MOST_FAR && end < baseline->blocks->count && all[end].contig == contig;
          n++, end++)
         if (n >= fewest && !is_within(&all[end], &all[baseline->end], reach)) break;
-    return (struct stretch){first, end};
+    return (struct block_range){first, end};
 }
 
-static struct place length_of(const struct blocks *blocks, struct stretch stretch)
+static struct place length_of(const struct blocks *blocks, struct block_range range)
 {
-    if (stretch.first == stretch.end) return (struct place){0};
-    struct place from = blocks->blocks[stretch.first].place;
-    struct place to = blocks->blocks[stretch.end - 1].place;
+    if (range.first == range.end) return (struct place){0};
+    struct place from = blocks->blocks[range.first].place;
+    struct place to = blocks->blocks[range.end - 1].place;
     return (struct place){to.theta - from.theta, fabs(to.rho - from.rho)};
 }
 
@@ -133,12 +133,12 @@ struct ordered {
 };
 
 static void put_in_order(struct ordered *ordered, const struct baseline *baseline,
-                         struct stretch stretch, size_t figure)
+                         struct block_range range, size_t figure)
 {
     const struct blocks *blocks = baseline->blocks;
     size_t width = blocks->rules->group_count * figures_a_group(blocks->rules);
     ordered->count = 0;
-    for (size_t b = stretch.first; b < stretch.end; b++) {
+    for (size_t b = range.first; b < range.end; b++) {
         double value = blocks->figures[b * width + figure];
         if (isnan(value) || (b >= baseline->first && b < baseline->end)) continue;
         size_t at = ordered->count++;
@@ -158,8 +158,8 @@ static double quantile(const struct ordered *ordered, double level)
 static void describe(struct baseline *baseline, size_t contig)
 {
     const struct blocks *blocks = baseline->blocks;
-    struct stretch near = widen(baseline, contig, NEAR_REACH, FEWEST_NEAR);
-    struct stretch far = widen(baseline, contig, FAR_REACH, FEWEST_FAR);
+    struct block_range near = widen(baseline, contig, NEAR_REACH, FEWEST_NEAR);
+    struct block_range far = widen(baseline, contig, FAR_REACH, FEWEST_FAR);
     baseline->close = length_of(blocks, widen(baseline, contig, -1, 1));
     baseline->near = length_of(blocks, near);
     baseline->far = length_of(blocks, far);
@@ -179,7 +179,7 @@ static void describe(struct baseline *baseline, size_t contig)
     }
 }
 
-void baseline_move(struct baseline *baseline, size_t contig, struct interval window)
+bool baseline_move(struct baseline *baseline, size_t contig, struct interval window)
 {
     const struct block *all = baseline->blocks->blocks;
     size_t count = baseline->blocks->count, first = baseline->first, end;
@@ -192,11 +192,12 @@ void baseline_move(struct baseline *baseline, size_t contig, struct interval win
     if (!baseline->groups)
         baseline->groups = NEW(struct usual, baseline->blocks->rules->group_count);
     else if (first == baseline->first && end == baseline->end && contig == baseline->contig)
-        return;
+        return false;
     baseline->first = first;
     baseline->end = end;
     baseline->contig = contig;
     describe(baseline, contig);
+    return true;
 }
 
 void baseline_free(struct baseline *baseline)

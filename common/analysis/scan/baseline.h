@@ -52,7 +52,8 @@ struct baseline {
     struct usual *groups;
 };
 
-void baseline_move(struct baseline *baseline, size_t contig, struct interval window);
+/* Windows come in the order of the genome. False if it is the same as for the last. */
+bool baseline_move(struct baseline *baseline, size_t contig, struct interval window);
 void baseline_free(struct baseline *baseline);
 
 #endif

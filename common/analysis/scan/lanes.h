@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "analysis/scan/chances.h"
+#include "analysis/scan/bins.h"
 #include "simd/isa.h"
 #include "stream/batch.h"
 
@@ -19,29 +19,46 @@ struct step {
     uint32_t row, weight;
 };
 
+/* Some steps of a span. */
 struct run {
-    const struct step *steps;
-    uint32_t count, weight;
+    uint32_t span, first_step, steps, weight;
 };
 
-/* The lanes of a group's pairs: all ones in each, and a bit for each. */
-struct lane_mask {
+struct runs {
+    struct step *steps;
+    struct run *at;
+    size_t count;
+};
+
+/* The even pairs have the first half of the lanes. */
+static inline uint32_t lane_of(uint32_t pair)
+{
+    return pair % 2 * (BATCH_PAIRS / 2) + pair / 2;
+}
+
+/* A group's pairs: all ones in the lane of each, and a bit for each. */
+struct lane_group {
     uint64_t wide[BATCH_PAIRS], bits;
+    uint32_t number;
 };
 
-/* So many limits are counted in one pass. */
-enum { LIMITS_A_PASS = 9 };
+/* The groups that have pairs in a batch, of `all` groups. */
+struct lane_groups {
+    struct lane_group at[BATCH_PAIRS];
+    size_t count, all;
+};
 
+/* Each adds to the sums of every span and group, which lie `stride` apart. */
 struct lane_kernels {
     /* The weighted sum of the means, in TIME_UNITS. MEAN_NONE adds NONE_TIME. */
-    void (*times)(const struct batch *batch, const struct run *run, uint64_t *sums);
-    /* For each limit, the weight of the cells in `lanes` whose code is at most that. */
-    void (*count)(const struct batch *batch, const struct run *run, uint64_t lanes,
-                  const uint16_t limits[LIMITS_A_PASS], uint32_t sums[LIMITS_A_PASS]);
+    void (*times)(const struct batch *batch, struct runs runs, const struct lane_groups *groups,
+                  counter *sums, size_t stride);
+    /* For each of `stride` ascending limits, the weight of the cells whose code is at most that. */
+    void (*count)(const struct batch *batch, struct runs runs, const struct lane_groups *groups,
+                  const uint16_t *limits, uint64_t *sums, size_t stride);
     /* The weighted sum of the chances, in RECENT_UNITS. */
-    void (*chances)(const struct batch *batch, const struct run *run, struct chances *table,
-                    uint64_t *sums);
-    uint64_t (*total)(const uint64_t *sums, const struct lane_mask *mask);
+    void (*chances)(const struct batch *batch, struct runs runs, const struct lane_groups *groups,
+                    struct chances *table, counter *sums, size_t stride);
 };
 ISA_DECLARE(const struct lane_kernels, scan_lanes);
 

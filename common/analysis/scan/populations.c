@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "analysis/scan/settings.h"
 #include "formats/populations.h"
@@ -84,8 +84,8 @@ static int make_groups(struct scan_settings *settings, const struct populations 
     for (size_t i = 0; i < options->between.count; i++)
         if (add_between(settings, populations, options->between.items[i]) < 0) return -1;
     settings->rules.group_count = (uint32_t)settings->group_names.count;
-    settings->rules.membership_digest = (uint32_t)crc32_z(0, (const uint8_t *)settings->populations,
-                                                          header->samples.count * sizeof(uint32_t));
+    settings->rules.membership_digest = libdeflate_crc32(0, (const uint8_t *)settings->populations,
+                                                         header->samples.count * sizeof(uint32_t));
 
     settings->group_samples = NEW(uint32_t, settings->rules.group_count);
     for (size_t s = 0; s < header->samples.count; s++) {

@@ -79,6 +79,7 @@ struct gathered {
     size_t count, most;
     struct window *windows;
     size_t *blocks;   /* the first that each touches */
+    size_t *tests;    /* the window whose surprises each has */
     double *figures;  /* by window and group */
     float *surprises; /* by window, group and age */
 };
@@ -110,13 +111,27 @@ static void add_score(struct scores *scores, const struct window_tester *tester,
         double less = series->less == NO_INDEX ? 0 : figures[series->less * width + k];
         score.figures[k] = figures[series->group * width + k] + (k == SUM_CELLS ? less : -less);
     }
-    choose_age(&score, series, gathered->surprises + w * rules->group_count * ages, ages,
-               tester->tests);
+    choose_age(&score, series, gathered->surprises + gathered->tests[w] * rules->group_count * ages,
+               ages, tester->tests);
     significance_add(series->significance, 0, gathered->blocks[w], score.surprise);
     scores->any_tested |= !isnan(score.surprise);
     if (scores->scoring->ranks && !isnan(score.figures[SUM_RECENT]))
         PUSH(series->ranked, series->scored, series->capacity, score.figures[SUM_RECENT]);
     spool_write(&scores->rows, &score, row_size(scores));
+}
+
+/* Positions that share a row of TMRCAs have the same test, unless the baseline moves between them.
+ */
+static bool repeats_last(const struct gathered *gathered, size_t w, size_t width)
+{
+    if (!w) return false;
+    const struct window *window = &gathered->windows[w], *last = window - 1;
+    const double *figures = gathered->figures + w * width;
+    bool same = window->points == last->points && window->callable == last->callable &&
+                window->deviation == last->deviation;
+    for (const double *figure = figures; same && figure < figures + width; figure++)
+        same = *figure == *(figure - width);
+    return same;
 }
 
 static void gather(const struct scores *scores, struct window_tester *tester, struct spool *windows,
@@ -131,10 +146,16 @@ static void gather(const struct scores *scores, struct window_tester *tester, st
         if (!spool_read(windows, window, sizeof *window) ||
             !spool_read(windows, figures, width * sizeof *figures))
             break;
-        if (scores->scoring->tests && rules->age_count)
+        bool tested = scores->scoring->tests && rules->age_count;
+        bool moved = tested &&
+                     baseline_move(&tester->baseline, window->contig,
+                                   (struct interval){window->start, window->start + rules->window});
+        gathered->blocks[w] = tester->baseline.first;
+        bool repeated = !moved && !tester->observer && repeats_last(gathered, w, width);
+        gathered->tests[w] = repeated ? gathered->tests[w - 1] : w;
+        if (tested && gathered->tests[w] == w)
             test_window(tester, window, figures,
                         gathered->surprises + w * rules->group_count * rules->age_count);
-        gathered->blocks[w] = tester->baseline.first;
     }
     window_tester_flush(tester);
 }
@@ -155,6 +176,7 @@ int scores_make(struct scores *scores, struct windows *windows, const struct hea
     struct gathered gathered = {.most = most,
                                 .windows = NEW(struct window, most),
                                 .blocks = NEW(size_t, most),
+                                .tests = NEW(size_t, most),
                                 .figures = NEW(double, groups *group_width(rules)),
                                 .surprises = NEW(float, groups * rules->age_count)};
     do {
@@ -163,7 +185,8 @@ int scores_make(struct scores *scores, struct windows *windows, const struct hea
             for (size_t s = 0; s < scores->series_count; s++)
                 add_score(scores, &tester, &gathered, w, s);
     } while (gathered.count == most);
-    FREE_ALL(gathered.windows, gathered.blocks, gathered.figures, gathered.surprises);
+    FREE_ALL(gathered.windows, gathered.blocks, gathered.tests, gathered.figures,
+             gathered.surprises);
     window_tester_free(&tester);
 
     scores->contigs = &windows->contigs;

@@ -8,32 +8,27 @@
 #include "analysis/scan/lanes.h"
 #include "base/parallel.h"
 
-struct span_run {
-    uint32_t span, first_step, steps, weight;
-};
-
 struct tally_worker {
     struct batch batch;
     uint64_t *pairs;         /* per group */
     counter *wide;           /* per span and group: the sum of the times, and of any chances */
     uint64_t *counts;        /* likewise: the cells up to each limit */
     struct chances *chances; /* per threshold, for --probabilities */
-    uint32_t group_count, groups[BATCH_PAIRS];
-    struct lane_mask masks[BATCH_PAIRS];
+    struct lane_groups groups;
 };
 
 struct scan_tally {
     const struct scan_settings *settings;
     struct merge *merge;
     const struct lane_kernels *kernels;
-    uint16_t limits[2 * MOST_THRESHOLDS + LIMITS_A_PASS]; /* codes; the first is MEAN_NONE */
-    uint8_t limit_of[2 * MOST_THRESHOLDS];                /* each threshold, and then each age */
+    uint16_t limits[2 * MOST_THRESHOLDS + 1]; /* ascending codes, from MEAN_NONE */
+    uint8_t limit_of[2 * MOST_THRESHOLDS];    /* each threshold, and then each age */
     size_t limit_count, wide_count;
     int threads;
     struct tally_worker *workers;
 
     struct step *steps;
-    struct span_run *runs;
+    struct run *runs;
     uint32_t *spans; /* per bin, or NO_INDEX */
     size_t step_count, step_capacity, run_count, run_capacity, span_count;
 };
@@ -46,16 +41,19 @@ static uint16_t last_code_under(double generations)
 
 static void set_limits(struct scan_tally *tally, const struct scan_rules *rules)
 {
-    size_t count = 1, given = rules->threshold_count;
-    for (size_t k = rules->probabilities ? given : 0; k < given + rules->age_count; k++) {
-        uint8_t at = 0;
-        tally->limits[count] =
-            last_code_under(k < given ? rules->thresholds[k] : rules->ages[k - given]);
-        while (tally->limits[at] != tally->limits[count]) at++;
-        tally->limit_of[k] = at;
-        count += at == count;
+    size_t given = rules->threshold_count, first = rules->probabilities ? given : 0;
+    size_t end = given + rules->age_count;
+    uint16_t codes[2 * MOST_THRESHOLDS];
+    for (size_t k = first; k < end; k++)
+        codes[k] = last_code_under(k < given ? rules->thresholds[k] : rules->ages[k - given]);
+    for (uint32_t next = MEAN_NONE; next < MEAN_CODES; tally->limit_count++) {
+        uint32_t code = tally->limits[tally->limit_count] = (uint16_t)next;
+        next = MEAN_CODES;
+        for (size_t k = first; k < end; k++) {
+            if (codes[k] == code) tally->limit_of[k] = (uint8_t)tally->limit_count;
+            if (codes[k] > code) next = MIN(next, codes[k]);
+        }
     }
-    tally->limit_count = (count + LIMITS_A_PASS - 1) / LIMITS_A_PASS * LIMITS_A_PASS;
 }
 
 struct scan_tally *scan_tally_new(const struct scan_settings *settings, struct merge *merge,
@@ -95,11 +93,11 @@ void scan_tally_free(struct scan_tally *tally)
 static void add_point(struct scan_tally *tally, uint32_t row)
 {
     uint32_t span = (uint32_t)tally->span_count - 1;
-    const struct span_run *last = tally->run_count ? &tally->runs[tally->run_count - 1] : NULL;
+    const struct run *last = tally->run_count ? &tally->runs[tally->run_count - 1] : NULL;
     if (!last || last->span != span || last->steps == MOST_RUN_STEPS)
         PUSH(tally->runs, tally->run_count, tally->run_capacity,
-             (struct span_run){span, (uint32_t)tally->step_count, 0, 0});
-    struct span_run *run = &tally->runs[tally->run_count - 1];
+             (struct run){span, (uint32_t)tally->step_count, 0, 0});
+    struct run *run = &tally->runs[tally->run_count - 1];
     const struct step *step = run->steps ? &tally->steps[tally->step_count - 1] : NULL;
     if (!step || step->row != row || step->weight == MOST_STEP_WEIGHT) {
         PUSH(tally->steps, tally->step_count, tally->step_capacity, (struct step){row, 0});
@@ -130,46 +128,30 @@ static void find_spans(struct scan_tally *tally, const struct bins *bins)
 
 static void find_groups(const struct scan_settings *settings, struct tally_worker *worker)
 {
-    worker->group_count = 0;
-    for (uint32_t lane = 0; lane < worker->batch.count; lane++) {
-        uint32_t group = group_of_pair(settings, worker->batch.pairs[lane]), g = 0;
-        if (group == NO_INDEX) continue;
-        while (g < worker->group_count && worker->groups[g] != group) g++;
-        if (g == worker->group_count) {
-            worker->groups[worker->group_count++] = group;
-            worker->masks[g] = (struct lane_mask){0};
-        }
-        worker->masks[g].wide[lane] = UINT64_MAX;
-        worker->masks[g].bits |= (uint64_t)1 << lane;
-        worker->pairs[group]++;
+    struct lane_groups *groups = &worker->groups;
+    groups->count = 0;
+    groups->all = settings->rules.group_count;
+    for (uint32_t pair = 0; pair < worker->batch.count; pair++) {
+        uint32_t number = group_of_pair(settings, worker->batch.pairs[pair]), g = 0;
+        if (number == NO_INDEX) continue;
+        while (g < groups->count && groups->at[g].number != number) g++;
+        if (g == groups->count) groups->at[groups->count++] = (struct lane_group){.number = number};
+        groups->at[g].wide[lane_of(pair)] = UINT64_MAX;
+        groups->at[g].bits |= (uint64_t)1 << pair;
+        worker->pairs[number]++;
     }
 }
 
-static void add_run(const struct scan_tally *tally, struct tally_worker *worker,
-                    const struct run *run, size_t span)
+static void add_batch(const struct scan_tally *tally, struct tally_worker *worker)
 {
-    const struct scan_rules *rules = &tally->settings->rules;
     const struct lane_kernels *kernels = tally->kernels;
     const struct batch *batch = &worker->batch;
-    uint64_t lanes[BATCH_PAIRS];
-    for (size_t k = 0; k < tally->wide_count; k++) {
-        if (k)
-            kernels->chances(batch, run, &worker->chances[k - 1], lanes);
-        else
-            kernels->times(batch, run, lanes);
-        for (uint32_t g = 0; g < worker->group_count; g++)
-            worker->wide[(span * rules->group_count + worker->groups[g]) * tally->wide_count + k] +=
-                kernels->total(lanes, &worker->masks[g]);
-    }
-    for (uint32_t g = 0; g < worker->group_count; g++) {
-        uint64_t *counts =
-            worker->counts + (span * rules->group_count + worker->groups[g]) * tally->limit_count;
-        for (size_t first = 0; first < tally->limit_count; first += LIMITS_A_PASS) {
-            uint32_t sums[LIMITS_A_PASS];
-            kernels->count(batch, run, worker->masks[g].bits, tally->limits + first, sums);
-            for (size_t k = 0; k < LIMITS_A_PASS; k++) counts[first + k] += sums[k];
-        }
-    }
+    struct runs runs = {tally->steps, tally->runs, tally->run_count};
+    kernels->times(batch, runs, &worker->groups, worker->wide, tally->wide_count);
+    for (size_t k = 1; k < tally->wide_count; k++)
+        kernels->chances(batch, runs, &worker->groups, &worker->chances[k - 1], worker->wide + k,
+                         tally->wide_count);
+    kernels->count(batch, runs, &worker->groups, tally->limits, worker->counts, tally->limit_count);
 }
 
 static int take(void *context, int worker)
@@ -187,11 +169,7 @@ static int work(void *context, int index)
     size_t groups = tally->span_count * tally->settings->rules.group_count;
     if (!worker->wide) worker->wide = NEW(counter, groups * tally->wide_count);
     if (!worker->counts) worker->counts = NEW(uint64_t, groups * tally->limit_count);
-    for (size_t r = 0; worker->group_count && r < tally->run_count; r++) {
-        const struct span_run *run = &tally->runs[r];
-        add_run(tally, worker,
-                &(struct run){tally->steps + run->first_step, run->steps, run->weight}, run->span);
-    }
+    if (worker->groups.count) add_batch(tally, worker);
     return 0;
 }
 

@@ -138,8 +138,6 @@ void test_window(struct window_tester *tester, const struct window *window, cons
                  float *surprises)
 {
     const struct scan_rules *rules = &tester->settings->rules;
-    baseline_move(&tester->baseline, window->contig,
-                  (struct interval){window->start, window->start + rules->window});
     for (size_t g = 0; g < rules->group_count; g++, figures += group_width(rules))
         for (size_t k = 0; k < rules->age_count; k++, surprises++) {
             *surprises = NAN;

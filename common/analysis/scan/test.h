@@ -40,8 +40,8 @@ void window_tester_init(struct window_tester *tester, const struct scan_settings
                         const struct header *header, const struct blocks *blocks);
 void window_tester_free(struct window_tester *tester);
 
-/* Windows come in the order of the genome. By the next flush, `surprises` has one for each group
- * and age, which is NaN if there is no test. */
+/* The baseline must have been moved to the window. By the next flush, `surprises` has one for each
+ * group and age, which is NaN if there is no test. */
 void test_window(struct window_tester *tester, const struct window *window, const double *figures,
                  float *surprises);
 void window_tester_flush(struct window_tester *tester);

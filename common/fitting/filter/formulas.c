@@ -37,11 +37,6 @@ void record_pass(struct pass_formula *formula)
     formula->after = cell_observe(formula->entering, formula->evidence);
 }
 
-static value minus(value a, value b)
-{
-    return v_node(OP_SUB, a, b, 0);
-}
-
 static value times(float weight, value x)
 {
     return v_mul(v_constant(weight), x);
@@ -53,10 +48,10 @@ static value gamma_loss(const struct loss_formula *f, struct posterior posterior
 {
     const float ln2 = (float)M_LN2;
     value shape = v_node(OP_EXP2, posterior.log_shape, 0, 0);
-    value log_ratio = times(ln2, minus(f->true_mean_log2, posterior.log_mean));
-    value deviance = minus(v_div(f->true_mean, mean), v_add(log_ratio, v_constant(1)));
+    value log_ratio = times(ln2, v_sub(f->true_mean_log2, posterior.log_mean));
+    value deviance = v_sub(v_div(f->true_mean, mean), v_add(log_ratio, v_constant(1)));
     value remainder = v_div(v_constant(1), v_add(times(12, shape), v_constant(0.4F)));
-    return v_fma(shape, deviance, minus(remainder, times(ln2 / 2, posterior.log_shape)));
+    return v_fma(shape, deviance, v_sub(remainder, times(ln2 / 2, posterior.log_shape)));
 }
 
 /* Equation 10 of coalpipe-methods(7). Both terms are least at the true posterior mean. The
@@ -69,7 +64,7 @@ void record_loss(struct loss_formula *f)
     struct posterior posterior = f->posterior =
         cell_combine(f->entering[FORWARD], f->entering[BACKWARD], f->evidence, f->bias, f->weights);
     value mean = v_node(OP_EXP2, posterior.log_mean, 0, 0);
-    value error = v_mul(minus(mean, f->true_mean), f->inverse_scale);
+    value error = v_mul(v_sub(mean, f->true_mean), f->inverse_scale);
     f->loss =
         v_fma(v_constant(SQUARED_WEIGHT), v_mul(error, error), gamma_loss(f, posterior, mean));
 }

@@ -9,6 +9,7 @@ typedef uint16_t value;
 value v_node(enum operation operation, value a, value b, value c);
 value v_constant(float x);
 #define v_add(a, b) v_node(OP_ADD, a, b, 0)
+#define v_sub(a, b) v_node(OP_SUB, a, b, 0)
 #define v_mul(a, b) v_node(OP_MUL, a, b, 0)
 #define v_div(a, b) v_node(OP_DIV, a, b, 0)
 #define v_fma(a, b, c) v_node(OP_FMA, a, b, c)

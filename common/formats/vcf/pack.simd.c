@@ -7,7 +7,6 @@
 
 enum { WIDTH = sizeof(words) };
 typedef uint8_t bytes __attribute__((vector_size(WIDTH), aligned(1), may_alias));
-typedef uint16_t halves __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
 INLINE bool any(words bits)
 {

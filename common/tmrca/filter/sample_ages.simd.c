@@ -3,7 +3,7 @@
 #include "simd/lanes.h"
 #include "stream/codes.h"
 
-typedef uint16_t halves VECTOR_OF(uint16_t);
+typedef uint16_t narrow VECTOR_OF(uint16_t);
 typedef uint8_t bytes VECTOR_OF(uint8_t);
 
 INLINE ints code_of(floats value, float per_octave, float offset, float most)
@@ -20,7 +20,7 @@ void ISA_NAME(lift_row)(const float *older, const float *half_gap, uint16_t *mea
 {
     enum { GRAINS = MEAN_PER_OCTAVE / MEAN_GRAIN, MOST_GRAINS = MEAN_CODES / MEAN_GRAIN - 1 };
     for (size_t i = 0; i < BATCH_PAIRS; i += LANES) {
-        ints mean_code = __builtin_convertvector(*(halves *)(means + i), ints);
+        ints mean_code = __builtin_convertvector(*(narrow *)(means + i), ints);
         ints shape_code = __builtin_convertvector(*(bytes *)(shapes + i), ints);
         floats m =
             lanes_exp2(__builtin_convertvector(mean_code, floats) / MEAN_PER_OCTAVE - MEAN_OFFSET);

@@ -1,7 +1,7 @@
 /* The filter's arithmetic for one pair at one step, written once for the processor's kernel, the
  * fitter and the networks' devices: it is both C and OpenCL C, where it follows terms.h.
  * Whoever includes it first defines the type `value`, and these operations on it:
- *   v_add(a, b)  v_mul(a, b)  v_div(a, b)  v_fma(a, b, c)  v_max(a, b)  v_min(a, b)
+ *   v_add(a, b)  v_sub(a, b)  v_mul(a, b)  v_div(a, b)  v_fma(a, b, c)  v_max(a, b)  v_min(a, b)
  *   v_constant(x)  v_log_ratio(a, b), a multiple of rough_log2(a) - rough_log2(b)
  *
  * The belief about the TMRCA, in units of 2·Ne generations, is a gamma density Γ(α, β). The
@@ -32,16 +32,15 @@ CELL struct belief cell_rest(const value *jump)
 }
 
 /* Equations 2 and 3: recombination on the way into a step. With odds r = flat + by_mean·α/β +
- * by_shock·shock·β, (α, β) ← ((α, β) + r·rest) / (1 + r). Multiplying through by β saves a
+ * by_shock·shock·β, (α, β) ← rest + ((α, β) − rest) / (1 + r). Multiplying through by β saves a
  * division. */
 CELL struct belief cell_jump(struct belief old, struct evidence evidence, const value *jump)
 {
     value level = v_fma(v_mul(evidence.shock, jump[JUMP_BY_SHOCK]), old.beta, jump[JUMP_FLAT]);
     value odds = v_fma(level, old.beta, v_mul(jump[JUMP_BY_MEAN], old.alpha));
-    value scale = v_div(v_constant(1), v_add(old.beta, odds));
-    value alpha = v_fma(odds, jump[REST_SHAPE], v_mul(old.alpha, old.beta));
-    value beta = v_fma(odds, jump[REST_RATE], v_mul(old.beta, old.beta));
-    return (struct belief){v_mul(alpha, scale), v_mul(beta, scale)};
+    value kept = v_div(old.beta, v_add(old.beta, odds));
+    return (struct belief){v_fma(kept, v_sub(old.alpha, jump[REST_SHAPE]), jump[REST_SHAPE]),
+                           v_fma(kept, v_sub(old.beta, jump[REST_RATE]), jump[REST_RATE])};
 }
 
 /* Equation 4. */

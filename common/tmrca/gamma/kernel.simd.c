@@ -10,6 +10,7 @@
 
 typedef floats value;
 #define v_add(a, b) ((a) + (b))
+#define v_sub(a, b) ((a) - (b))
 #define v_mul(a, b) ((a) * (b))
 #define v_div(a, b) ((a) / (b))
 #define v_fma lanes_fma
@@ -319,9 +320,11 @@ INLINE void report(const struct group *group, uint32_t k, const struct belief ba
     splat_all(bias, prepared->at_steps[k].bias, HEAD_BIASES, ROUGH_OCTAVE);
     const struct belief *forward = group->kept[k - group->start].entering;
     const struct evidence *evidence = group->kept[k - group->start].evidence;
+    struct posterior all[VECTORS];
+    EACH_VECTOR all[v] = cell_combine(forward[v], backward[v], evidence[v], bias, weights);
     EACH_VECTOR
     {
-        struct posterior p = cell_combine(forward[v], backward[v], evidence[v], bias, weights);
+        struct posterior p = all[v];
         ints grains = code_of(p.log_mean, GRAINS, mean_offset, 1, MOST_GRAINS);
         ints shape = code_of(p.log_shape, SHAPE_PER_OCTAVE, SHAPE_OFFSET * SHAPE_PER_OCTAVE, 0,
                              SHAPE_CODES - 1);
