@@ -27,8 +27,8 @@ void spectrum_add(struct spectrum *spectrum, uint32_t count, uint32_t called)
         return;
     }
     /* A singleton stays one, and a frequency of a half stays that. */
-    double stretch = called > 3 ? (spectrum->haplotypes / 2.0 - 1) / (called / 2.0 - 1) : 0;
-    double scaled = fmin(1 + (minor - 1) * stretch, half), beyond = scaled - floor(scaled);
+    double scale = called > 3 ? (spectrum->haplotypes / 2.0 - 1) / (called / 2.0 - 1) : 0;
+    double scaled = fmin(1 + (minor - 1) * scale, half), beyond = scaled - floor(scaled);
     spectrum->sites[(size_t)scaled] += 1 - beyond;
     spectrum->sites[(size_t)scaled + 1] += beyond;
 }

@@ -62,7 +62,7 @@ def draw_uneven(seed: int, swept: bool) -> Ancestry:
     rng, told = np.random.default_rng([seed, 5]), random_population(seed)
     haplotypes = min(max(told.haplotypes, FEWEST_SWEPT * swept), MOST_HAPLOTYPES)
     length = round(told.length * (SWEPT_LENGTH if swept else 1))
-    told = replace(told, haplotypes=haplotypes, genetic_map=told.genetic_map.stretch(0, length))
+    told = replace(told, haplotypes=haplotypes, genetic_map=told.genetic_map.region(0, length))
     edges = np.linspace(0, told.length, CELLS + 1).round()
     size = rng.lognormal(-0.15, 0.4) * factors(rng, 0.4, 0.35, 5)
     true = replace(

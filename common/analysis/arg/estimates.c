@@ -29,7 +29,7 @@ enum {
     LENGTH,
     HISTORY,
 };
-_Static_assert(HISTORY + STRETCHES == TIME_FEATURES, "every input has a name");
+_Static_assert(HISTORY + TIME_SCALES == TIME_FEATURES, "every input has a name");
 
 /* A node of the current tree. */
 struct subtree {
@@ -43,7 +43,7 @@ struct dater {
     struct subtree *subtrees;
     float log_factors[KNOTS];
     float *log_sizes; /* these two by size */
-    struct stretch *stretches;
+    struct time_scale *time_scales;
     mlp_row *values;
     size_t done, filled; /* joins that are dated, and those after them that have inputs */
     time_watch_fn *watch;
@@ -172,8 +172,8 @@ static void add_inputs(struct dater *dater, const struct piece_join *join, uint3
     values[TIME_ROOT][i] = dater->subtrees[root].log_time - own->log_time;
     values[IS_ROOT][i] = (float)(join->node == root);
     values[LENGTH][i] = logf(estimate->length + 0.1F);
-    for (int k = 0; k < STRETCHES; k++)
-        values[HISTORY + k][i] = dater->stretches[own->size].logs[k];
+    for (int k = 0; k < TIME_SCALES; k++)
+        values[HISTORY + k][i] = dater->time_scales[own->size].logs[k];
     if (dater->filled == MLP_BLOCK) run_network(dater);
 }
 
@@ -195,7 +195,7 @@ struct join_estimate *estimate_joins(const struct piece *piece, const struct hea
                           NEW(struct join_estimate, piece->join_count),
                           NEW(struct subtree, 2 * (size_t)piece->leaves),
                           .log_sizes = NEW(float, piece->leaves + 1),
-                          .stretches = history_stretches(header, piece->leaves),
+                          .time_scales = clade_time_scales(header, piece->leaves),
                           .values = xaligned(mlp_units(&TIME_NETWORK), sizeof(mlp_row)),
                           .watch = watch,
                           .context = context};
@@ -209,6 +209,6 @@ struct join_estimate *estimate_joins(const struct piece *piece, const struct hea
     for (size_t b = 0, j = 0; j < piece->join_count; j += piece->blocks[b++].join_count)
         date_block(&dater, piece->joins + j, piece->blocks[b].join_count);
     run_network(&dater);
-    FREE_ALL(dater.subtrees, dater.log_sizes, dater.stretches, dater.values);
+    FREE_ALL(dater.subtrees, dater.log_sizes, dater.time_scales, dater.values);
     return dater.estimates;
 }

@@ -24,7 +24,7 @@ enum {
     OUTPUTS_B = OUTPUTS_A + LINK_OUTPUTS,
     HISTORY = OUTPUTS_B + LINK_OUTPUTS,
 };
-_Static_assert(HISTORY + STRETCHES == LINK_FEATURES, "every input has a name");
+_Static_assert(HISTORY + TIME_SCALES == LINK_FEATURES, "every input has a name");
 
 /* What two clusters' leaves show on one side, up to the first site that ends their match. */
 struct side {
@@ -139,8 +139,8 @@ void ISA_NAME(link_features)(const struct focus *focus, const struct cluster *cl
         values[SUPPORT][i] = left.support + right.support + 0.1F;
         values[MATCH_A][i] = a->match + 0.1F;
         values[MATCH_B][i] = b->match + 0.1F;
-        for (int k = 0; k < STRETCHES; k++)
-            values[HISTORY + k][i] = focus->panel->stretches[a->size + b->size].logs[k];
+        for (int k = 0; k < TIME_SCALES; k++)
+            values[HISTORY + k][i] = focus->panel->time_scales[a->size + b->size].logs[k];
         for (int k = 0; k < LINK_OUTPUTS; k++) {
             values[OUTPUTS_A + k][i] = a->outputs[k];
             values[OUTPUTS_B + k][i] = b->outputs[k];

@@ -12,19 +12,19 @@ const struct mlp TIME_NETWORK = {3, {TIME_FEATURES, 24, 12, 1}};
 EMBED(arg_links, "common/analysis/arg/weights/links.f32");
 EMBED(arg_times, "common/analysis/arg/weights/times.f32");
 
-struct stretch *history_stretches(const struct header *header, uint32_t leaves)
+struct time_scale *clade_time_scales(const struct header *header, uint32_t leaves)
 {
-    const double fractions[STRETCHES] = {0.5, 0.125};
-    struct stretch *stretches = NEW(struct stretch, leaves + 1);
-    for (int k = 0; k < STRETCHES; k++) {
+    const double fractions[TIME_SCALES] = {0.5, 0.125};
+    struct time_scale *time_scales = NEW(struct time_scale, leaves + 1);
+    for (int k = 0; k < TIME_SCALES; k++) {
         struct clock clock = {.sizes = header_sizes(header)};
         for (uint32_t size = 1; size <= leaves; size++) {
             double time = fractions[k] * size / leaves;
-            stretches[size].logs[k] =
+            time_scales[size].logs[k] =
                 (float)log(clock_generations(&clock, time) / (2 * header->ne * time));
         }
     }
-    return stretches;
+    return time_scales;
 }
 
 const float *link_weights(void)

@@ -7,14 +7,15 @@
 #include "stream/header.h"
 
 /* What both are told of the history. A clade with a share x of the leaves is about x old in
- * coalescent time, or less; these are the logs of how much the history stretches such times. */
-enum { STRETCHES = 2 };
-struct stretch {
-    float logs[STRETCHES];
+ * coalescent time, or less; these are the logs of the factors by which the history scales such
+ * times. */
+enum { TIME_SCALES = 2 };
+struct time_scale {
+    float logs[TIME_SCALES];
 };
 
 /* For each size of clade, up to `leaves`. The caller frees the array. */
-struct stretch *history_stretches(const struct header *header, uint32_t leaves);
+struct time_scale *clade_time_scales(const struct header *header, uint32_t leaves);
 
 /* Of two clusters, from their haplotypes alone: the mean log TMRCA between them, in units of 2·Ne;
  * the log of one more than the number of true clades that joining them would rule out; and the log

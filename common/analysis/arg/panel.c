@@ -51,7 +51,7 @@ void panel_init(struct panel *panel, const struct header *header, const struct c
     *panel = (struct panel){.sites = chunk->site_count, .row_words = chunk_words(chunk)};
     panel->leaves = present_haplotypes(header, chunk);
     panel->column_words = words_for(panel->leaves);
-    panel->stretches = history_stretches(header, panel->leaves);
+    panel->time_scales = clade_time_scales(header, panel->leaves);
     copy_places(panel, header, chunk);
 
     panel->rows = leaf_rows(panel, chunk, chunk->carriers);
@@ -75,7 +75,7 @@ void panel_init(struct panel *panel, const struct header *header, const struct c
 
 void arg_panel_free(struct panel *panel)
 {
-    FREE_ALL(panel->rows, panel->columns, panel->counts, panel->places, panel->stretches,
+    FREE_ALL(panel->rows, panel->columns, panel->counts, panel->places, panel->time_scales,
              panel->rarer);
     *panel = (struct panel){0};
 }

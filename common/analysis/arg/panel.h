@@ -14,7 +14,7 @@ struct panel {
     uint32_t *counts;         /* these two have an entry even without sites */
     struct place *places;     /* from the first site */
 
-    struct stretch *stretches;
+    struct time_scale *time_scales;
 
     /* Row k marks the sites with from 2 to 2^k - 1 carriers. */
     uint64_t *rarer;

@@ -9,12 +9,12 @@ static const double ROUND_COST = 5e5, NEAR_ENOUGH = 0.05, LONGEST_MOVE = 2;
 
 static void count_instead_of_scoring(struct hmm_pass *pass)
 {
-    memset(pass->slopes, 0, sizeof pass->slopes);
+    memset(pass->derivatives, 0, sizeof pass->derivatives);
     pass->parameters = COUNTS;
     for (int i = 0; i < STATES; i++) {
-        pass->slopes[i][STAYS][i] = pass->slopes[i][LAST][i] = 1;
-        pass->slopes[i][LEAVES_DOWN][i] = pass->slopes[MOVES][LEAVES_DOWN][i] = 1;
-        pass->slopes[i][LEAVES_UP][i] = pass->slopes[MOVES][LEAVES_UP][i] = 1;
+        pass->derivatives[i][STAYS][i] = pass->derivatives[i][LAST][i] = 1;
+        pass->derivatives[i][LEAVES_DOWN][i] = pass->derivatives[MOVES][LEAVES_DOWN][i] = 1;
+        pass->derivatives[i][LEAVES_UP][i] = pass->derivatives[MOVES][LEAVES_UP][i] = 1;
     }
 }
 

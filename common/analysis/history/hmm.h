@@ -30,11 +30,11 @@ enum statistic {
     STATISTICS
 };
 
-/* A track's score for a parameter is the sum of its statistics times their `slopes`. */
+/* A track's score for a parameter is the sum of its statistics times their `derivatives`. */
 struct hmm_pass {
     struct hmm hmm;
     uint32_t parameters;
-    float slopes[MOST_PARAMETERS][STATISTICS][STATES];
+    float derivatives[MOST_PARAMETERS][STATISTICS][STATES];
 };
 
 /* Score up to TRACKS_AT_ONCE tracks, the first being the longest, into scores[parameter][track].

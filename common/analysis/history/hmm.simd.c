@@ -125,7 +125,7 @@ void ISA_NAME(score_tracks)(const struct hmm_pass *pass, const struct track *tra
             for (int i = 0; i < STATES; i++) {
                 floats of_state = {0};
                 for (int kind = 0; kind < STATISTICS; kind++)
-                    of_state += counts[kind][i] * pass->slopes[p][kind][i];
+                    of_state += counts[kind][i] * pass->derivatives[p][kind][i];
                 score += of_state;
             }
             *(floats *)&scores[p][first] = score;

@@ -4,10 +4,10 @@ void likelihood_add(struct likelihood *likelihood, const struct measurement *mea
                     double variance, uint32_t parameters)
 {
     for (uint32_t p = 0; p < parameters; p++) {
-        double slope = measurement->slopes[p] / variance;
-        likelihood->pull[p] += slope * measurement->residual;
+        double weighted = measurement->derivatives[p] / variance;
+        likelihood->pull[p] += weighted * measurement->residual;
         for (uint32_t q = 0; q < parameters; q++)
-            likelihood->precision[p][q] += slope * measurement->slopes[q];
+            likelihood->precision[p][q] += weighted * measurement->derivatives[q];
     }
 }
 
@@ -18,9 +18,9 @@ void measurements_whiten(struct measurement *measurements, const double *factor,
         for (size_t k = 0; k < i; k++) {
             own->residual -= factor[i * count + k] * measurements[k].residual;
             for (size_t p = 0; p < MOST_PARAMETERS; p++)
-                own->slopes[p] -= factor[i * count + k] * measurements[k].slopes[p];
+                own->derivatives[p] -= factor[i * count + k] * measurements[k].derivatives[p];
         }
         own->residual /= factor[i * count + i];
-        for (size_t p = 0; p < MOST_PARAMETERS; p++) own->slopes[p] /= factor[i * count + i];
+        for (size_t p = 0; p < MOST_PARAMETERS; p++) own->derivatives[p] /= factor[i * count + i];
     }
 }

@@ -13,7 +13,7 @@ struct likelihood {
 /* A measurement: how far it is from what the parameters give, and how
  * that changes with each. */
 struct measurement {
-    double residual, slopes[MOST_PARAMETERS];
+    double residual, derivatives[MOST_PARAMETERS];
 };
 
 /* Make measurements independent, given the Cholesky factor of their covariance. */

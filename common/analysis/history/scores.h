@@ -1,4 +1,4 @@
-/* The scores of a sample of tracks: the slopes of their weighted log-likelihood. */
+/* The scores of a sample of tracks: the derivatives of their weighted log-likelihood. */
 #ifndef COALPIPE_ANALYSIS_HISTORY_SCORES_H
 #define COALPIPE_ANALYSIS_HISTORY_SCORES_H
 

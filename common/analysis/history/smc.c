@@ -197,7 +197,7 @@ static void log_factors(const struct smc *smc, const double *parameters,
     }
 }
 
-void smc_find_slopes(const struct smc *smc, const double *parameters, struct hmm_pass *pass)
+void smc_find_derivatives(const struct smc *smc, const double *parameters, struct hmm_pass *pass)
 {
     const double nudge = 1e-5;
     double here[STATISTICS][STATES], there[STATISTICS][STATES], nudged[MOST_PARAMETERS];
@@ -209,7 +209,7 @@ void smc_find_slopes(const struct smc *smc, const double *parameters, struct hmm
         log_factors(smc, nudged, there);
         for (int kind = 0; kind < STATISTICS; kind++)
             for (int i = 0; i < STATES; i++)
-                pass->slopes[p][kind][i] = (float)((there[kind][i] - here[kind][i]) / nudge);
+                pass->derivatives[p][kind][i] = (float)((there[kind][i] - here[kind][i]) / nudge);
     }
 }
 

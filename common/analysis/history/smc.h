@@ -45,7 +45,7 @@ void smc_make_hmm(const struct smc *smc, const double *parameters, const uint64_
                   struct hmm *hmm);
 
 /* Make a pass score the parameters. */
-void smc_find_slopes(const struct smc *smc, const double *parameters, struct hmm_pass *pass);
+void smc_find_derivatives(const struct smc *smc, const double *parameters, struct hmm_pass *pass);
 
 /* The chance that a step changes the state. */
 double smc_moves(const struct smc *smc, const double *parameters);

@@ -42,7 +42,7 @@ static void measure_spectrum(struct measurement *measurements, const struct curv
         nudged[p] += nudge;
         log_expected_sites(&curve->smc, nudged, spectrum, there);
         for (uint32_t b = 0; b < spectrum->count; b++)
-            measurements[b].slopes[p] = (there[b] - here[b]) / nudge;
+            measurements[b].derivatives[p] = (there[b] - here[b]) / nudge;
     }
 }
 
@@ -71,15 +71,16 @@ static double judge_misfit(const struct measurement *measurements, const struct 
     double *predictive = NEW(double, count *count), *covariance = NEW(double, count *count);
     double misses[MOST_SPECTRUM_BINS];
     for (size_t b = 0; b < count; b++) {
-        const double *slopes = measurements[b].slopes + NUISANCES;
+        const double *derivatives = measurements[b].derivatives + NUISANCES;
         misses[b] = measurements[b].residual;
         for (uint32_t e = 0; e < curve->smc.epochs; e++) {
             double along = 0;
-            misses[b] -= slopes[e] * (curve->posterior.mean[e] - curve_level(curve, e));
+            misses[b] -= derivatives[e] * (curve->posterior.mean[e] - curve_level(curve, e));
             for (uint32_t f = 0; f < curve->smc.epochs; f++)
-                along += curve->posterior.covariance[e][f] * slopes[f];
+                along += curve->posterior.covariance[e][f] * derivatives[f];
             for (size_t other = 0; other <= b; other++)
-                predictive[b * count + other] += along * measurements[other].slopes[NUISANCES + e];
+                predictive[b * count + other] +=
+                    along * measurements[other].derivatives[NUISANCES + e];
         }
     }
     double weights = 0, sum = 0, best = -INFINITY;

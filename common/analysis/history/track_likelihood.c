@@ -39,10 +39,10 @@ static void sum_moments(struct moments *moments, const struct smc *smc,
         double age = p >= NUISANCES ? smc->starts[p - NUISANCES] / smc->unit_tmrca : 0;
         double weight =
             fmin(scores->least_weight + 4 * age * age, 2 * scores->weight / scores->tracks);
-        sum->slopes[p] += unseen;
+        sum->derivatives[p] += unseen;
         moments->factor[(size_t)moments->of[p] * (MOMENTS + 1)] += unseen * weight;
         for (uint32_t q = 0; q < moments->parameters; q++) {
-            sum->slopes[q] += scores->information[p][q];
+            sum->derivatives[q] += scores->information[p][q];
             moments->factor[moments->of[p] * MOMENTS + moments->of[q]] += scores->scatter[p][q];
         }
     }
@@ -55,7 +55,7 @@ static void expect_dispersion(struct moments *moments, const struct curve *curve
     struct clock clock = {.sizes = smc_sizes(&curve->smc, curve->parameters, epochs)};
     double information[MOMENTS] = {0};
     for (uint32_t p = 0; p < moments->parameters; p++)
-        information[moments->of[p]] += moments->sums[moments->of[p]].slopes[p];
+        information[moments->of[p]] += moments->sums[moments->of[p]].derivatives[p];
     for (uint32_t m = 0; m < MOMENTS; m++) {
         double time = m > STATES + 1 ? 0 : 1, scatter = moments->factor[m * MOMENTS + m];
         if (m && m <= STATES)
@@ -122,7 +122,7 @@ void likelihood_add_tracks(struct likelihood *likelihood, const struct curve *cu
         for (uint32_t m = 0; m < MOMENTS; m++) {
             double misfit = 0;
             for (uint32_t p = NUISANCES; p < moments->parameters; p++)
-                if (moments->of[p] == m) misfit += STATE_MISFIT * moments->sums[m].slopes[p];
+                if (moments->of[p] == m) misfit += STATE_MISFIT * moments->sums[m].derivatives[p];
             likelihood_add(likelihood, &moments->sums[m],
                            CAUTION * moments->dispersion[m] + misfit * misfit, moments->parameters);
         }

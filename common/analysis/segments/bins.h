@@ -14,9 +14,9 @@ struct bin {
     struct interval where;
     double start_morgans, end_morgans;
     float exposure[CLASSES]; /* mutations expected on one lineage in a generation */
-    uint32_t stretch;        /* differs between bins that are not of one unbroken run of chunks */
+    uint32_t region;         /* differs between bins that are not of one unbroken run of chunks */
     uint8_t distance;        /* from the bin before, as a level of the model's transitions */
-    bool starts_stretch, starts_block;
+    bool starts_region, starts_block;
 };
 
 /* A haplotype's minor alleles in one bin. A class with over 32 has several to a bit, which then

@@ -55,7 +55,7 @@ static size_t grown_to(const struct binned *binned, struct pair samples, size_t 
     size_t at = from;
     for (int taken = 0; taken < MOST_GROWTH; taken++) {
         size_t next = at + (size_t)step;
-        if (next >= binned->count || bins[next].stretch != bins[at].stretch) break;
+        if (next >= binned->count || bins[next].region != bins[at].region) break;
         if (bins[MAX(at, next)].starts_block) {
             if (unrelated >= UNRELATED_BINS) break;
             unrelated = 0;
@@ -93,8 +93,7 @@ void candidates_join(struct candidates *candidates, const struct bin_window *win
         struct candidate *last = kept ? &items[kept - 1] : NULL;
         if (!last || pair_key(last->samples) != pair_key(items[i].samples) ||
             items[i].first > last->end ||
-            window_bin(window, items[i].first)->stretch !=
-                window_bin(window, last->first)->stretch) {
+            window_bin(window, items[i].first)->region != window_bin(window, last->first)->region) {
             items[kept++] = items[i];
             continue;
         }

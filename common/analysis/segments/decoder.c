@@ -153,8 +153,8 @@ void decode_candidate(struct decoder *decoder, const struct candidate *candidate
     if (!(decoder->model = model_for(decoder, candidate->samples))) return;
     decoder->bins = window_bin(window, candidate->first);
     decoder->count = candidate->end - candidate->first;
-    decoder->ends_stretch =
-        candidate->end == window->end || decoder->bins[decoder->count].starts_stretch;
+    decoder->ends_region =
+        candidate->end == window->end || decoder->bins[decoder->count].starts_region;
     reserve(decoder, decoder->count);
     memset(decoder->switched, 0, decoder->count);
 
@@ -173,8 +173,8 @@ struct segment_evidence span_evidence(const struct decoder *decoder, const struc
     const struct bin *bins = decoder->bins;
     struct segment_evidence evidence = {
         .morgans = bins[span->end - 1].end_morgans - bins[span->first].start_morgans,
-        .ends = 2 - (span->first == 0 && bins[0].starts_stretch) -
-                (span->end == decoder->count && decoder->ends_stretch)};
+        .ends = 2 - (span->first == 0 && bins[0].starts_region) -
+                (span->end == decoder->count && decoder->ends_region)};
     for (size_t b = span->first; b < span->end; b++) {
         const struct observation *seen = &decoder->comparisons[b].pairings[span->pairing];
         for (int c = 0; seen->observed && c < CLASSES; c++) {

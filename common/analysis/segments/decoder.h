@@ -38,7 +38,7 @@ struct decoder {
     const struct pair_model *model;
     const struct bin *bins;
     size_t count, capacity;
-    bool ends_stretch;
+    bool ends_region;
     struct comparison *comparisons;
     uint8_t *switched;
     struct likelihoods *likelihoods[PAIRINGS];

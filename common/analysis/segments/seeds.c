@@ -14,8 +14,8 @@ static struct seed_window window_around(const struct binned *binned, size_t midd
     const struct bin *bins = binned->bins;
     size_t first = middle, end = middle;
     for (size_t reach = 1; reach <= SEED_REACH; reach++) {
-        first -= first && bins[first - 1].stretch == bins[middle].stretch;
-        end += end < binned->count && bins[end].stretch == bins[middle].stretch;
+        first -= first && bins[first - 1].region == bins[middle].region;
+        end += end < binned->count && bins[end].region == bins[middle].region;
         if (reach >= LEAST_REACH &&
             bins[end - 1].end_morgans - bins[first].start_morgans >= least_morgans)
             break;
@@ -70,12 +70,12 @@ void seeder_free(struct seeder *seeder)
     *seeder = (struct seeder){0};
 }
 
-static void take_by_stretch(const struct seeder *seeder, size_t pair, size_t first, size_t end,
-                            run_taker *take, void *context)
+static void take_by_region(const struct seeder *seeder, size_t pair, size_t first, size_t end,
+                           run_taker *take, void *context)
 {
     for (size_t w = first + 1; w <= end; w++) {
-        if (w < end && seeder->bins[seeder->windows[w].middle].stretch ==
-                           seeder->bins[seeder->windows[first].middle].stretch)
+        if (w < end && seeder->bins[seeder->windows[w].middle].region ==
+                           seeder->bins[seeder->windows[first].middle].region)
             continue;
         take(context, pair, first, w);
         first = w;
@@ -94,7 +94,7 @@ void seeder_search(const struct seeder *seeder, const struct pair *pairs, size_t
             EACH_BIT(change, passed[w] ^ (passed[w] << 1 | (w ? passed[w - 1] >> 63 : 0)), w)
             {
                 if (!bit_at(passed, change))
-                    take_by_stretch(seeder, i, first, change, take, context);
+                    take_by_region(seeder, i, first, change, take, context);
                 first = change;
             }
     }

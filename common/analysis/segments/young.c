@@ -30,9 +30,9 @@ struct young_finder {
     bool has_learnt;
 
     struct bin_window window;
-    struct strings contigs;  /* of each stretch */
+    struct strings contigs;  /* of each region */
     struct bin last_in_core; /* the window's last bin, cut at the end of the last core */
-    bool in_stretch;
+    bool in_region;
 
     struct candidates seeds; /* not yet grown */
     struct candidates open;  /* those that a later seed may extend */
@@ -78,13 +78,13 @@ static struct bin clipped(struct bin bin, const struct chunk *chunk, struct inte
     return bin;
 }
 
-static void end_stretch(struct young_finder *finder)
+static void end_region(struct young_finder *finder)
 {
-    if (!finder->in_stretch) return;
+    if (!finder->in_region) return;
     struct bin *last = window_bin(&finder->window, finder->window.end - 1);
     last->where.end = finder->last_in_core.where.end;
     last->end_morgans = finder->last_in_core.end_morgans;
-    finder->in_stretch = false;
+    finder->in_region = false;
 }
 
 static void add_bins(struct young_finder *finder, const struct chunk *chunk,
@@ -97,16 +97,16 @@ static void add_bins(struct young_finder *finder, const struct chunk *chunk,
     for (size_t b = first; b < end; b++) {
         struct bin *bin = window_bin(window, window->end++);
         *bin = binned->bins[b];
-        if (finder->in_stretch) {
+        if (finder->in_region) {
             bin->distance = distance_level((bin->start_morgans + bin->end_morgans -
                                             bin[-1].start_morgans - bin[-1].end_morgans) /
                                            2);
         } else {
             *bin = clipped(*bin, chunk, (struct interval){chunk->core.start, MOST_POSITION});
-            bin->starts_stretch = finder->in_stretch = true;
+            bin->starts_region = finder->in_region = true;
             strings_add(&finder->contigs, chunk->contig);
         }
-        bin->stretch = (uint32_t)finder->contigs.count - 1;
+        bin->region = (uint32_t)finder->contigs.count - 1;
         *twin++ = *bin;
     }
 }
@@ -180,7 +180,7 @@ static int work(void *context, int index)
         if (candidate_morgans(candidate, &finder->window) < finder->criteria->least_morgans)
             continue;
         const char *contig =
-            finder->contigs.items[window_bin(&finder->window, candidate->first)->stretch];
+            finder->contigs.items[window_bin(&finder->window, candidate->first)->region];
         decode_candidate(&worker->decoder, candidate, &finder->window);
         date_spans(&worker->decoder, candidate, contig, finder->printer->style.join_switches,
                    &worker->segments);
@@ -258,12 +258,12 @@ void young_finder_add(struct young_finder *finder, const struct chunk *chunk, bo
     struct bin_window *window = &finder->window;
     if (!window->end)
         parameters_init(&finder->parameters, finder->header, rates, finder->criteria->threshold);
-    if (!continues) end_stretch(finder);
+    if (!continues) end_region(finder);
     size_t first = binned_from(binned, chunk->core.start),
            end = binned_from(binned, chunk->core.end);
-    first -= !finder->in_stretch && first && binned->bins[first - 1].where.end > chunk->core.start;
+    first -= !finder->in_region && first && binned->bins[first - 1].where.end > chunk->core.start;
     if (first < end) add_bins(finder, chunk, binned, first, end);
-    if (finder->in_stretch)
+    if (finder->in_region)
         finder->last_in_core = clipped(*window_bin(window, window->end - 1), chunk,
                                        (struct interval){0, chunk->core.end});
     if (first < end) add_seeds(finder, binned, first, end, seeds);
@@ -283,7 +283,7 @@ void young_finder_add(struct young_finder *finder, const struct chunk *chunk, bo
 void young_finder_finish(struct young_finder *finder)
 {
     if (!finder->window.end) return;
-    end_stretch(finder);
+    end_region(finder);
     if (!finder->has_learnt) learn(finder);
     grow_seeds(finder, SIZE_MAX);
     close_candidates(finder, SIZE_MAX);

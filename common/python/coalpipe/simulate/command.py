@@ -28,7 +28,7 @@ def given_map(options: Namespace, length: int) -> GeneticMap:
             f"{options.map} ends at {whole.knots[-1]}, short of {start + length}; "
             "lower --length or --map-start"
         )
-    part = whole.stretch(start, length)
+    part = whole.region(start, length)
     if part.centimorgans[-1] == 0:
         raise SimulationError(f"{options.map} is flat from {start} to {start + length}")
     return part

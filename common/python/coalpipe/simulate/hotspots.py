@@ -43,11 +43,11 @@ def relative_rates(rng: np.random.Generator, cells: int) -> Floats:
 
 
 def hotspot_map(
-    rng: np.random.Generator, rate: float, length: int, stretch: float = 1, contrast: float = 1
+    rng: np.random.Generator, rate: float, length: int, scale: float = 1, contrast: float = 1
 ) -> GeneticMap:
-    """A map of mean `rate`, with features `stretch` times as wide as a human map's. A `contrast`
+    """A map of mean `rate`, with features `scale` times as wide as a human map's. A `contrast`
     under 1 flattens it."""
-    cells = int(np.clip(length / (CELL * stretch), 1, min(MOST_CELLS, length)))
+    cells = int(np.clip(length / (CELL * scale), 1, min(MOST_CELLS, length)))
     knots = np.linspace(0, length, cells + 1).astype(np.int64)
     distance = np.cumsum(relative_rates(rng, cells) ** contrast * np.diff(knots))
     return GeneticMap(knots, np.append(0, distance) * (100 * rate * length / distance[-1]))

@@ -130,8 +130,8 @@ def other_species(rng: np.random.Generator, haplotypes: int, length: int | None)
     if rng.uniform() < 0.6:
         genetic_map = GeneticMap.uniform(rec, length)
     else:
-        stretch = HUMAN_THETA / theta * log_uniform(rng, 0.5, 5)
-        genetic_map = hotspot_map(rng, rec, length, stretch, rng.uniform(0.3, 1))
+        scale = HUMAN_THETA / theta * log_uniform(rng, 0.5, 5)
+        genetic_map = hotspot_map(rng, rec, length, scale, rng.uniform(0.3, 1))
     return Population(history, genetic_map, mu, haplotypes, f"other-{kind}")
 
 

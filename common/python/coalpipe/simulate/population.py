@@ -44,7 +44,7 @@ class GeneticMap:
     def at(self, positions: Integers) -> Floats:
         return np.asarray(np.interp(positions, self.knots, self.centimorgans))
 
-    def stretch(self, start: int, length: int) -> "GeneticMap":
+    def region(self, start: int, length: int) -> "GeneticMap":
         """The part from `start` on, moved so that it begins at 0 bp and 0 cM."""
         end = start + length
         knots = np.unique(np.clip(np.append(self.knots, [start, end]), start, end))
