@@ -3,8 +3,11 @@
 The constants of common/analysis/history were chosen on these designs, with --seeds from 101 to 148.
 """
 
+import gzip
+import subprocess
 from argparse import Namespace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -44,11 +47,10 @@ def row(data: Cohort, cost: Cost, curve: pd.DataFrame) -> list[object]:
     return [scores["error"], scores["recent"], scores.get("cover"), cost.cpu, cost.memory]
 
 
-def founders(seed: int, contigs: int):
+def founders(seed: int, contigs: int, samples: int = 50):
     rng = np.random.default_rng([seed, 6])
-    return founder_design(
-        seed, [hotspot_map(rng, 1.1e-8, 5_000_000) for _ in range(contigs)], {"B": 50}
-    )
+    maps = [hotspot_map(rng, 1.1e-8, 5_000_000) for _ in range(contigs)]
+    return founder_design(seed, maps, {"B": samples})
 
 
 def against_peers(seeds: list[int], contigs: int) -> None:
@@ -88,6 +90,34 @@ def splits(seeds: list[int], contigs: int) -> None:
     print_table("Clean splits", ["Truth", "Seed", "Estimate", "Lower", "Upper", "CPU s"], rows)
 
 
+def write_copies(source: Path, path: Path, copies: int) -> None:
+    """A VCF, with each contig's records again under other names."""
+    header, body = gzip.decompress(source.read_bytes()).split(b"\nchr", 1)
+    with (
+        path.open("wb") as file,
+        subprocess.Popen(["bgzip", "-l", "1"], stdin=subprocess.PIPE, stdout=file) as bgzip,
+    ):
+        bgzip.stdin.write(header)
+        for copy in range(copies):
+            name = b"\nc%d." % copy
+            bgzip.stdin.write(name + body.rstrip().replace(b"\nchr", name))
+        bgzip.stdin.write(b"\n")
+
+
+def whole_genome(seed: int, contigs: int, copies: int) -> None:
+    data = cohort(f"hundred{contigs}", seed, partial(founders, seed, contigs, 100))
+    knots = pd.read_csv(data.genomes.genetic_map, sep="\t")
+    names = (knots["chr"].str.replace("chr", f"c{copy}.") for copy in range(copies))
+    with scratch() as work:
+        write_copies(data.genomes.vcf, work / "vcf.gz", copies)
+        maps = pd.concat(knots.assign(chr=each) for each in names)
+        maps.to_csv(work / "map", sep="\t", index=False)
+        source = ["vcf2pairs", "--mu", data.genomes.mu, "--map", work / "map", work / "vcf.gz"]
+        cost, _ = estimate(source)
+    rows = [[5 * contigs * copies, cost.cpu, cost.wall, cost.memory]]
+    print_table("A genome of 100 samples", ["Mb", "CPU s", "Wall s", "Peak MB"], rows)
+
+
 def europeans() -> None:
     rows, times = [], [30, 100, 300, 1000, 3000, 10_000]
     source = ["vcf2pairs", "--map", public_data("maps/hapmap_chr20.txt.gz")]
@@ -108,4 +138,5 @@ def run(options: Namespace) -> None:
     against_peers(options.seeds, contigs)
     spoilt(options.seeds[0], contigs)
     splits(options.seeds, contigs)
+    whole_genome(options.seeds[0], contigs, 2 if options.quick else 30)
     europeans()

@@ -19,6 +19,9 @@ enum { FEW_SWEEPS = 8 };
 static const struct phase PHASES[] = {
     {0.25, 2, 12, FEW_SWEEPS, 0}, {1, 1, 6, FEW_SWEEPS, 5}, {1, 1, 1, 64, 5}};
 static const double SETTLED = 0.5;
+/* A fit with errors has small recent sizes, about which the expansion overstates the evidence. So
+ * the evidence there, plus twice that at the best fit without errors, must come to this. */
+static const double CONFIRMING_EVIDENCE = 9;
 /* Prior standard deviations: of the log of the recombination rate over the stream's, if that was
  * given and if not; of the clustering, likewise; and of the errors, in mean TMRCAs. */
 static const double GIVEN_CLUSTERING_DOUBT = 0.03, ASSUMED_CLUSTERING_DOUBT = 0.2;
@@ -33,13 +36,15 @@ struct fit {
     double mu_over_rec;
     double recent;              /* the generation by which one pair in a thousand has coalesced */
     double evidence[NUISANCES]; /* see evidence_of_error */
+    double strongest;           /* that of the likelier error, in the latest round */
+    bool without_errors;        /* they are only tested for */
 
     double usual[NUISANCES], doubt[NUISANCES]; /* 0 for one that is held at 0 */
     struct track_scores scores;
     struct likelihood likelihood;
     struct curve_likelihood of_sizes;
     /* The nuisances' best move if the sizes stay, and how it falls as each size rises. */
-    double nuisance_move[NUISANCES], nuisance_slopes[MOST_CURVE_EPOCHS][NUISANCES];
+    double nuisance_move[NUISANCES], nuisance_shifts[MOST_CURVE_EPOCHS][NUISANCES];
     struct hmm_pass *pass;
 };
 
@@ -54,7 +59,7 @@ static void expand_likelihood(struct fit *fit, double share)
          e++)
         at[NUISANCES + e] -= fmin(curve->posterior.covariance[e][e], 3) / 2;
     smc_make_hmm(&curve->smc, at, fit->tracks->codes_used, &fit->pass->hmm);
-    smc_find_slopes(&curve->smc, at, fit->pass);
+    smc_find_derivatives(&curve->smc, at, fit->pass);
     track_scores_find(&fit->scores, fit->pass, fit->tracks, share, fit->threads);
     memset(&fit->likelihood, 0, sizeof fit->likelihood);
     likelihood_add_tracks(&fit->likelihood, curve, &fit->scores, fit->gathered);
@@ -72,7 +77,7 @@ static void solve_nuisances(const struct fit *fit, double *vector)
         memset(vector, 0, NUISANCES * sizeof *vector);
 }
 
-static double log_size_slope(const struct curve *curve, uint32_t epoch)
+static double log_size_derivative(const struct curve *curve, uint32_t epoch)
 {
     return curve->smc.across ? -2 / (1 + curve_level(curve, epoch)) : 1;
 }
@@ -89,8 +94,8 @@ static void integrate_nuisances(struct fit *fit)
                                                    (fit->doubt[p] * fit->doubt[p] + 1e-20);
     solve_nuisances(fit, fit->nuisance_move);
     for (uint32_t e = 0; e < own->epochs; e++) {
-        memcpy(fit->nuisance_slopes[e], all->precision[NUISANCES + e], sizeof fit->nuisance_move);
-        solve_nuisances(fit, fit->nuisance_slopes[e]);
+        memcpy(fit->nuisance_shifts[e], all->precision[NUISANCES + e], sizeof fit->nuisance_move);
+        solve_nuisances(fit, fit->nuisance_shifts[e]);
     }
     for (uint32_t e = 0; e < own->epochs; e++) {
         const double *row = all->precision[NUISANCES + e];
@@ -99,11 +104,11 @@ static void integrate_nuisances(struct fit *fit)
         for (uint32_t other = 0; other < own->epochs; other++) {
             double precision = row[NUISANCES + other];
             for (int p = 0; p < NUISANCES; p++)
-                precision -= row[p] * fit->nuisance_slopes[other][p];
+                precision -= row[p] * fit->nuisance_shifts[other][p];
             own->precision[e][other] =
-                precision * log_size_slope(curve, e) * log_size_slope(curve, other);
+                precision * log_size_derivative(curve, e) * log_size_derivative(curve, other);
         }
-        own->pull[e] *= log_size_slope(curve, e);
+        own->pull[e] *= log_size_derivative(curve, e);
         for (uint32_t other = 0; other < own->epochs; other++)
             own->pull[e] += own->precision[e][other] * curve_level(curve, other);
     }
@@ -118,7 +123,7 @@ static void find_move(struct fit *fit, int sweeps, double *move)
     for (uint32_t e = 0; e < curve->smc.epochs; e++) {
         move[NUISANCES + e] = curve_estimate(curve, e).size - curve->parameters[NUISANCES + e];
         for (int p = 0; p < NUISANCES; p++)
-            move[p] -= fit->nuisance_slopes[e][p] * move[NUISANCES + e];
+            move[p] -= fit->nuisance_shifts[e][p] * move[NUISANCES + e];
     }
 }
 
@@ -132,8 +137,8 @@ static double evidence_of_error(const struct fit *fit, int error, const double *
     double variance = own[error];
     for (uint32_t e = 0; e < curve->smc.epochs; e++)
         for (uint32_t other = 0; other < curve->smc.epochs; other++)
-            variance += fit->nuisance_slopes[e][error] * curve->posterior.covariance[e][other] *
-                        fit->nuisance_slopes[other][error];
+            variance += fit->nuisance_shifts[e][error] * curve->posterior.covariance[e][other] *
+                        fit->nuisance_shifts[other][error];
     return (curve->parameters[error] + move[error]) / sqrt(variance);
 }
 
@@ -147,7 +152,7 @@ static void choose_errors_and_move(struct fit *fit, const struct phase *phase, d
     }
     fit->doubt[GENOTYPE_ERROR] = ERROR_DOUBT * curve->smc.unit_tmrca;
     fit->doubt[SWITCH_ERROR] = curve->own_pairs ? 0 : fit->doubt[GENOTYPE_ERROR] * fit->mu_over_rec;
-    for (;;) {
+    for (fit->strongest = 0;;) {
         find_move(fit, FEW_SWEEPS, move);
         double *evidence = fit->evidence;
         evidence[SWITCH_ERROR] = evidence[GENOTYPE_ERROR] = 0;
@@ -159,9 +164,9 @@ static void choose_errors_and_move(struct fit *fit, const struct phase *phase, d
             fit->doubt[weaker] = 0;
             continue;
         }
-        if (fmax(evidence[SWITCH_ERROR], evidence[GENOTYPE_ERROR]) >= phase->least_evidence ||
-            fit->doubt[SWITCH_ERROR] + fit->doubt[GENOTYPE_ERROR] == 0)
-            break;
+        if (fit->doubt[SWITCH_ERROR] + fit->doubt[GENOTYPE_ERROR] == 0) break;
+        fit->strongest = fmax(evidence[SWITCH_ERROR], evidence[GENOTYPE_ERROR]);
+        if (fit->strongest >= phase->least_evidence && !fit->without_errors) break;
         fit->doubt[SWITCH_ERROR] = fit->doubt[GENOTYPE_ERROR] = 0;
     }
     if (phase->sweeps > FEW_SWEEPS) find_move(fit, phase->sweeps, move);
@@ -265,14 +270,18 @@ static void start_nuisances(struct fit *fit)
     fit->doubt[LOG_RECOMBINATION] = assumed ? ASSUMED_RATE_DOUBT : GIVEN_RATE_DOUBT;
     fit->doubt[CLUSTERING] = assumed ? ASSUMED_CLUSTERING_DOUBT : GIVEN_CLUSTERING_DOUBT;
     if (assumed) curve->parameters[LOG_RECOMBINATION] = log(header->mu / 4 / DEFAULT_REC);
+    if (fit->without_errors) return;
     for (int error = SWITCH_ERROR + curve->own_pairs; error <= GENOTYPE_ERROR; error++)
         fit->doubt[error] = curve->parameters[error] = 0.3 * fit->recent;
 }
 
-void curve_fit(struct curve *curves, uint32_t number, const struct gathered *gathered, int threads)
+/* Returns the evidence for errors. */
+static double fit_afresh(struct curve *curves, uint32_t number, const struct gathered *gathered,
+                         int threads, bool without_errors)
 {
     enum { CELLS_PER_OCTAVE = 6 };
     struct fit *fit = NEW(struct fit, 1);
+    fit->without_errors = without_errors;
     struct curve *curve = fit->curve = &curves[number];
     fit->gathered = gathered;
     fit->tracks = &gathered->pairings[number].tracks;
@@ -293,5 +302,19 @@ void curve_fit(struct curve *curves, uint32_t number, const struct gathered *gat
         }
     find_span(fit);
     binned_spectrum_free(&fit->spectrum);
+    double evidence = fit->strongest;
     FREE_ALL(fit->pass, fit);
+    return evidence;
+}
+
+void curve_fit(struct curve *curves, uint32_t number, const struct gathered *gathered, int threads)
+{
+    struct curve *curve = &curves[number];
+    double evidence = fit_afresh(curves, number, gathered, threads, false);
+    bool has_errors = curve->parameters[SWITCH_ERROR] + curve->parameters[GENOTYPE_ERROR] > 0;
+    if (curve->smc.across || !has_errors || evidence >= CONFIRMING_EVIDENCE) return;
+    struct curve *with_errors = memcpy(NEW(struct curve, 1), curve, sizeof *curve);
+    evidence += 2 * fit_afresh(curves, number, gathered, threads, true);
+    if (evidence >= CONFIRMING_EVIDENCE) *curve = *with_errors;
+    free(with_errors);
 }
