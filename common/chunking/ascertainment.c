@@ -9,8 +9,9 @@
 
 /* Of ancestral alleles of low and of high confidence, where the data are too few to tell. */
 static const double USUALLY_WRONG[2] = {0.03, 0.003};
-/* Log odds from find_rare_loss. */
-static const double LIKELY_LOSS = 1.5, SURE_LOSS = 5;
+/* The log odds against a loss of rare variants before the data are seen: usually, and where it must
+ * be beyond doubt. */
+static const double AGAINST_LOSS = 1, FIRMLY_AGAINST_LOSS = 5;
 
 static bool parse_kept(struct ascertainment *found, const char *text)
 {
@@ -105,9 +106,8 @@ void settle_kept(struct ascertainment *found, const struct panel_preview *panel,
         found->kept = kept_in_subset(&panel->spectrum, all, kept_of(&found->kept), chosen);
     if (found->given.kept || *log_chance <= FILTERED_LOG_CHANCE || found->design == DESIGN_ARRAY)
         return;
-    struct rare_loss loss = find_rare_loss(&statistics->spectrum, &statistics->sharing);
-    found->kept = kept_by_coverage(
-        loss.log_odds > (found->cautious || !has_map ? SURE_LOSS : LIKELY_LOSS) ? loss.share : 0);
+    double against = found->cautious || !has_map ? FIRMLY_AGAINST_LOSS : AGAINST_LOSS;
+    found->kept = kept_by_coverage(rare_loss(&statistics->spectrum, &statistics->sharing, against));
     if (found->kept.count) report_kept(&found->kept, "as after low coverage, the samples have");
 }
 

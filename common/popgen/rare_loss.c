@@ -8,7 +8,7 @@
 const struct mlp LOSS_NETWORK = {3, {LOSS_FEATURES, 32, 16, LOSS_OUTPUTS}};
 EMBED(loss_weights, "common/popgen/weights/loss.f32");
 
-enum { PROBES = 150, LEAST_HAPLOTYPES = 20, LEAST_SITES = 500 };
+enum { PROBES = 600, LEAST_HAPLOTYPES = 20, LEAST_SITES = 500 };
 /* One opposite homozygote may be an error, so a haplotype ends at the second. */
 enum { ENDING_SITES = 2 };
 static const uint32_t CLASS_ENDS[SHARING_CLASSES + 1] = {2, 3, 5, 11, 31};
@@ -166,16 +166,16 @@ bool loss_features(const struct spectrum *spectrum, const struct sharing *sharin
     return true;
 }
 
-struct rare_loss find_rare_loss(const struct spectrum *spectrum, const struct sharing *sharing)
+double rare_loss(const struct spectrum *spectrum, const struct sharing *sharing, double against)
 {
     float features[LOSS_FEATURES];
-    if (!loss_features(spectrum, sharing, 0, features)) return (struct rare_loss){-INFINITY, 0};
+    if (!loss_features(spectrum, sharing, 0, features)) return 0;
     mlp_row *values = NEW(mlp_row, mlp_units(&LOSS_NETWORK));
     for (size_t f = 0; f < LOSS_FEATURES; f++) values[f][0] = features[f];
     mlp_forward(&LOSS_NETWORK, (const float *)loss_weights, values);
     mlp_row *out = values + mlp_first_output(&LOSS_NETWORK);
     double share = fmin(1 / (1 + expf(-out[LOSS_SHARE][0])), 0.9);
-    struct rare_loss loss = {out[LOSS_ODDS][0], round(100 * share) / 100};
+    double chance = 1 / (1 + exp(against - out[LOSS_ODDS][0]));
     free(values);
-    return loss;
+    return chance > 0.5 ? round(100 * chance * share) / 100 : 0;
 }

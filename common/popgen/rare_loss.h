@@ -31,11 +31,8 @@ extern const struct mlp LOSS_NETWORK;
 bool loss_features(const struct spectrum *spectrum, const struct sharing *sharing,
                    double log_rate_error, float features[LOSS_FEATURES]);
 
-struct rare_loss {
-    double log_odds; /* that any were lost, from even odds */
-    double share;    /* of the singletons, if so; to two places */
-};
-
-struct rare_loss find_rare_loss(const struct spectrum *spectrum, const struct sharing *sharing);
+/* The share of the singletons that is expected to be lost, to two places; or 0 if no loss is the
+ * likelier. `against` is the prior log odds that there was none. */
+double rare_loss(const struct spectrum *spectrum, const struct sharing *sharing, double against);
 
 #endif

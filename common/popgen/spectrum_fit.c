@@ -12,12 +12,18 @@ enum { MOST_CELLS = 32, MOST_ROUNDS = 60 };
  * and from where they are few, since a folded spectrum says little of those times. */
 static const double RECENT_STEP = 0.6, ANCIENT_STEP = 0.25, ANCIENT_TIME = 0.5, LAST_CHANGE = 2;
 static const double DECLINE_STEP = 0.42; /* a decline costs at least as much as this normal step */
+/* The history must give the data's diversity. Scaling it to that afterwards would spoil the recent
+ * sizes, which the rare alleles of a large sample fix far better. */
+static const double DIVERSITY_MISFIT = 0.01, LEAST_SEEN = 0.01;
 static const double LONGEST_MOVE = 1, SETTLED_MOVE = 1e-4;
 
 struct fit {
     struct binned_spectrum binned;
     uint32_t cells;
     double dispersion[MOST_SPECTRUM_BINS];
+    /* A pair's differences; and in each cell, those expected for a unit of its size, at the
+     * variants that were kept and at the others. */
+    double differences, differing[MOST_CELLS], lost[MOST_CELLS];
     double log_size[MOST_CELLS];
     double score[MOST_CELLS], information[MOST_CELLS * MOST_CELLS];
 };
@@ -30,18 +36,23 @@ static double expected_sites(const struct fit *fit, const double *branches, doub
     return sum;
 }
 
+static void add_count(struct fit *fit, const double *branches, double count, double dispersion)
+{
+    double parts[MOST_CELLS], expected = expected_sites(fit, branches, parts);
+    double weight = 1 / (dispersion * expected);
+    for (uint32_t i = 0; i < fit->cells; i++) {
+        fit->score[i] += weight * (count - expected) * parts[i];
+        for (uint32_t j = 0; j < fit->cells; j++)
+            fit->information[i * fit->cells + j] += weight * parts[i] * parts[j];
+    }
+}
+
 static void add_likelihood(struct fit *fit)
 {
-    for (uint32_t b = 0; b < fit->binned.count; b++) {
-        const struct spectrum_bin *bin = &fit->binned.bins[b];
-        double parts[MOST_CELLS], expected = expected_sites(fit, bin->branches, parts);
-        double weight = 1 / (fit->dispersion[b] * expected);
-        for (uint32_t i = 0; i < fit->cells; i++) {
-            fit->score[i] += weight * (bin->sites - expected) * parts[i];
-            for (uint32_t j = 0; j < fit->cells; j++)
-                fit->information[i * fit->cells + j] += weight * parts[i] * parts[j];
-        }
-    }
+    for (uint32_t b = 0; b < fit->binned.count; b++)
+        add_count(fit, fit->binned.bins[b].branches, fit->binned.bins[b].sites, fit->dispersion[b]);
+    add_count(fit, fit->differing, fit->differences,
+              DIVERSITY_MISFIT * DIVERSITY_MISFIT * fit->differences);
 }
 
 /* Steps have a Student's distribution, so that one large change costs less than a normal's. */
@@ -78,23 +89,26 @@ static double improve(struct fit *fit, double pace)
     return longest;
 }
 
-/* The differences that the fitted history expects at the variants that were not kept. */
-static double lost_differences(const struct fit *fit, const struct spectrum *spectrum,
-                               struct kept kept)
+static void find_differing(struct fit *fit, const struct spectrum *spectrum, struct kept kept)
 {
-    double branches[MOST_CELLS] = {0}, parts[MOST_CELLS], n = spectrum->haplotypes;
+    const struct lineages *lineages = &fit->binned.lineages;
+    double n = spectrum->haplotypes;
     uint32_t half = spectrum->haplotypes / 2;
     uint32_t last = kept.count ? MIN((uint32_t)kept.knots[kept.count - 1].count, half) : 0;
     for (uint32_t first = 1, most; first <= last; first = most + 1) {
         most = MIN(first + first / 8, last);
         double k = (first + most) / 2.0, differ = 2 * k * (n - k) / (n * (n - 1));
         double weight = 2 * spectrum->mutations * differ * (1 - kept_share(kept, k));
-        lineages_add_branches(&fit->binned.lineages, first, most, weight, branches);
+        lineages_add_branches(lineages, first, most, weight, fit->lost);
         if (2 * most < spectrum->haplotypes)
-            lineages_add_branches(&fit->binned.lineages, spectrum->haplotypes - most,
-                                  spectrum->haplotypes - first, weight, branches);
+            lineages_add_branches(lineages, spectrum->haplotypes - most,
+                                  spectrum->haplotypes - first, weight, fit->lost);
     }
-    return expected_sites(fit, branches, parts);
+    for (uint32_t c = 0; c < fit->cells; c++) {
+        double all =
+            4 * spectrum->mutations * (exp(-lineages->edges[c]) - exp(-lineages->edges[c + 1]));
+        fit->differing[c] = fmax(all - fit->lost[c], LEAST_SEEN * all);
+    }
 }
 
 /* The last cells hold too few coalescences to differ from the one before. */
@@ -121,14 +135,16 @@ struct epoch *spectrum_fit(const struct spectrum *spectrum, struct kept kept, do
     struct fit *fit = NEW(struct fit, 1);
     binned_spectrum_init(&fit->binned, spectrum, kept, 1);
     fit->cells = fit->binned.lineages.cells;
-    double ne = differences / (4 * spectrum->mutations);
+    fit->differences = differences;
+    find_differing(fit, spectrum, kept);
+    double parts[MOST_CELLS], ne = differences / (4 * spectrum->mutations);
     for (uint32_t c = 0; c < fit->cells; c++) fit->log_size[c] = log(ne);
     for (uint32_t b = 0; b < fit->binned.count; b++)
         fit->dispersion[b] =
             spectrum_dispersion(&fit->binned, b, population_scaled(ne, spectrum->morgans));
     for (int round = 0; round < MOST_ROUNDS; round++)
         if (improve(fit, round < MOST_ROUNDS / 2 ? 1 : 0.5) < SETTLED_MOVE) break;
-    ne *= 1 + fmin(lost_differences(fit, spectrum, kept) / differences, 10);
+    ne *= 1 + fmin(expected_sites(fit, fit->lost, parts) / differences, 10);
     struct epoch *epochs = epochs_of(fit, ne, count);
     binned_spectrum_free(&fit->binned);
     free(fit);

@@ -7,6 +7,8 @@
 /* Migration and hitchhiking lift the far end by up to this much. Neighbouring mutations share a
  * branch, which multiplies the variance of a count. */
 static const double NATURAL_RISE = 1.4, CLUMPING = 6;
+/* Standard deviations: of that rise, relatively; and of the share between files. */
+static const double NATURAL_SPREAD = 0.7, WRONG_SPREAD = 0.03;
 static const double LEAST_WRONG = 3e-4, MOST_WRONG = 0.3, PRIOR_SITES = 30;
 
 /* Both ends of the spectrum are binned alike. */
@@ -41,5 +43,8 @@ double wrong_ancestors(const struct unfolded *unfolded, uint32_t haplotypes, str
     double natural = NATURAL_RISE * plateau * far_due / plateau_due;
     double excess = fmax(far - natural - sqrt(CLUMPING * natural), 0);
     double share = (excess + usual * PRIOR_SITES) / (near + excess + PRIOR_SITES);
+    /* Without the rare variants, a natural rise is no longer small beside the near end. */
+    double doubt = NATURAL_SPREAD * natural / (near + 1) / WRONG_SPREAD;
+    share = usual + (share - usual) / (1 + doubt * doubt);
     return round_to_digits(fmin(fmax(share, LEAST_WRONG), MOST_WRONG), 2);
 }

@@ -92,6 +92,44 @@ static void the_fit_recovers_a_spectrum_with_or_without_its_rare_variants(void *
     fit_expected_spectrum((struct kept){&(struct kept_knot){19, 0}, 1}, 20);
 }
 
+/* As by chance in a short region, the common variants are half as many again as is expected. */
+static void the_diversity_does_not_scale_the_recent_sizes(void **state)
+{
+    (void)state;
+    enum { N = 4000 };
+    struct sizes truth = {GROWTH, COUNT_OF(GROWTH)}, fitted;
+    struct lineages lineages;
+    struct spectrum spectrum;
+    lineages_init(&lineages, N, 4);
+    spectrum_init(&spectrum, N);
+    spectrum.mutations = 0.05, spectrum.morgans = 0.002;
+    double differences = 0;
+    for (uint32_t k = 1; k < N; k++) {
+        double sites = 0.05 * length_of(&lineages, k, k, truth) * (k > N / 10 ? 1.5 : 1);
+        spectrum.sites[MIN(k, N - k)] += sites;
+        differences += sites * 2 * k * (N - k) / (N * (N - 1.0));
+    }
+    fitted.epochs = spectrum_fit(&spectrum, (struct kept){0}, differences, &fitted.count);
+    assert_near(4 * 0.05 * history_ne(fitted), differences, 0.001);
+    assert_near(length_of(&lineages, 1, 1, fitted), length_of(&lineages, 1, 1, truth), 0.06);
+    free((void *)fitted.epochs);
+    spectrum_free(&spectrum);
+    lineages_free(&lineages);
+}
+
+/* Migration trebles the far end. Beside the few variants at 5%, that would pass for many errors. */
+static void a_filtered_panel_says_little_of_wrong_ancestors(void **state)
+{
+    (void)state;
+    enum { HAPLOTYPES = 400, FEWEST = 20 };
+    struct unfolded unfolded = {0};
+    for (uint32_t k = FEWEST; k <= HAPLOTYPES - FEWEST; k++)
+        for (uint32_t i = 0; i < (k >= 360 ? 12000U : 4000U) / k; i++)
+            unfolded_add(&unfolded, &(struct site){.count = k, .called = HAPLOTYPES});
+    struct kept kept = {&(struct kept_knot){FEWEST - 1, 0}, 1};
+    assert_true(wrong_ancestors(&unfolded, HAPLOTYPES, kept, 0.003) < 0.03);
+}
+
 static void the_share_of_wrong_ancestors_is_found(void **state)
 {
     (void)state;
@@ -114,7 +152,9 @@ int main(void)
         cmocka_unit_test(a_constant_size_gives_the_neutral_spectrum),
         cmocka_unit_test(branches_add_up_to_the_mean_tmrca),
         cmocka_unit_test(the_fit_recovers_a_spectrum_with_or_without_its_rare_variants),
+        cmocka_unit_test(the_diversity_does_not_scale_the_recent_sizes),
         cmocka_unit_test(the_share_of_wrong_ancestors_is_found),
+        cmocka_unit_test(a_filtered_panel_says_little_of_wrong_ancestors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 with structure, ancient samples, selection or regional mutation rates."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 
 import msprime
 import numpy as np
@@ -51,13 +52,28 @@ def structured(rng: np.random.Generator, population: Population) -> Process:
     return Process(demography=demography, samples=samples)
 
 
+def immigrant(rng: np.random.Generator, population: Population) -> Process:
+    """A trickle from a deme that is not sampled brings alleles that are rare here, but old."""
+    history, unit = population.history, population.history.mean_tmrca()
+    sizes = [history.sizes[0], unit / 2 * log_uniform(rng, 0.7, 3)]
+    demography = msprime.Demography.isolated_model(sizes)
+    ancestry.add_sizes(demography, history)
+    split = unit * log_uniform(rng, 0.08, 0.6)
+    demography.set_migration_rate(source=0, dest=1, rate=log_uniform(rng, 0.005, 0.3) / split)
+    demography.add_migration_rate_change(split, rate=0)
+    demography.add_mass_migration(split, source=1, dest=0, proportion=1)
+    demography.sort_events()
+    samples = [msprime.SampleSet(population.haplotypes // 2, 0)]
+    return Process(demography=demography, samples=samples)
+
+
 def ancient(rng: np.random.Generator, population: Population) -> Process:
     """Some of the samples, or all, are old: of one age, or of many up to that."""
-    count = population.haplotypes // 2
-    old = max(round(count * min(log_uniform(rng, 0.04, 1.3), 1)), 1)
+    samples = population.haplotypes // 2
+    old = max(round(samples * min(log_uniform(rng, 0.04, 1.3), 1)), 1)
     oldest = population.history.mean_tmrca() * log_uniform(rng, 0.003, 0.25)
     ages = oldest * (np.ones(old) if rng.uniform() < 0.5 else rng.integers(1, 13, old) / 12)
-    times, counts = np.unique(np.append(np.zeros(count - old), ages), return_counts=True)
+    times, counts = np.unique(np.append(np.zeros(samples - old), ages), return_counts=True)
     return Process(
         samples=[msprime.SampleSet(int(n), 0, t) for t, n in zip(times, counts, strict=True)]
     )
@@ -90,7 +106,7 @@ def selected(
     parts = [
         selected_part(
             rng,
-            replace(population, genetic_map=old.stretch(int(start), int(end - start))),
+            replace(population, genetic_map=old.region(int(start), int(end - start))),
             index == 1 and rng.uniform() < 0.7,
             3 * seed + index,
         )
@@ -114,19 +130,49 @@ def regional_rates(rng: np.random.Generator, population: Population) -> msprime.
 
 def neutral_process(rng: np.random.Generator, kind: str, population: Population) -> Process:
     if kind != "converting":
-        return {"structured": structured, "ancient": ancient}.get(kind, lambda *_: Process())(
-            rng, population
-        )
+        draws = {"structured": structured, "immigrant": immigrant, "ancient": ancient}
+        return draws[kind](rng, population) if kind in draws else Process()
     theta = 2 * population.history.mean_tmrca() * population.mu
     tract = float(np.clip(0.25 / theta, 20, 2000))
     return Process(min(population.rec, population.mu) * rng.uniform(0.5, 3), tract)
 
 
-def draw(seed: int, species: str = "any", length: int | None = None) -> Ancestry:
+def draw(
+    seed: int, species: str = "any", length: int | None = None, neutral: bool = False
+) -> Ancestry:
+    return draw_in(random_population(seed, species, length=length), seed, bool(length), neutral)
+
+
+def draw_large(seed: int, immigrants: bool) -> Ancestry | None:
+    """Thousands of samples are nearly always of people, whose numbers have exploded. Most seeds
+    that give another history are passed over."""
+    rng = np.random.default_rng([seed, 6])
+    samples = round(log_uniform(rng, 100 if immigrants else 600, 7000))
+    population = random_population(seed, "human", 2 * samples)
+    if population.kind != "human-exploding" and rng.uniform() >= 0.4:
+        return None
+    return draw_in(population, seed, kind="immigrant" if immigrants else None)
+
+
+def draw_declining(seed: int) -> Ancestry:
+    """A domesticated population, which has few singletons by nature."""
+    seeds = count(1000 * seed)
+    own = next(s for s in seeds if random_population(s, "other").kind == "other-domesticated")
+    return draw(own, "other")
+
+
+def draw_in(
+    population: Population,
+    seed: int,
+    modest: bool = False,
+    neutral: bool = False,
+    kind: str | None = None,
+) -> Ancestry:
     rng = np.random.default_rng([seed, 2])
-    population = random_population(seed, species, length=length)
-    kind = str(rng.choice(list(KINDS), p=list(KINDS.values())))
-    if length and population.haplotypes > 1000:
+    kind = kind or str(rng.choice(list(KINDS), p=list(KINDS.values())))
+    if neutral and kind == "selected":
+        kind = "plain"
+    if modest and population.haplotypes > 1000:
         population = replace(population, haplotypes=2 * int(rng.integers(100, 500)))
     if kind == "selected":
         population, trees = selected(rng, population, seed)

@@ -25,7 +25,7 @@ shipped() {
 simulate() {
     seq "$2" 20 $(($2 + $3 - 1)) | while read -r seed; do
         echo "$seed" $(($2 + $3 - seed < 20 ? $2 + $3 - seed : 20)) "$1"
-    done | PYTHONPATH=$root/common/python xargs -P "$jobs" -L 1 \
+    done | PYTHONPATH=$root/common/python xargs -r -P "$jobs" -L 1 \
         python3 "$root/tools/fit/${simulator:-mixture.py}" "$work/$1"
 }
 
@@ -52,7 +52,7 @@ each_case() {
         for ((seed = $2 + job; seed < $2 + $3; seed += jobs)); do
             for folder in "$work/$1/$seed".*; do
                 out=$work/$4/${folder##*/}
-                [ ! -e "$out" ] || continue
+                if [ -e "$out" ] || [ ! -d "$folder" ]; then continue; fi
                 (cd "$folder" && key=$seed${folder##*.} "$4") >"$work/$4/.$job" 2>>"$work/log" ||
                     : >"$work/$4/.$job"
                 mv "$work/$4/.$job" "$out"

@@ -1,12 +1,16 @@
 """Write the training mixture: simulated genealogies, each published and decoded in several ways.
 
-    mixture.py FOLDER FIRST_SEED COUNT [sequence|array|clean|neutral|swept]
+    mixture.py FOLDER FIRST_SEED COUNT [KIND]
 
 FOLDER/SEED.N is one case. Run `vcf2pairs $(cat options) data.vcf.gz` in it, with any choice of
 pairs. genealogy.tsv.gz is for true-tmrca, where there is one; truth.tsv has each variant's ID, its
 derived allele and the ends of its branch; and case.tsv says what was done. Finished seeds are
-skipped. `clean` cases have no treatment that a guard could rightly refuse. `neutral` and `swept`
-cases are those of uneven.py; like clean ones, they come one to a seed and without the truth.
+skipped. The kinds are:
+
+    sequence, array     three cases to a seed, with the truth
+    large, immigrant    at most one, of many people; the second has migrants among its ancestors
+    clean, declining    one, with no truth and nothing to refuse; the second has shrunk
+    neutral, swept      one, with no truth; see uneven.py
 """
 
 import shutil
@@ -17,7 +21,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from ancestries import Ancestry, draw
+from ancestries import Ancestry, draw, draw_declining, draw_large
 from coalpipe.simulate import dataset, truth
 from coalpipe.simulate.array import Array
 from coalpipe.simulate.assay import Assay
@@ -131,7 +135,7 @@ def tell_history(rng: Random, case: Case, estimated: float) -> None:
     told = "estimated"
     if not chance(rng, estimated):
         told = str(rng.choice(["true", "constant", "wrong"], p=[0.84, 0.05, 0.11]))
-    if told == "true" and case.origin.kind == "structured":
+    if told == "true" and case.origin.kind in ("structured", "immigrant"):
         told = "estimated"
     factor = log_uniform(rng, 0.15, 200 if chance(rng, 0.4) else 5) if told == "wrong" else 1
     case.options += {"estimated": [], "true": ["--demography", "demography.tsv"]}.get(
@@ -248,6 +252,7 @@ def write_case(origin: Ancestry, folder: Path, kind: str, seed: int) -> None:
 
 def write_seeds(folder: Path, first: int, count: int, cases: Callable[[int], list[Writer]]) -> None:
     """A case takes its name only once it is whole. Finished seeds are skipped."""
+    folder.mkdir(parents=True, exist_ok=True)
     for seed in range(first, first + count):
         done = folder / f".{seed}.done"
         if done.exists():
@@ -263,6 +268,11 @@ def write_seeds(folder: Path, first: int, count: int, cases: Callable[[int], lis
 
 
 def cases_of(kind: str, seed: int) -> list[Writer]:
+    if kind in ("large", "immigrant"):
+        large = draw_large(seed, kind == "immigrant")
+        return [partial(write_case, large, kind="sequence", seed=4 * seed)] if large else []
+    if kind == "declining":
+        return [partial(write_case, draw_declining(seed), kind="clean", seed=4 * seed)]
     if kind in UNEVEN:
         origin = draw_uneven(seed, kind == "swept")
     else:
