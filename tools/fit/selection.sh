@@ -2,8 +2,8 @@
 # Fit the networks of selectvar and of tmrca-scan's test.
 # Usage: tools/fit/selection.sh FOLDER
 #
-# FOLDER/neutral and FOLDER/swept hold the simulations. Everything else there depends on the filter
-# and on the polarity network as they are built, and is to be removed when those change.
+# FOLDER/neutral, declining and swept hold the simulations. Everything else there depends on the
+# filter and on the polarity network as they are built, and is to be removed when those change.
 # shellcheck source=tools/fit/cases.sh
 . "$(dirname "$0")/cases.sh"
 neutral_cases=$(sized 1600 3) swept_cases=$(sized 4000 3)
@@ -56,6 +56,12 @@ neutral_variants() {
         sweep-examples --wanted 100 --seed "$key"
 }
 
+# Where a population has shrunk, the default history is furthest from the truth, so the scan needs
+# more such cases. They have no swept counterparts, which would mislead the variants' network.
+declining_scans() {
+    [ "$(fact kind)" = selected ] || neutral_variants >/dev/null
+}
+
 # A sweep is costly to simulate, so it is seen twice: in all its samples, and in a part of them.
 swept_variants() {
     local haplotypes part allele
@@ -80,6 +86,8 @@ neutral_windows() {
 mkdir -p "$work/scans" "$work/weights"
 each_case neutral 5000 "$neutral_cases" neutral_variants
 each_case neutral 5000 "$neutral_cases" neutral_windows
+each_case declining 8000 "$(sized 600 0)" declining_scans
+each_case declining 8000 "$(sized 600 0)" neutral_windows
 each_case swept 10000 "$swept_cases" swept_variants
 
 results neutral_windows | xargs cat >"$work/examples"
@@ -89,7 +97,7 @@ mlp-train --lesson window-null --steps "$(sized 20000 2)" -o "$work/weights/scan
 results swept_variants | xargs cat >"$work/swept.examples"
 for _ in $(seq 25); do cat "$work/swept.examples"; done >"$work/examples"
 results neutral_variants | xargs cat >>"$work/examples"
-mlp-train --lesson sweep --steps "$(sized 6000 2)" --decay 0.7 -o "$work/weights/sweep" "$work/examples"
+mlp-train --lesson sweep --steps "$(sized 12000 2)" --decay 0.7 -o "$work/weights/sweep" "$work/examples"
 
 results neutral_variants | xargs cat | sweep-examples --weights "$work/weights/sweep" >"$work/examples"
 mlp-train --lesson variant-null --steps "$(sized 6000 2)" -o "$work/weights/null" "$work/examples"

@@ -43,8 +43,7 @@ static int write_chunk(struct sampling *run, struct dating *dating, struct merge
     free(marks);
     dating_polarise(dating);
     if (dating_tally(dating, merge) < 0) return -1;
-    struct local_diversity diversity = {0};
-    local_diversity_update(&diversity, &dating->sample);
+    struct sweep_context context = sweep_context_of(&dating->sample);
     struct example example = {.truth = (float)strength_of(run->selection, merge->header->ne),
                               .weight = 1};
     for (size_t t = 0; t < dating->count; t++) {
@@ -56,11 +55,11 @@ static int write_chunk(struct sampling *run, struct dating *dating, struct merge
             merge->chunk.text + (target->flipped ? variant->base : variant->allele);
         /* The selected allele is a G, and teaches nothing if it is taken for the ancestor. */
         if (run->position && *derived != 'G') continue;
-        if (!sweep_features(dating, &diversity, t, spreads, features)) continue;
+        if (!sweep_features(dating, &context, t, spreads, features)) continue;
         output_write(run->out, &example, sizeof example);
         output_write(run->out, features, sizeof features);
     }
-    local_diversity_free(&diversity);
+    sweep_context_free(&context);
     return 0;
 }
 

@@ -14,28 +14,27 @@ static void add_sites(double sums[MEASURES], double sites, double count, double 
     sums[HETEROZYGOSITY] += sites * 2 * count * (called - count) / (called * fmax(called - 1, 1));
 }
 
-void local_diversity_update(struct local_diversity *diversity, const struct sample_context *sample)
+struct local_diversity local_diversity_of(const struct sample_context *sample)
 {
     const struct chunk *chunk = sample->chunk;
-    local_diversity_free(diversity);
-    diversity->sample = sample;
-    diversity->before = xcalloc((size_t)chunk->site_count + 1, sizeof *diversity->before);
+    struct local_diversity diversity = {.sample = sample};
+    diversity.before = xcalloc((size_t)chunk->site_count + 1, sizeof *diversity.before);
     for (uint32_t s = 0; s < chunk->site_count; s++) {
-        for (int m = 0; m < MEASURES; m++) diversity->before[s + 1][m] = diversity->before[s][m];
-        add_sites(diversity->before[s + 1], 1, chunk->sites[s].count,
+        for (int m = 0; m < MEASURES; m++) diversity.before[s + 1][m] = diversity.before[s][m];
+        add_sites(diversity.before[s + 1], 1, chunk->sites[s].count,
                   MAX(chunk->sites[s].called, 1));
     }
     uint32_t n = sample->prior.haplotypes;
     for (uint32_t k = 1; k < n; k++) {
         double kept = kept_share(header_kept(sample->header), MIN(k, n - k));
-        add_sites(diversity->expected, kept * expf(sample->prior.by_count[k].log_branch) / 2, k, n);
+        add_sites(diversity.expected, kept * expf(sample->prior.by_count[k].log_branch) / 2, k, n);
     }
+    return diversity;
 }
 
 void local_diversity_free(struct local_diversity *diversity)
 {
     free(diversity->before);
-    *diversity = (struct local_diversity){0};
 }
 
 static int by_theta(const void *place, const void *theta)

@@ -8,7 +8,6 @@
 /* Sites of all kinds, those with a rare minor allele, and their heterozygosity. */
 enum measure { SITES, RARE_SITES, HETEROZYGOSITY, MEASURES };
 
-/* Zeroed is empty. */
 struct local_diversity {
     const struct sample_context *sample;
     double (*before)[MEASURES]; /* sums over the sites before each, and over all */
@@ -16,7 +15,7 @@ struct local_diversity {
 };
 
 /* Borrows the sample, which has its chunk. */
-void local_diversity_update(struct local_diversity *diversity, const struct sample_context *sample);
+struct local_diversity local_diversity_of(const struct sample_context *sample);
 void local_diversity_free(struct local_diversity *diversity);
 
 /* All are logs: of each measure over its expectation, of ρ over θ, and of the share of the reach

@@ -9,6 +9,17 @@
 enum { CLOSE, NEAR, FAR, WIDE, REACHES };
 static const double REACH[REACHES] = {8, 32, 128, 512};
 
+struct sweep_context sweep_context_of(const struct sample_context *sample)
+{
+    return (struct sweep_context){local_diversity_of(sample), homozygosity_of(&sample->columns)};
+}
+
+void sweep_context_free(struct sweep_context *context)
+{
+    local_diversity_free(&context->diversity);
+    homozygosity_free(&context->homozygosity);
+}
+
 uint32_t site_near(const struct chunk *chunk, const struct target *target)
 {
     if (target->site != NO_INDEX) return target->site;
@@ -71,7 +82,23 @@ static float *add_coalescent_quantiles(const struct header *header, const struct
     return to;
 }
 
-bool sweep_features(const struct dating *dating, const struct local_diversity *diversity, size_t t,
+/* The other allele's haplotypes show the local size and rates, whatever the user said of them. */
+static float *add_lengths(const struct homozygosity *homozygosity, const struct target *target,
+                          float *to)
+{
+    const float least = 0.01F;
+    uint32_t marker = target->site == NO_INDEX ? NO_INDEX : homozygosity->marker_of[target->site];
+    memset(to, 0, LENGTH_FEATURES * sizeof *to);
+    to[0] = (float)(marker != NO_INDEX);
+    for (int m = 0; marker != NO_INDEX && m < LENGTH_MEASURES; m++) {
+        float derived = homozygosity->means[marker][!target->flipped][m] + least;
+        to[1 + 2 * m] = logf(derived);
+        to[2 + 2 * m] = logf(derived / (homozygosity->means[marker][target->flipped][m] + least));
+    }
+    return to + LENGTH_FEATURES;
+}
+
+bool sweep_features(const struct dating *dating, const struct sweep_context *context, size_t t,
                     struct spread spreads[SIDES], float features[SWEEP_FEATURES])
 {
     const struct sample_context *sample = &dating->sample;
@@ -82,7 +109,7 @@ bool sweep_features(const struct dating *dating, const struct local_diversity *d
     if (!spreads[CONCORDANT].total) return false;
     struct region regions[REACHES];
     for (int r = 0; r < REACHES; r++)
-        regions[r] = region_around(diversity, site_near(sample->chunk, target), REACH[r]);
+        regions[r] = region_around(&context->diversity, site_near(sample->chunk, target), REACH[r]);
     circumstances(sample, target, regions, features);
 
     float *next = features + CIRCUMSTANCES;
@@ -94,7 +121,7 @@ bool sweep_features(const struct dating *dating, const struct local_diversity *d
         *next++ = regions[r].measures[HETEROZYGOSITY];
     }
     *next++ = regions[NEAR].measures[RARE_SITES];
+    next = add_lengths(&context->homozygosity, target, next);
     pair_features(sample, target, spreads, bounds, next);
-    genotype_features(sample, target, next + PAIR_FEATURES);
     return true;
 }

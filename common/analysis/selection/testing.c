@@ -14,7 +14,7 @@ enum { TASK_TARGETS = 16 * MLP_BLOCK };
 
 struct testing {
     const struct dating *dating;
-    struct local_diversity diversity;
+    struct sweep_context context;
     struct variant_test *tests;
 };
 
@@ -72,7 +72,7 @@ static void test_some(void *context, int worker, size_t task)
     for (size_t t = task * TASK_TARGETS; t < end; t++) {
         float features[SWEEP_FEATURES];
         run->tests[t] = (struct variant_test){NAN, NAN, NAN, NAN, 0, 0};
-        if (sweep_features(run->dating, &run->diversity, t, spreads, features)) {
+        if (sweep_features(run->dating, &run->context, t, spreads, features)) {
             for (size_t f = 0; f < SWEEP_FEATURES; f++) sweep[f][count] = features[f];
             targets[count++] = t;
         }
@@ -85,10 +85,10 @@ static void test_some(void *context, int worker, size_t task)
 
 struct variant_test *test_variants(const struct dating *dating)
 {
-    struct testing run = {dating, .tests = NEW(struct variant_test, dating->count)};
-    local_diversity_update(&run.diversity, &dating->sample);
+    struct testing run = {dating, sweep_context_of(&dating->sample),
+                          NEW(struct variant_test, dating->count)};
     parallel_for(dating->threads, (dating->count + TASK_TARGETS - 1) / TASK_TARGETS, test_some,
                  &run);
-    local_diversity_free(&run.diversity);
+    sweep_context_free(&run.context);
     return run.tests;
 }
