@@ -116,8 +116,7 @@ train() {
     cnn-tmrca -m array -o estimates array
     holds "$(error truth <estimates) < 0.7 * $(cnn-tmrca --allow-thinned array | error truth)"
     mean() { pairs-view "$1" | column tmrca | awk '{ sum += $1 } END { print sum / NR }'; }
-    # The model expects some sweeps, so in neutral data with a bottleneck its means are a tenth low.
-    holds "($(mean estimates) / $(mean truth) - 1) ^ 2 < 0.15 ^ 2"
+    holds "($(mean estimates) / $(mean truth) - 1) ^ 2 < 0.1 ^ 2"
     vcf2pairs --random-pairs 1 array.vcf -o unscaled
     refused 1 "--demography" cnn-tmrca -m array unscaled
 }

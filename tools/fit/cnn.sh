@@ -51,9 +51,9 @@ for model; do
         train sequence 48000 --architecture sequence --seed 101 --sites 288 --rate 0.003
         ;;
     array)
-        each_case cnn-array 20000 "$(sized 240 1)" array_streams
-        train array 1200 --init "$root/tools/fit/earlier/array-0.2.0.model" --seed 102 --sites 388 \
-            --rate 0.0002
+        each_case cnn-array 20000 "$(sized 640 1)" array_streams
+        train array 12000 --init "$root/tools/fit/earlier/array-0.2.0.model" --seed 102 --sites 388 \
+            --rate 0.0007
         ;;
     imputed)
         if [ "${FIT_SIZE-}" = tiny ] && ! command -v beagle >/dev/null; then continue; fi

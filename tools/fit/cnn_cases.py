@@ -116,14 +116,16 @@ def write_array(origin: Ancestry, rng: Random, folder: Path) -> None:
 
 
 def array_cases(rng: Random, seed: int) -> list[Writer]:
+    """An array hardly shows background selection, so a model that expected it would make all times
+    too short."""
     if chance(rng, 0.22):
         haplotypes = 2 * round(log_uniform(rng, 20, 250))
         population = random_population(seed, "human", haplotypes, TINY_LENGTH or SWEPT_LENGTH)
         origin = strongly_swept(rng, population, seed)
     elif chance(rng, 0.15) and not TINY_LENGTH:
-        origin = draw(seed, "other")
+        origin = draw(seed, "other", neutral=True)
     else:
-        origin = draw(seed, "human", TINY_LENGTH or ARRAY_LENGTH)
+        origin = draw(seed, "human", TINY_LENGTH or ARRAY_LENGTH, neutral=True)
     return [partial(write_array, origin, rng)] * ARRAYS_OF_A_GENEALOGY
 
 
