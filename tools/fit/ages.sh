@@ -15,7 +15,7 @@ choose_pairs() {
     pairs=(--seed "$key")
     if ((haplotypes > 12 && key % 13 == 0)); then
         pairs+=(--random-pairs $((haplotypes * (key % 5 + 1))))
-    elif ((haplotypes > 1200 || (haplotypes > 450 && key % 7 > 1))); then
+    elif ((haplotypes > 2200 || (haplotypes > 450 && key % 7 > 2))); then
         pairs+=(--near "${near[key % 5]}")
     elif ((haplotypes <= 450 && key % 7 < 3)); then
         pairs+=(--near "${near[key % 9]}")
@@ -58,13 +58,13 @@ array_examples() {
 }
 
 # Published panels are mostly of people, whose numbers have grown. Once the rare variants are gone,
-# the data hardly show that, so such cases count more. So do large samples, of which there are few.
+# the data hardly show that, so such cases count more.
 weighted() {
-    local file times
+    local file kind times
     while read -r file; do
-        cd "$work/sequence/${file##*/}"
-        times=$(($(fact haplotypes) > 1000 ? 2 : 1))
-        if [ "$(fact min_count) $(fact min_maf) $(fact lose_singletons)" != "0 0 0" ] &&
+        for kind in sequence large immigrant; do cd "$work/$kind/${file##*/}" 2>/dev/null && break; done
+        times=1
+        if [ "$(fact min_count) $(fact min_maf)" != "0 0" ] &&
             grep -q 'human-exploding' population.tsv; then times=6; fi
         for ((; times; times--)); do echo "$file"; done
     done
@@ -85,6 +85,8 @@ polarity)
     ;;
 gamma)
     each_case sequence 1000 "$(sized 1200 3)" gamma_examples
+    each_case large 7000 "$(sized 400 0)" gamma_examples
+    each_case immigrant 9000 "$(sized 360 0)" gamma_examples
     train gamma --steps "$(sized 160000 2)"
     python3 -c 'import sys, zlib
 for path in sys.argv[1:]: print("%08x" % zlib.crc32(open(path, "rb").read()))' "${filters[@]}" \

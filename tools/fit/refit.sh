@@ -2,7 +2,7 @@
 # Make every shipped weight and limit anew, each from a build that has those before it.
 # Usage: tools/fit/refit.sh FOLDER, or make refit
 #
-# By its steps' times, it takes about two hours on two cores; it needs 16 GB of memory, and 30 GB in
+# By its steps' times, it takes two to three hours on two cores; it needs 16 GB of memory, and 30 GB in
 # FOLDER. Simulations and examples are made on all cores. After an interruption it goes on where it
 # was; remove FOLDER to start again.
 # shellcheck source=tools/fit/cases.sh
