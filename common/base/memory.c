@@ -6,13 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-enum { CACHE_LINE = 64, LARGEST_REUSED = 32 << 20 };
+enum { CACHE_LINE = 64, LARGEST_REUSED = 32 << 20, HUGE_PAGE = 2 << 20 };
 
 void out_of_memory(void)
 {
@@ -44,22 +46,37 @@ static void *or_exit(void *memory)
     return memory;
 }
 
+/* Where the system gives huge pages only on request, a large array otherwise costs more in page
+ * faults than in its first use. */
+static void *in_huge_pages(void *memory, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGE) {
+        size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+    }
+#endif
+    (void)size;
+    return memory;
+}
+
 void *xcalloc(size_t count, size_t size)
 {
-    return or_exit(calloc(MAX(count, 1), size));
+    return in_huge_pages(or_exit(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *xrealloc(void *old, size_t count, size_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(MAX(count, 1), size, &bytes)) out_of_memory();
-    return or_exit(realloc(old, bytes));
+    return in_huge_pages(or_exit(realloc(old, bytes)), bytes);
 }
 
 void *xaligned(size_t count, size_t size)
 {
     if (count > SIZE_MAX / 2 / size) return or_exit(NULL);
-    return or_exit(aligned_alloc(CACHE_LINE, (count * size / CACHE_LINE + 1) * CACHE_LINE));
+    size_t bytes = (count * size / CACHE_LINE + 1) * CACHE_LINE;
+    return in_huge_pages(or_exit(aligned_alloc(CACHE_LINE, bytes)), bytes);
 }
 
 char *xstrdup(const char *text)
