@@ -63,6 +63,16 @@ ages() {
     edited '{ $10 = "0|" substr($10, 3) } 1' | vcf2pairs >/dev/null
 }
 
+@test "one sample's ALTs may lie on one side for a while, but not throughout" {
+    sorted_before() {
+        long_vcf 30000 | awk -F'\t' -v OFS='\t' -v end="$1" '!/^#/ && $2 < end && $10 == "1|0" {
+            $10 = "0|1" } 1'
+    }
+    sorted_before 2500000 | awk '/^#/ || $2 < 2500000' | vcf2pairs >/dev/null
+    sorted_before 100000000 >false.vcf
+    refused 1 "is unphased, though written with |" vcf2pairs false.vcf
+}
+
 @test "short phase sets are refused across samples, and long ones change nothing" {
     in_sets() {
         edited "{ \$9 = \"GT:PS\"; for (i = 10; i <= NF; i++) \$i = \$i \":\" int(\$2 / $1) } 1" |

@@ -1,7 +1,5 @@
 #include "chunking/evidence/phase.h"
 
-#include <string.h>
-
 /* Fewer unphased calls than this condemn no sample; and this many of each order clear one. */
 enum { TELLING_UNPHASED = 100, CLEARING_COUNT = 16 };
 /* Counts start afresh, so that one bad contig is not lost among the others. */
@@ -9,11 +7,25 @@ enum { MEMORY_RECORDS = 8192 };
 /* Each set may start with a switch error, so sets of this many heterozygotes make about as many as
  * statistical phasing does. */
 enum { LEAST_SET = 50, TELLING_SETS = 8 };
+/* In a panel without its rare variants, one haplotype's own ALTs may all be gone for a megabase. So
+ * a sample must stay one-sided for far longer, unless many are so at once. */
+enum { SUSPECT_ALTERNATIONS = 36, LONE_ALTERNATIONS = 250 };
 
+/* Where a haplotype shares an ALT with the other about as often as the other has one alone, it
+ * must have ALTs of its own too: on any genealogy, its own branch is as long. */
+static bool is_one_sided(const struct sample_phase *count, uint32_t least_alternations)
+{
+    uint32_t fewer = MIN(count->with_alt[0], count->with_alt[1]);
+    return count->alternations >= least_alternations && fewer < count->alternations / 6 &&
+           count->alternations > (count->with_alt[0] + count->with_alt[1]) / 50;
+}
+
+/* The evidence against a one-sided sample goes on growing. */
 static void start_afresh(struct phase *phase)
 {
     size_t words = words_for(2 * (size_t)phase->samples);
-    memset(phase->counts, 0, phase->samples * sizeof *phase->counts);
+    for (uint32_t s = 0; s < phase->samples; s++)
+        if (!is_one_sided(&phase->counts[s], 0)) phase->counts[s] = (struct sample_phase){0};
     for (size_t w = 0; w < words; w++) phase->watched[w] = SECOND_COPIES;
     phase->records = 0;
 }
@@ -92,22 +104,21 @@ void phase_screen(struct phase *phase, struct calls *calls)
     phase->unphased += unphased;
 }
 
-/* Where a haplotype shares an ALT with the other about as often as the other has one alone, it
- * must have ALTs of its own too: on any genealogy, its own branch is as long. */
-static bool is_one_sided(const struct sample_phase *count)
+static uint32_t telling_alternations(const struct phase *phase)
 {
-    enum { TELLING_ALTERNATIONS = 36 };
-    uint32_t fewer = MIN(count->with_alt[0], count->with_alt[1]);
-    return count->alternations >= TELLING_ALTERNATIONS && fewer < count->alternations / 6 &&
-           count->alternations > (count->with_alt[0] + count->with_alt[1]) / 50;
+    uint32_t suspects = 0;
+    for (uint32_t s = 0; s < phase->samples; s++)
+        suspects += is_one_sided(&phase->counts[s], SUSPECT_ALTERNATIONS);
+    bool many = suspects >= MAX(phase->samples / 4, MIN(phase->samples, 2));
+    return many ? SUSPECT_ALTERNATIONS : LONE_ALTERNATIONS;
 }
 
-static const char *sample_fault(const struct sample_phase *count)
+static const char *sample_fault(const struct sample_phase *count, uint32_t alternations)
 {
     uint32_t phased = count->with_alt[0] + count->with_alt[1];
     if (count->unphased >= TELLING_UNPHASED && count->unphased > phased)
         return "is mostly unphased";
-    if (is_one_sided(count))
+    if (is_one_sided(count, alternations))
         return "is unphased, though written with |: its ALT is nearly always on one side";
     if (count->new_sets >= TELLING_SETS && count->in_sets > phased / 2 &&
         count->in_sets < LEAST_SET * count->new_sets)
@@ -130,8 +141,10 @@ static int check_whole(const struct phase *phase, const char *name)
 int phase_check(struct phase *phase, const struct samples *samples, const char *name)
 {
     if (check_whole(phase, name) < 0) return -1;
+    uint32_t alternations = telling_alternations(phase);
     for (uint32_t s = 0; s < phase->samples; s++) {
-        const char *fault = sample_fault(&phase->counts[s]), *who = samples->chosen.list.items[s];
+        const char *fault = sample_fault(&phase->counts[s], alternations);
+        const char *who = samples->chosen.list.items[s];
         if (fault)
             return fail("%s: sample %s %s, and pairs across samples need phase: phase the file, "
                         "use --within, or leave the sample out with -s ^%s",
