@@ -77,6 +77,18 @@ END
     [ "$(tail -n 1 again/demography.tsv | cut -f 2 | xargs printf %.0f)" = "$(tail -n 1 own.tsv | cut -f 4 | xargs printf %.0f)" ]
 }
 
+@test "a panel without its rare variants shows neither errors nor a recent collapse" {
+    skip_if_sanitized
+    need_python msprime
+    printf 'generation diploid_size\n0 200000\n200 10000\n800 2000\n2000 10000\n' >sizes
+    coalpipe-simulate --demography sizes --haplotypes 100 --length 15M --mu 2e-8 --min-count 5 \
+        --seed 101 panel 2>/dev/null
+    vcf2pairs --mu 2e-8 --map panel/genetic.map panel/data.vcf.gz 2>/dev/null |
+        tmrca-history >history.tsv 2>said
+    [ "$(grep -c "allowing for" said)" = 0 ]
+    holds "$(size_at 50 history.tsv) > 40000"
+}
+
 @test "streams and options that would mislead are refused, and leave no file" {
     pairs -s S0 | gsmc-forward >later
     refused 1 "vcf2pairs" tmrca-history later -o out.tsv

@@ -65,8 +65,7 @@ static void add_folded(const struct lineages *lineages, uint32_t fewest, uint32_
         lineages_add_branches(lineages, MAX(n - most, most + 1), n - fewest, weight, by_cell);
 }
 
-/* Of the branches that part a pair at each time, the share whose mutations the file kept. */
-static void find_visible(struct curve *curve, const struct lineages *lineages, struct kept kept)
+void curve_find_visible(struct curve *curve, const struct lineages *lineages, struct kept kept)
 {
     struct smc *smc = &curve->smc;
     double *all = NEW(double, lineages->cells), *seen = NEW(double, lineages->cells);
@@ -104,7 +103,7 @@ static void start_within(struct curve *curve, const struct group *group,
     struct clock clock = {.sizes = smc_sizes(&curve->smc, curve->parameters, own)};
     curve->smc.error_time =
         curve->own_pairs ? INFINITY : clock_generations(&clock, 2.0 / group->spectrum.haplotypes);
-    find_visible(curve, lineages, kept);
+    curve_find_visible(curve, lineages, kept);
 }
 
 static void start_across(struct curve *curve, const struct curve *a, const struct curve *b)

@@ -26,6 +26,10 @@ struct curve {
 void curve_start(struct curve *curves, uint32_t number, const struct gathered *gathered,
                  const struct lineages *lineages);
 
+/* Of the branches that part a pair at each time, the share whose mutations the file kept. It
+ * depends on the sizes. */
+void curve_find_visible(struct curve *curve, const struct lineages *lineages, struct kept kept);
+
 /* What the prior is on: the log size less the baseline; or across populations, the root of the
  * relative rate of coalescence, less 1. */
 double curve_level(const struct curve *curve, uint32_t epoch);

@@ -22,6 +22,9 @@ static const double SETTLED = 0.5;
 /* A fit with errors has small recent sizes, about which the expansion overstates the evidence. So
  * the evidence there, plus twice that at the best fit without errors, must come to this. */
 static const double CONFIRMING_EVIDENCE = 9;
+/* With a smaller share of the singletons kept, a young pair's differences come in patches, and the
+ * patches without any pass for far younger segments that switch errors have cut. */
+static const double LEAST_SINGLETONS = 0.25;
 /* Prior standard deviations: of the log of the recombination rate over the stream's, if that was
  * given and if not; of the clustering, likewise; and of the errors, in mean TMRCAs. */
 static const double GIVEN_CLUSTERING_DOUBT = 0.03, ASSUMED_CLUSTERING_DOUBT = 0.2;
@@ -32,6 +35,7 @@ struct fit {
     const struct gathered *gathered;
     const struct tracks *tracks;
     struct binned_spectrum spectrum; /* without bins if it is not used */
+    struct kept kept;                /* within a population */
     int threads;
     double mu_over_rec;
     double recent;              /* the generation by which one pair in a thousand has coalesced */
@@ -202,6 +206,7 @@ static double take_round(struct fit *fit, const struct phase *phase)
 {
     struct curve *curve = fit->curve;
     double move[MOST_PARAMETERS], squares, *parameters = curve->parameters;
+    if (fit->kept.count) curve_find_visible(curve, &fit->spectrum.lineages, fit->kept);
     expand_likelihood(fit, phase->share);
     if (fit->spectrum.count) {
         find_move(fit, FEW_SWEEPS, move);
@@ -289,7 +294,9 @@ static double fit_afresh(struct curve *curves, uint32_t number, const struct gat
     fit->pass = xaligned(1, sizeof *fit->pass);
     if (number < gathered->group_count) {
         const struct group *group = &gathered->groups[number];
-        binned_spectrum_init(&fit->spectrum, &group->spectrum, group_kept(group), CELLS_PER_OCTAVE);
+        fit->kept = group_kept(group);
+        fit->without_errors |= kept_share(fit->kept, 1) < LEAST_SINGLETONS;
+        binned_spectrum_init(&fit->spectrum, &group->spectrum, fit->kept, CELLS_PER_OCTAVE);
     }
     curve_start(curves, number, gathered, &fit->spectrum.lineages);
     start_nuisances(fit);
