@@ -7,7 +7,7 @@ load input
 
 # ages OPTION... VCF
 ages() {
-    vcf2pairs --mu 1.25e-8 --map "$MAP" "$@" 2>said | gsmc-forward | gsmc-backward | datevar
+    vcf2pairs --mu "${MU:-1.25e-8}" --map "$MAP" "$@" 2>said | gsmc-forward | gsmc-backward | datevar
 }
 
 # typical TABLE FEWEST MOST: the geometric mean of the median age, for those counts.
@@ -72,8 +72,12 @@ setup_file() {
     edited '{ print } NR % 10 == 0 { $3 = "indel"; $5 = $4 "TT"; $8 = "."; print }' >indels.vcf
     ages indels.vcf >both.tsv
     grep -v indel both.tsv | cut -f 1-7,12,13 | cmp - <(cut -f 1-7,12,13 "$WHOLE")
-    awk '$3 != "indel" { age = $9; count = $6; next }
-        $6 == count { sum += log($9 / age); n++ } END { exit n < 100 || (sum / n) ^ 2 > 0.3 ^ 2 }' both.tsv
+    # A SNP on the same branch would rightly make it older, so here the indels take the SNPs' places.
+    edited 'NR % 10 == 0 { $3 = "indel"; $5 = $4 "TT" } 1' >instead.vcf
+    MU=1.125e-8 ages instead.vcf >instead.tsv
+    awk 'NR == FNR { age[$2] = $9; count[$2] = $6; next }
+        $3 == "indel" && $6 == count[$2] { sum += log($9 / age[$2]); n++ }
+        END { exit n < 100 || (sum / n) ^ 2 > 0.1 ^ 2 }' "$WHOLE" instead.tsv
     cp both.tsv again.tsv
     [ "$(datevar-pool both.tsv again.tsv | grep -c indel)" = "$(grep -c indel both.tsv)" ]
 }
