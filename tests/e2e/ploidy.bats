@@ -64,12 +64,8 @@ ages() {
 }
 
 @test "one sample's ALTs may lie on one side for a while, but not throughout" {
-    sorted_before() {
-        long_vcf 30000 | awk -F'\t' -v OFS='\t' -v end="$1" '!/^#/ && $2 < end && $10 == "1|0" {
-            $10 = "0|1" } 1'
-    }
-    sorted_before 2500000 | awk '/^#/ || $2 < 2500000' | vcf2pairs >/dev/null
-    sorted_before 100000000 >false.vcf
+    long_vcf 30000 | awk -F'\t' -v OFS='\t' '$10 == "1|0" { $10 = "0|1" } 1' >false.vcf
+    awk '/^#/ || $2 < 2500000' false.vcf | vcf2pairs >/dev/null
     refused 1 "is unphased, though written with |" vcf2pairs false.vcf
 }
 
